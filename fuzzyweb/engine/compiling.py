@@ -1,0 +1,63 @@
+"""The decorator for every numba kernel, with a cache that cannot go stale."""
+
+import hashlib
+import os
+import re
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import platformdirs
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+ENGINE = Path(__file__).parent
+CACHE = Path(os.environ.get("FUZZYWEB_CACHE") or platformdirs.user_cache_dir("fuzzyweb"))
+ENGINE_IMPORT = re.compile(r"^from fuzzyweb\.engine\.([\w.]+) import (\([^)]*\)|.*)", re.MULTILINE)
+
+
+def kernel(function: F) -> F:
+    """Compile a function on first use, once for an installation."""
+    return _compile(function)
+
+
+def finite_kernel(function: F) -> F:
+    """A kernel for finite numbers only, whose sums may be reordered so that they vectorise."""
+    return _compile(function, fastmath={"reassoc", "contract", "nnan", "ninf", "nsz", "arcp"})
+
+
+def inline(function: F) -> F:
+    """A small kernel that is always merged into the kernels that call it."""
+    return _compile(function, forceinline=True)
+
+
+def _compile(function: F, **options: Any) -> F:
+    # numba reads its cache folder when it decorates, and the program may have its own use for it.
+    theirs = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = str(CACHE / _fingerprint(Path(function.__code__.co_filename)))
+    try:
+        return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function))
+    finally:
+        numba.config.CACHE_DIR = theirs
+
+
+@cache
+def _fingerprint(module: Path) -> str:
+    """A hash of a module and the engine code it imports; numba itself watches the one file."""
+    sources, pending = set(), [module]
+    while pending:
+        if (path := pending.pop()) not in sources:
+            sources.add(path)
+            pending += _imports(path)
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(sources))).hexdigest()[:16]
+
+
+@cache
+def _imports(module: Path) -> list[Path]:
+    candidates = []
+    for dotted, names in ENGINE_IMPORT.findall(module.read_text(encoding="utf-8")):
+        parent = ENGINE.joinpath(*dotted.split("."))
+        candidates += [parent, *(parent / name for name in re.findall(r"\w+", names))]
+    return [path.with_suffix(".py") for path in candidates if path.with_suffix(".py").exists()]

@@ -1,0 +1,1 @@
+"""The learning methods, a package for each family."""

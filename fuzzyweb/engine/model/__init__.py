@@ -1,0 +1,1 @@
+"""The one model that every method returns, and all that can be done with it."""

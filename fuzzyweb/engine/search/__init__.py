@@ -1,0 +1,1 @@
+"""Search operators that the methods share."""
