@@ -99,3 +99,8 @@ class Table:
         left_out = {self[name].name for name in names}
         columns = (replace(c, unused="left out") if c.name in left_out else c for c in self.columns)
         return replace(self, columns=tuple(columns))
+
+    def require_learnable(self) -> None:
+        """Refuse a table with nothing to learn from."""
+        if self.target is None or not self.inputs:
+            raise InputError("There is nothing to learn from: a target and an input are needed.")
