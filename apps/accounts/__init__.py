@@ -1,0 +1,1 @@
+"""People, what they own, and who may see it."""

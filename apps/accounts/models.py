@@ -1,0 +1,137 @@
+"""Ownership, and the three kinds of secret: share links, invitations and API tokens."""
+
+import hashlib
+import secrets
+from collections.abc import Iterable
+from datetime import timedelta
+from typing import Any, Self
+
+from django.contrib.auth.models import AnonymousUser, User
+from django.contrib.contenttypes.fields import GenericForeignKey, GenericRelation
+from django.contrib.contenttypes.models import ContentType
+from django.db import models, transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+SHARE_PREFIX = "/shared/"
+INVITATION_LIFE = timedelta(days=7)
+
+
+def new_token() -> str:
+    return secrets.token_urlsafe(24)
+
+
+def digest(token: str) -> str:
+    """A token has 192 random bits, so a fast hash is as safe as a slow one."""
+    return hashlib.sha256(token.encode()).hexdigest()
+
+
+class ShareLink(models.Model):
+    """Lets anybody who holds it read one experiment or rule base."""
+
+    token = models.CharField(max_length=32, unique=True, default=new_token, editable=False)
+    content_type = models.ForeignKey(ContentType, models.CASCADE)
+    object_id = models.PositiveBigIntegerField(db_index=True)
+    target = GenericForeignKey()
+    creator = models.ForeignKey(User, models.SET_NULL, null=True, related_name="share_links")
+    created = models.DateTimeField(default=timezone.now, editable=False)
+    expires = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        ordering = ["-created"]
+
+    def __str__(self) -> str:
+        return f"Link to {self.target}"
+
+    def get_absolute_url(self) -> str:
+        return f"{SHARE_PREFIX}{self.token}/"
+
+    @staticmethod
+    def unexpired() -> Q:
+        return Q(expires=None) | Q(expires__gt=timezone.now())
+
+    def opens(self, thing: Any) -> bool:
+        """Whether `thing` is the target, or names it in its `shared_through()`."""
+        return thing == self.target or self.target in getattr(thing, "shared_through", list)()
+
+
+class Owned(models.Model):
+    """Work that every member sees, and that its owner and staff may change."""
+
+    owner = models.ForeignKey(User, models.SET_NULL, null=True, blank=True, related_name="+")
+    created = models.DateTimeField(default=timezone.now, editable=False, db_index=True)
+    archived = models.BooleanField(default=False)
+    share_links = GenericRelation(ShareLink)
+
+    # What the share dialog says a link will show. A model without it cannot be shared.
+    shared_contents = ""
+
+    class Meta:
+        abstract = True
+
+    def may_change(self, user: User | AnonymousUser) -> bool:
+        return user.is_authenticated and (user.is_staff or user.pk == self.owner_id)
+
+    def shared_through(self) -> Iterable[models.Model]:
+        """The objects whose share links open this one too."""
+        return []
+
+    def belongings(self) -> list[QuerySet]:
+        """What is deleted with this object, beyond what foreign keys cascade to."""
+        return []
+
+    @transaction.atomic
+    def delete(self, *args: Any, **kwargs: Any) -> tuple[int, dict[str, int]]:
+        for rows in self.belongings():
+            rows.only("pk").delete()
+        return super().delete(*args, **kwargs)
+
+
+class Secret(models.Model):
+    """A token that is shown once and stored only as a hash."""
+
+    digest = models.CharField(max_length=64, unique=True, editable=False)
+    created = models.DateTimeField(default=timezone.now, editable=False)
+
+    class Meta:
+        abstract = True
+        ordering = ["-created"]
+
+    @classmethod
+    def issue(cls, **fields: Any) -> str:
+        token = new_token()
+        cls(digest=digest(token), **fields).save()
+        return token
+
+    @classmethod
+    def matching(cls, token: str) -> QuerySet[Self]:
+        return cls._default_manager.filter(digest=digest(token))
+
+
+class Invitation(Secret):
+    """A one-time link that creates a member. The first admin's has no inviter."""
+
+    inviter = models.ForeignKey(User, models.CASCADE, null=True, related_name="invitations")
+    note = models.CharField("who it is for", max_length=100)
+    is_staff = models.BooleanField(
+        "make them staff", default=False, help_text="Staff manage people and change anything."
+    )
+
+    def __str__(self) -> str:
+        return self.note
+
+    @staticmethod
+    def usable() -> Q:
+        vouched = Q(inviter=None) | Q(inviter__is_active=True, inviter__is_staff=True)
+        return vouched & Q(created__gt=timezone.now() - INVITATION_LIFE)
+
+
+class ApiToken(Secret):
+    """Signs a script in as a member."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="api_tokens")
+    name = models.CharField(max_length=100, help_text="What will use it, such as “nightly job”.")
+    last_used = models.DateTimeField(null=True, editable=False)
+
+    def __str__(self) -> str:
+        return self.name

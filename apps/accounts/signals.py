@@ -1,0 +1,7 @@
+"""Housekeeping that apps can join."""
+
+from django.dispatch import Signal
+
+# Sent every few seconds by `fuzzyweb manage sweep`, in a process of its own, so that it neither
+# needs the broker nor queues behind runs. A receiver that raises does not stop the others.
+sweep = Signal()

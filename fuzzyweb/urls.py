@@ -1,0 +1,12 @@
+"""Where each app's pages are."""
+
+from django.contrib import admin
+from django.urls import include, path
+
+urlpatterns = [
+    path("", include("apps.experiments.urls")),
+    path("", include("apps.accounts.urls")),
+    path("datasets/", include("apps.datasets.urls")),
+    path("rule-bases/", include("apps.rulebases.urls")),
+    path("admin/", admin.site.urls),
+]
