@@ -1,0 +1,85 @@
+"""Run a method on a table."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from fuzzyweb.engine.errors import InputError
+from fuzzyweb.engine.methods.examples import Examples
+from fuzzyweb.engine.methods.method import Learned, Method, S, Search, Snapshot
+from fuzzyweb.engine.methods.registry import DEFAULT, method_named
+from fuzzyweb.engine.model.rule_base import Reasoning, RuleBase
+from fuzzyweb.engine.tables.table import Table
+
+Observer = Callable[[Snapshot], object]
+
+
+@dataclass(frozen=True)
+class Result:
+    learned: Learned
+    trace: tuple[Snapshot, ...]
+    seconds: float
+    notes: tuple[str, ...]  # rows and inputs that were left out
+
+    @property
+    def rule_base(self) -> RuleBase:
+        return self.learned.rule_base
+
+    @property
+    def evaluations(self) -> int:
+        return self.trace[-1].evaluations if self.trace else 0
+
+
+def fit(
+    table: Table,
+    method: str = DEFAULT,
+    *,
+    seed: int = 1,
+    preset: str | None = None,
+    on_progress: Observer | None = None,
+    **settings: Any,
+) -> Result:
+    """Learn a rule base. The same table, settings and seed give the same one.
+
+    `on_progress` gets each snapshot of the search, and may raise an exception to stop it.
+    """
+    chosen = method_named(method)
+    configured = chosen.configure(preset, **settings)
+    table.require_learnable()
+    return learn(table, chosen, configured, seed, on_progress)
+
+
+def learn(
+    table: Table, method: Method[S], settings: S, seed: int, on_progress: Observer | None = None
+) -> Result:
+    """Fit a table, or one fold of a table, that is known to have something to learn from."""
+    if refusal := method.refusal(table, settings):
+        raise InputError(refusal)
+    if seed < 0:
+        raise InputError("The seed must be a whole number of 0 or more.")
+    start = time.perf_counter()
+    examples = Examples.of(table)
+    if not examples.features:
+        raise InputError("Every input is constant or empty in the training rows.")
+    if np.ptp(examples.y):
+        search = method.search(examples, settings, np.random.default_rng(seed))
+    else:
+        search = _constant(examples)
+    trace = []
+    while True:
+        try:
+            trace.append(next(search)._replace(seconds=time.perf_counter() - start))
+        except StopIteration as end:
+            return Result(end.value, tuple(trace), time.perf_counter() - start, examples.notes)
+        if on_progress:
+            on_progress(trace[-1])
+
+
+def _constant(examples: Examples) -> Search:
+    """A fold can be left with one value of the target, which needs no rule."""
+    yield from ()
+    reasoning: Reasoning = "single_winner" if examples.classes else "weighted_average"
+    return Learned(examples.rule_base(examples.even_inputs(3), (), reasoning))

@@ -1,0 +1,116 @@
+"""What a learning method is: a name, typed settings, and a generator of progress."""
+
+from collections.abc import Callable, Generator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Generic, NamedTuple, Self, TypeAlias, TypeVar
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from fuzzyweb.engine.errors import InputError, plain_message
+from fuzzyweb.engine.methods.examples import Examples
+from fuzzyweb.engine.model.rule_base import RuleBase
+from fuzzyweb.engine.tables.table import Table, Task
+
+
+class Settings(BaseModel):
+    """Forms, `--set`, the API and the settings reference are all made from a subclass.
+
+    A field is an int, float, bool or Literal, or one of those or None, with a default, bounds and
+    a description.
+    """
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+
+class Snapshot(NamedTuple):
+    """Where a search stands. Methods yield one at least every quarter of a second, so that
+    they can be stopped, and one at the very end."""
+
+    done: float  # from 0 to 1
+    evaluations: int  # so far; one is one candidate scored on all training rows
+    objective: float  # of the best candidate so far, in the user's units
+    stage: str = ""
+    details: Mapping[str, float] = {}
+    seconds: float = 0.0  # filled in by the caller
+
+
+class Chart(NamedTuple):
+    """Lines that tell how a search went, for the run page."""
+
+    title: str
+    x_title: str
+    y_title: str
+    x: Sequence[float]
+    lines: Mapping[str, Sequence[float]]
+    stacked: bool = False
+    chosen: float | None = None  # an x to mark
+
+
+class Learned(NamedTuple):
+    rule_base: RuleBase
+    charts: Sequence[Chart] = ()
+    facts: Mapping[str, float] = {}  # figures under plain names: "Accuracy after seeding"
+    sizes: Sequence[RuleBase] = ()  # the model at other numbers of rules, which a user may keep
+    untuned: RuleBase | None = None  # the model before its terms were tuned
+
+
+Search: TypeAlias = Generator[Snapshot, None, Learned]
+
+
+class Shape(NamedTuple):
+    """What is known of a table before a fit, for a method to say if it is too much."""
+
+    rows: int
+    numbers: int  # how many inputs are numbers
+    categories: tuple[int, ...]  # for each of the other inputs, how many categories it has
+    classes: int
+
+    @classmethod
+    def of(cls, table: Table) -> Self:
+        categories = tuple(len(c.labels) for c in table.inputs if c.kind != "number")
+        classes = len(table[table.target].labels) if table.target else 0
+        return cls(table.n_rows, len(table.inputs) - len(categories), categories, classes)
+
+    @property
+    def inputs(self) -> int:
+        return self.numbers + len(self.categories)
+
+
+S = TypeVar("S", bound=Settings)
+
+
+@dataclass(frozen=True)
+class Method(Generic[S]):
+    name: str
+    title: str
+    advice: str  # when to pick it, in a line
+    tasks: tuple[Task, ...]
+    settings: type[S]
+    search: Callable[[Examples, S, np.random.Generator], Search]
+    # The name of what snapshots report. Searches with the same one can share a chart.
+    objective: Callable[[Task, S], str]
+    # Why a table is too much for these settings, if it is.
+    too_large: Callable[[Shape, S], str | None] = lambda shape, settings: None
+    # Named settings: "paper" where the defaults are smaller, and "quick" for a first look.
+    presets: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+
+    def configure(self, preset: str | None = None, **values: Any) -> S:
+        if preset is not None and preset not in self.presets:
+            offered = ", ".join(self.presets) or "none"
+            raise InputError(f"{self.name} has no preset “{preset}”. It has: {offered}.")
+        if unknown := [name for name in values if name not in self.settings.model_fields]:
+            offered = ", ".join(self.settings.model_fields) or "none"
+            raise InputError(f"{self.name} has no setting “{unknown[0]}”. It has: {offered}.")
+        try:
+            return self.settings(**{**self.presets.get(preset or "", {}), **values})
+        except ValidationError as error:
+            raise InputError(f"Bad setting for {self.name}. {plain_message(error)}") from None
+
+    def refusal(self, table: Table, settings: S) -> str | None:
+        """Why this method cannot learn from the table, if it cannot."""
+        if table.task not in self.tasks:
+            regression = table.task == "regression"
+            offers, holds = ("classes", "numbers") if regression else ("numbers", "categories")
+            return f"{self.name} predicts {offers}, but the target “{table.target}” holds {holds}."
+        return self.too_large(Shape.of(table), settings)

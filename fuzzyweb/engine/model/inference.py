@@ -1,0 +1,140 @@
+"""From the degrees of the rules to an answer, for each kind of reasoning."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from fuzzyweb.engine.arrays import Bools, Floats, Ints
+from fuzzyweb.engine.compiling import kernel
+from fuzzyweb.engine.model.centroid import centroids
+from fuzzyweb.engine.model.matching import BLOCK, Circuit, chunks, new_slots, run_block, wire
+from fuzzyweb.engine.model.rules import Rule, conditions
+
+if TYPE_CHECKING:
+    from fuzzyweb.engine.model.rule_base import RuleBase
+
+
+class Inference(NamedTuple):
+    answers: np.ndarray  # for each row, a number or a position in the classes
+    covered: Bools  # whether any rule fired
+    shares: Floats | None = None  # classes x rows, if asked for; each row's shares add up to 1
+
+
+class Tally(NamedTuple):
+    """Each rule puts its degree times its gain into one bin: a class, an output term or the sum."""
+
+    bins: Ints
+    gains: Floats
+    weights: Floats  # never negative
+    n_bins: int
+    keep_largest: bool  # or else add up
+
+
+class Reasoner:
+    """A rule base, made ready for the kernels."""
+
+    def __init__(self, model: RuleBase) -> None:
+        self.model = model
+        # Sums are taken in one fixed order, so that the order of the rules changes no digit.
+        rules = sorted((rule for rule in model.rules if rule.enabled), key=_fixed_order)
+        self.circuit = wire(model.inputs, [rule.antecedent for rule in rules], model.conjunction)
+        self.tally = _tally_of(model, rules)
+
+    def infer(self, columns: Sequence[Floats], with_shares: bool) -> Inference:
+        n_rows, n_classes = len(columns[0]), len(self.model.classes)
+        answers = np.empty(n_rows, np.intp if n_classes else np.float64)
+        covered = np.empty(n_rows, np.bool_)
+        shares = np.empty((n_classes, n_rows)) if with_shares and n_classes else None
+        for start, cells in chunks(self.circuit, columns):
+            rows = slice(start, start + cells.shape[1])
+            evidence, covered[rows] = self.reason(*_count(self.circuit, self.tally, cells))
+            if not n_classes:
+                answers[rows] = evidence
+            elif self.model.threshold is None:
+                answers[rows] = evidence.argmax(axis=0)
+            else:
+                answers[rows] = self._shares(evidence)[1] > self.model.threshold
+            if shares is not None:
+                shares[:, rows] = self._shares(evidence)
+        return Inference(answers, covered, shares)
+
+    def reason(self, totals: Floats, strength: Floats) -> tuple[Floats, Bools]:
+        """Each row's number, or each class's evidence for it, and whether a rule covered it."""
+        model, covered = self.model, strength > 0
+        match model.reasoning:
+            case "weighted_sum":
+                return totals[0] + model.base[0], covered
+            case "weighted_vote":
+                return totals + np.array(model.base)[:, None], covered
+            case "weighted_average":
+                answers = np.full(len(strength), model.fallback, np.float64)
+                return np.divide(totals[0], strength, out=answers, where=covered), covered
+            case "single_winner":
+                totals[int(model.fallback), ~covered] = 1.0
+                return totals, covered
+        return self._defuzzify(totals)
+
+    def centroids(self, heights: Floats) -> Floats:
+        """The point on the output axis for each column of heights; NaN where there is no area."""
+        output = self.model.output
+        assert output is not None
+        corners = np.array([(term.left, term.peak, term.right) for term in output.terms])
+        return centroids(heights, corners, output.low, output.high)
+
+    def _defuzzify(self, heights: Floats) -> tuple[Floats, Bools]:
+        model, points = self.model, self.centroids(heights)
+        covered = ~np.isnan(points)
+        if not model.classes:
+            return np.where(covered, points, model.fallback), covered
+        assert model.output is not None
+        positions = model.output.class_positions
+        points[~covered] = positions[int(model.fallback)]
+        nearness = [np.interp(points, positions, own) for own in np.eye(len(positions))]
+        return np.array(nearness), covered
+
+    def _shares(self, evidence: Floats) -> Floats:
+        if self.model.reasoning == "weighted_vote":
+            evidence = np.exp(evidence - evidence.max(axis=0))
+        return evidence / evidence.sum(axis=0)
+
+
+def _fixed_order(rule: Rule) -> tuple[object, ...]:
+    named = [(condition.input, condition.terms) for condition in conditions(rule.antecedent)]
+    return named, rule.consequent or 0, rule.weight
+
+
+def _tally_of(model: RuleBase, rules: Sequence[Rule]) -> Tally:
+    weights = np.array([rule.weight for rule in rules], np.float64)
+    bins, gains, n_bins = np.zeros(len(rules), np.int64), weights, 1
+    if model.reasoning == "weighted_average":
+        gains = weights * [model.value_of(rule) for rule in rules]
+    elif model.reasoning != "weighted_sum":
+        bins = np.array([rule.consequent for rule in rules], np.int64)
+        n_bins = len(model.output.terms if model.output else model.classes)
+    keep_largest = model.reasoning in ("single_winner", "centroid")
+    return Tally(bins, gains, np.abs(weights), n_bins, keep_largest)
+
+
+@kernel
+def _count(circuit: Circuit, tally: Tally, cells: Floats) -> tuple[Floats, Floats]:
+    """Bins x rows, and for each row the sum of the rules' weighted degrees."""
+    n_rows = cells.shape[1]
+    totals, strength = np.zeros((tally.n_bins, n_rows)), np.zeros(n_rows)
+    values = new_slots(circuit)
+    for start in range(0, n_rows, BLOCK):
+        size, fired = run_block(circuit, cells, start, values), strength[start:]
+        for rule, slot in enumerate(circuit.slots):
+            total = totals[tally.bins[rule], start:]
+            gain, weight = tally.gains[rule], tally.weights[rule]
+            if tally.keep_largest:
+                for row in range(size):
+                    total[row] = max(total[row], gain * values[slot, row])
+                    fired[row] += weight * values[slot, row]
+            else:
+                for row in range(size):
+                    total[row] += gain * values[slot, row]
+                    fired[row] += weight * values[slot, row]
+    return totals, strength

@@ -1,0 +1,39 @@
+"""Rows of named triangles that cross at one half."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from fuzzyweb.engine.arrays import Floats
+from fuzzyweb.engine.model.variables import Triangle
+
+MAX_TERMS = 11
+
+_DEGREES = (
+    (),
+    ("",),
+    ("very ", ""),
+    ("extremely ", "very ", ""),
+    ("extremely ", "very ", "", "fairly "),
+    ("extremely ", "very ", "", "fairly ", "slightly "),
+)
+
+
+def term_names(count: int) -> list[str]:
+    """Names from the lowest term to the highest: low, medium, high."""
+    degrees = _DEGREES[count // 2]
+    lows, highs = [f"{d}low" for d in degrees], [f"{d}high" for d in reversed(degrees)]
+    return lows + ["medium"] * (count % 2) + highs
+
+
+def triangles(peaks: Sequence[float] | Floats) -> tuple[Triangle, ...]:
+    """Each triangle reaches its neighbours' peaks. The outer two are symmetric."""
+    corners = [2 * peaks[0] - peaks[1], *peaks, 2 * peaks[-1] - peaks[-2]]
+    return tuple(
+        Triangle(name, *corners[index : index + 3])
+        for index, name in enumerate(term_names(len(peaks)))
+    )
+
+
+def even_triangles(low: float, high: float, count: int) -> tuple[Triangle, ...]:
+    return triangles(np.linspace(low, high, count).tolist())

@@ -1,0 +1,20 @@
+"""What all parts of a model have in common: they are validated when made, and never change."""
+
+from typing import TypeVar, dataclass_transform
+
+from pydantic import ConfigDict
+from pydantic.dataclasses import dataclass
+
+T = TypeVar("T")
+
+
+@dataclass_transform(frozen_default=True)
+def part(cls: type[T]) -> type[T]:
+    """A frozen dataclass that pydantic validates, in `dataclasses.replace` too."""
+    config = ConfigDict(extra="forbid", allow_inf_nan=False)
+    return dataclass(cls, frozen=True, config=config)  # type: ignore[return-value]
+
+
+def require(condition: object, message: str) -> None:
+    if not condition:
+        raise ValueError(message)
