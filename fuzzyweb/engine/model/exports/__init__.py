@@ -1,0 +1,57 @@
+"""A rule base in other formats. Each gives the model's own predictions, or is refused."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from fuzzyweb.engine.errors import InputError
+from fuzzyweb.engine.model.exports import listing
+from fuzzyweb.engine.model.rule_base import RuleBase
+
+
+class Format(NamedTuple):
+    name: str
+    title: str
+    description: str
+    extension: str
+    media_type: str
+    write: Callable[[RuleBase], str]
+    # Why the format cannot express a model, if it cannot. It is cheap to ask.
+    obstacle: Callable[[RuleBase], str | None] = lambda model: None
+
+
+_ALL = (
+    Format(
+        "json",
+        "JSON",
+        "The whole model, for another fuzzyweb or the command line.",
+        "json",
+        "application/json",
+        lambda model: model.to_json(indent=2) + "\n",
+    ),
+    Format(
+        "text",
+        "Text",
+        "The rules as sentences, and what their terms mean.",
+        "txt",
+        "text/plain",
+        listing.as_text,
+    ),
+    Format(
+        "csv",
+        "CSV",
+        "The rules for a spreadsheet: a row a rule and a column an input.",
+        "csv",
+        "text/csv",
+        listing.as_csv,
+    ),
+)
+FORMATS = {each.name: each for each in _ALL}
+
+
+def export(model: RuleBase, format: str, *, for_spreadsheet: bool = False) -> str:
+    """The model as text. `for_spreadsheet` keeps a CSV's cells from being run as formulas."""
+    if format not in FORMATS:
+        raise InputError(f"There is no format “{format}”. Choose from: {', '.join(FORMATS)}.")
+    if reason := FORMATS[format].obstacle(model):
+        raise InputError(reason)
+    return FORMATS[format].write(model)
