@@ -1,0 +1,50 @@
+"""What the benchmarks share: the public data, a stopwatch and Markdown tables."""
+
+import os
+import time
+from pathlib import Path
+
+from fuzzyweb.engine import read_table
+from fuzzyweb.engine.model.wording import number
+
+DATA = Path(os.environ.get("FUZZYWEB_SHARED", Path(__file__).parents[2] / "shared")) / "data"
+
+
+class NoData(Exception):
+    """The public data is absent, so this benchmark is skipped."""
+
+
+def data(name):
+    """The path of a file or folder of the public data, such as "iris/iris.dat"."""
+    if not (DATA / name).exists():
+        raise NoData(f"{DATA / name} is absent; FUZZYWEB_SHARED names the folder of public data")
+    return DATA / name
+
+
+def published_folds(name):
+    """A set's fixed folds, as pairs of a training and a test table."""
+    for train_end, test_end in (("tra.dat", "tst.dat"), ("train.csv", "test.csv")):
+        for train in sorted(data(name).glob(f"*{train_end}")):
+            test = train.with_name(train.name.replace(train_end, test_end))
+            yield read_table(train), read_table(test)
+
+
+def timed(work, clock=time.process_time):
+    """What `work()` returns, and the seconds that it took."""
+    start = clock()
+    return work(), clock() - start
+
+
+def fastest(work, repeats=3, clock=time.process_time):
+    """The least time of several calls, after one that compiles."""
+    work()
+    return min(timed(work, clock)[1] for _ in range(repeats))
+
+
+def print_table(title, header, rows):
+    """Print a Markdown table, each row as soon as it is known."""
+    print(f"\n### {title}\n")
+    for cells in (header, ["---"] * len(header)):
+        print("|", " | ".join(cells), "|")
+    for row in rows:
+        print("|", " | ".join(c if isinstance(c, str) else number(c) for c in row), "|", flush=True)

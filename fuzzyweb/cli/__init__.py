@@ -1,0 +1,48 @@
+"""The command line. Each command is a module here, imported only when it runs."""
+
+from importlib import import_module
+from typing import Any
+
+import click
+
+COMMANDS = {
+    "serve": "Start the web server and a worker. This is the default.",
+    "inspect": "Show how a data file is read.",
+    "fit": "Learn a rule base from a data file.",
+    "predict": "Apply a saved model to a data file.",
+    "export": "Write a saved model as text, Python, SQL and more.",
+    "compare": "Cross-validate methods and say which is best.",
+    "repeat": "Run a downloaded experiment again.",
+    "manage": "Run one of Django's commands.",
+}
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return import_module(f"{__name__}.{cmd_name}").command if cmd_name in COMMANDS else None
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if not args or (args[0].startswith("-") and args[0] not in ("-h", "--help", "--version")):
+            args = ["serve", *args]
+        return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        from fuzzyweb.engine.errors import InputError
+
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            raise click.ClickException(str(error)) from None
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="fuzzyweb")
+def main() -> None:
+    """Learn readable fuzzy rule models from tables."""

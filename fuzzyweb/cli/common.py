@@ -1,0 +1,23 @@
+"""Arguments and output that several commands share."""
+
+from pathlib import Path
+
+import click
+
+EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+def parse_settings(
+    context: click.Context, parameter: click.Parameter, pairs: tuple[str, ...]
+) -> dict[str, str | None]:
+    """`--set KEY=VALUE`. The method's settings class gives each value its type."""
+    if malformed := [pair for pair in pairs if "=" not in pair]:
+        raise click.BadParameter(f"“{malformed[0]}” must be written KEY=VALUE.")
+    return {key: value or None for key, value in (pair.split("=", 1) for pair in pairs)}
+
+
+def print_json(value: object) -> None:
+    """Valid JSON, in which an undefined score is null."""
+    from pydantic_core import to_json
+
+    click.echo(to_json(value, indent=2, inf_nan_mode="null"))

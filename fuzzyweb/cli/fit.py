@@ -1,0 +1,96 @@
+"""`fuzzyweb fit`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from fuzzyweb.cli.common import EXISTING_FILE, parse_settings, print_json
+
+if TYPE_CHECKING:
+    from fuzzyweb.engine.evaluation.scores import Scores
+    from fuzzyweb.engine.fitting import Result
+    from fuzzyweb.engine.tables.table import Table, Task
+
+
+@click.command("fit")
+@click.argument("data", type=EXISTING_FILE)
+@click.option("--method", default="compact", show_default=True, help="The learning method.")
+@click.option("--target", metavar="COLUMN", help="The column to predict.  [default: the last]")
+@click.option("--task", type=click.Choice(["regression", "classification"]))
+@click.option("--test", type=EXISTING_FILE, help="Rows to score the model on.")
+@click.option(
+    "--set",
+    "settings",
+    metavar="KEY=VALUE",
+    multiple=True,
+    callback=parse_settings,
+    help="One of the method's settings, or preset=NAME.",
+)
+@click.option("--seed", type=click.IntRange(min=0), default=1, show_default=True)
+@click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="Save the model.")
+@click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
+def command(
+    data: Path,
+    method: str,
+    target: str | None,
+    task: Task | None,
+    test: Path | None,
+    settings: dict[str, str | None],
+    seed: int,
+    out: Path | None,
+    as_json: bool,
+) -> None:
+    """Learn a rule base from DATA, and print its rules and scores."""
+    from fuzzyweb.engine import read_table
+
+    if out and any(out.exists() and out.samefile(source) for source in (data, test or data)):
+        raise click.BadParameter("the model would overwrite the data.", param_hint="--out")
+    if out and not out.parent.is_dir():
+        raise click.BadParameter(f"there is no folder {out.parent}.", param_hint="--out")
+    tables = {"train": read_table(data, target=target, task=task)}
+    if test:
+        tables["test"] = read_table(test)
+    result = _fit_with_progress(tables["train"], method, seed, settings)
+    model = result.rule_base
+    if out:
+        try:
+            out.write_text(model.to_json(indent=1), encoding="utf-8")
+        except OSError as error:
+            raise click.FileError(str(out), error.strerror) from None
+    scores = {name: model.score(table) for name, table in tables.items()}
+    for note in result.notes:
+        click.echo(note, err=True)
+    if as_json:
+        figures = {"rules": len(model.rules), "evaluations": result.evaluations}
+        summary = {"method": method, "task": model.task, **figures, "seconds": result.seconds}
+        print_json(summary | {"test": None} | scores)
+    else:
+        click.echo(f"{model}\n\n{method}: {len(model.rules)} rules in {result.seconds:.2f} s")
+        click.echo(_score_table(scores))
+
+
+def _fit_with_progress(
+    table: Table, method: str, seed: int, settings: dict[str, str | None]
+) -> Result:
+    from tqdm import tqdm
+
+    from fuzzyweb.engine.fitting import learn
+    from fuzzyweb.engine.methods.registry import method_named
+
+    chosen = method_named(method)
+    configured = chosen.configure(**settings)
+    table.require_learnable()
+    layout = "{desc} {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
+    with tqdm(total=1.0, desc=method, bar_format=layout, leave=False, disable=None) as bar:
+        return learn(table, chosen, configured, seed, lambda now: bar.update(now.done - bar.n))
+
+
+def _score_table(scores: dict[str, Scores]) -> str:
+    from fuzzyweb.engine.model.wording import number
+
+    rows = [["", *("training" if part == "train" else part for part in scores)]]
+    rows += [[name, *(number(part[name]) for part in scores.values())] for name in scores["train"]]
+    return "\n".join(f"{name:18}" + "".join(f"{c:>12}" for c in cells) for name, *cells in rows)

@@ -1,0 +1,24 @@
+"""`fuzzyweb predict`."""
+
+import csv
+import sys
+from pathlib import Path
+
+import click
+
+from fuzzyweb.cli.common import EXISTING_FILE
+
+
+@click.command("predict")
+@click.argument("model", type=EXISTING_FILE)
+@click.argument("data", type=EXISTING_FILE)
+def command(model: Path, data: Path) -> None:
+    """Print as CSV what MODEL predicts for each row of DATA, and whether a rule covered it."""
+    from fuzzyweb.engine import RuleBase, read_table
+
+    rule_base = RuleBase.from_json(model.read_bytes())
+    answers, covered, _ = rule_base.infer(rule_base.read(read_table(data)))
+    flags = ("true" if flag else "false" for flag in covered.tolist())
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(["prediction", "covered"])
+    writer.writerows(zip(rule_base.labelled(answers).tolist(), flags, strict=True))

@@ -1,0 +1,28 @@
+"""Small generated tables with a known signal."""
+
+import numpy as np
+
+from fuzzyweb.engine.tables.table import MISSING, Column, Table
+
+
+def column(name, cells):
+    """Numbers, or categories where the cells are strings and None is a missing one."""
+    if not any(isinstance(cell, str) for cell in cells):
+        return Column(name, "number", np.array(cells, float))
+    labels = tuple(sorted({str(cell) for cell in cells if cell is not None}))
+    codes = [MISSING if cell is None else labels.index(cell) for cell in cells]
+    return Column(name, "category", np.array(codes, np.int32), labels)
+
+
+def table_of(columns, target="y"):
+    columns = {name: column(name, cells) for name, cells in columns.items()}
+    return Table(tuple(columns.values()), target if target in columns else None)
+
+
+def smooth(task, rows=150, seed=0, labels=("down", "up")):
+    """Columns a, b and y, where y is a smooth function of the other two."""
+    a, b = np.random.default_rng(seed).random((2, rows))
+    y = 2 * a + np.sin(2.5 * b)
+    if task == "classification":
+        y = [labels[rank * len(labels) // rows] for rank in y.argsort().argsort()]
+    return {"a": a, "b": b, "y": y}
