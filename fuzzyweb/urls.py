@@ -3,10 +3,13 @@
 from django.contrib import admin
 from django.urls import include, path
 
+from fuzzyweb.api import api
+
 urlpatterns = [
     path("", include("apps.experiments.urls")),
     path("", include("apps.accounts.urls")),
     path("datasets/", include("apps.datasets.urls")),
     path("rule-bases/", include("apps.rulebases.urls")),
+    path("api/", api.urls),
     path("admin/", admin.site.urls),
 ]

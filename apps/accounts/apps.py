@@ -11,3 +11,4 @@ class AccountsConfig(AppConfig):
     def ready(self) -> None:
         # The usual place, fuzzyweb/__init__.py, would load Celery with the engine.
         import_module("fuzzyweb.celery")
+        import_module("apps.accounts.membership")

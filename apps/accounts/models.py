@@ -50,6 +50,9 @@ class ShareLink(models.Model):
     def unexpired() -> Q:
         return Q(expires=None) | Q(expires__gt=timezone.now())
 
+    def may_change(self, user: User) -> bool:
+        return user.pk == self.creator_id or bool(self.target and self.target.may_change(user))
+
     def opens(self, thing: Any) -> bool:
         """Whether `thing` is the target, or names it in its `shared_through()`."""
         return thing == self.target or self.target in getattr(thing, "shared_through", list)()

@@ -39,6 +39,6 @@ def delete(request: Request, kind: str, pk: int) -> HttpResponse:
                 messages.success(request, f"Deleted “{thing}”.")
                 thing.delete()
                 return redirect(f"{thing._meta.app_label}:list")
-    context = {"thing": thing, "kind": kind, "consequences": consequences(thing, request.user)}
+    context = {"thing": thing, "consequences": consequences(thing, request.user)}
     status = 409 if request.method == "POST" else 200
     return render(request, "accounts/delete.html", context, status=status)

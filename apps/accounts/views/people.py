@@ -1,0 +1,60 @@
+"""Staff invite people, let them back in, and deactivate them."""
+
+from django.contrib import messages
+from django.contrib.auth.models import User
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from apps.accounts.access import Request, fetch, full_url, staff
+from apps.accounts.forms import InvitationForm
+from apps.accounts.lists import paginate
+from apps.accounts.membership import invitation_path, reset_path
+from apps.accounts.models import Invitation
+
+
+@staff
+@never_cache
+def people(request: Request) -> HttpResponse:
+    form = InvitationForm(request.POST or None)
+    if not form.is_valid():
+        return _page(request, form)
+    address = full_url(request, invitation_path(inviter=request.user, **form.cleaned_data))
+    purpose = f"Invitation for {form.cleaned_data['note']}"
+    return _page(request, InvitationForm(), address=address, purpose=purpose)
+
+
+@staff
+@require_POST
+def reset_link(request: Request, pk: int) -> HttpResponse:
+    person = fetch(request, User.objects.filter(is_active=True), pk)
+    address = full_url(request, reset_path(person))
+    return _page(request, InvitationForm(), address=address, purpose=f"Reset link for {person}")
+
+
+@staff
+@require_POST
+def set_active(request: Request, pk: int, active: bool) -> HttpResponse:
+    person = fetch(request, User.objects.exclude(pk=request.user.pk), pk)
+    person.is_active = active
+    person.save()
+    outcome = "can sign in again" if active else "is signed out everywhere. Their work stays"
+    messages.success(request, f"{person} {outcome}.")
+    return redirect("accounts:people")
+
+
+@staff
+@require_POST
+def withdraw(request: Request, pk: int) -> HttpResponse:
+    fetch(request, Invitation, pk).delete()
+    return redirect("accounts:people")
+
+
+def _page(request: Request, form: InvitationForm, **link: str) -> HttpResponse:
+    context = {
+        "form": form,
+        "page": paginate(request, User.objects.order_by("-is_active", "username"), size=100),
+        "invitations": Invitation.objects.filter(Invitation.usable()),
+    }
+    return render(request, "accounts/people.html", context | link)
