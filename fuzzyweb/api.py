@@ -2,7 +2,6 @@
 
 from datetime import timedelta
 from importlib import import_module
-from importlib.metadata import version
 
 from django.apps import apps
 from django.core.exceptions import PermissionDenied
@@ -30,7 +29,7 @@ class PersonalToken(HttpBearer):
 
 api = NinjaAPI(
     title="fuzzyweb",
-    version=version("fuzzyweb"),
+    version="1",
     description="Make a token on your account page, and send it as `Authorization: Bearer TOKEN`.",
     urls_namespace="api",
     auth=PersonalToken(),
