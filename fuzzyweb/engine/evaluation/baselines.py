@@ -1,0 +1,195 @@
+"""Ordinary learners from scikit-learn, to measure rules against."""
+
+from collections.abc import Callable, Generator
+from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+from typing import Any, TypeAlias
+
+import numpy as np
+from pydantic import Field
+
+from fuzzyweb.engine.evaluation.encoding import Encoded
+from fuzzyweb.engine.methods.method import Method, S, Settings, Snapshot
+from fuzzyweb.engine.tables.table import Task
+
+Training: TypeAlias = Generator[Snapshot, None, Any]  # it returns the fitted estimator
+
+BOTH: tuple[Task, ...] = ("regression", "classification")
+PATIENCE = 10  # epochs without a gain, as in scikit-learn's own loop
+
+
+@dataclass(frozen=True)
+class Baseline(Method[S]):
+    """A method with scores, but with no rule base and no objective to chart."""
+
+    search: Callable[[Any, S, Any], Training]  # takes the encoded rows, the settings and a seed
+    objective: Callable[[Task, S], str] = lambda task, settings: ""
+
+
+class NoSettings(Settings):
+    pass
+
+
+class LinearSettings(Settings):
+    penalty: float = Field(1.0, ge=1e-6, le=1e6, description="How hard weights are pulled to 0.")
+
+
+class TreeSettings(Settings):
+    leaves: int = Field(20, ge=2, le=100_000, description="The most leaves that it may have.")
+
+
+class ForestSettings(Settings):
+    trees: int = Field(100, ge=1, le=2000, description="How many trees vote.")
+
+
+class BoostingSettings(Settings):
+    rounds: int = Field(100, ge=1, le=5000, description="How many trees are added in turn.")
+    learning_rate: float = Field(0.1, gt=0, le=1, description="The weight of each new tree.")
+
+
+class NetworkSettings(Settings):
+    neurons: int = Field(100, ge=1, le=2000, description="The size of the hidden layer.")
+    epochs: int = Field(200, ge=1, le=10_000, description="The most passes over the rows.")
+
+
+@cache
+def load_libraries() -> Any:
+    """Import scikit-learn, which takes a second, and return the control of its threads."""
+    from threadpoolctl import ThreadpoolController
+
+    for module in ("dummy", "ensemble", "linear_model", "naive_bayes", "neural_network", "tree"):
+        import_module(f"sklearn.{module}")
+    return ThreadpoolController()
+
+
+def mean(rows: Encoded, settings: Settings, seed: int) -> Training:
+    from sklearn.dummy import DummyClassifier, DummyRegressor
+
+    return _at_once(DummyClassifier() if rows.classes else DummyRegressor(), rows)
+
+
+def linear(rows: Encoded, settings: LinearSettings, seed: int) -> Training:
+    from sklearn.linear_model import LogisticRegression, Ridge
+
+    if rows.classes:
+        return _at_once(LogisticRegression(C=1 / settings.penalty, max_iter=1000), rows)
+    # Just enough of a penalty to settle inputs that depend on each other, as categories' do.
+    return _at_once(Ridge(alpha=settings.penalty / 1000), rows)
+
+
+def tree(rows: Encoded, settings: TreeSettings, seed: int) -> Training:
+    from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+    kind = DecisionTreeClassifier if rows.classes else DecisionTreeRegressor
+    return _at_once(kind(max_leaf_nodes=settings.leaves, random_state=seed), rows)
+
+
+def forest(rows: Encoded, settings: ForestSettings, seed: int) -> Training:
+    from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+
+    kind = RandomForestClassifier if rows.classes else RandomForestRegressor
+    estimator = kind(random_state=seed, warm_start=True)
+    return _in_steps(estimator, rows, "n_estimators", settings.trees, 500_000 // rows.x.size + 1)
+
+
+def boosting(rows: Encoded, settings: BoostingSettings, seed: int) -> Training:
+    from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
+
+    kind = HistGradientBoostingClassifier if rows.classes else HistGradientBoostingRegressor
+    estimator = kind(
+        learning_rate=settings.learning_rate,
+        min_samples_leaf=min(20, len(rows.y) // 20 + 1),  # or a small table is never split
+        early_stopping=False,
+        random_state=seed,
+        warm_start=True,
+    )
+    return _in_steps(estimator, rows, "max_iter", settings.rounds, 25)
+
+
+def neural_net(rows: Encoded, settings: NetworkSettings, seed: int) -> Training:
+    from sklearn.neural_network import MLPClassifier, MLPRegressor
+
+    kind = MLPClassifier if rows.classes else MLPRegressor
+    # One generator for all passes: a plain seed would shuffle the rows alike in each.
+    chance = np.random.RandomState(seed)
+    estimator = kind((settings.neurons,), learning_rate_init=0.003, random_state=chance)
+    classes = {"classes": np.arange(len(rows.classes))} if rows.classes else {}
+    for epoch in range(1, settings.epochs + 1):
+        losses = estimator.partial_fit(rows.x, rows.y, **classes).loss_curve_
+        yield _progress(epoch / settings.epochs)
+        if epoch > PATIENCE and min(losses[-PATIENCE:]) > min(losses[:-PATIENCE]) - estimator.tol:
+            break
+    return estimator
+
+
+def naive_bayes(rows: Encoded, settings: Settings, seed: int) -> Training:
+    from sklearn.naive_bayes import GaussianNB
+
+    # Under the default smoothing, one category that a class never had would rule the class out.
+    return _at_once(GaussianNB(var_smoothing=0.01), rows)
+
+
+def _at_once(estimator: Any, rows: Encoded) -> Training:
+    yield _progress(0)
+    return estimator.fit(rows.x, rows.y)
+
+
+def _in_steps(estimator: Any, rows: Encoded, size: str, total: int, step: int) -> Training:
+    """Grow an ensemble a little at a time, so that it can be watched and stopped."""
+    for grown in range(0, total, step):
+        yield _progress(grown / total)
+        estimator.set_params(**{size: min(grown + step, total)}).fit(rows.x, rows.y)
+    return estimator
+
+
+def _progress(done: float) -> Snapshot:
+    return Snapshot(done, evaluations=0, objective=0.0)
+
+
+BASELINES: tuple[Baseline[Any], ...] = (
+    Baseline(
+        "mean", "Mean or majority", "Ignores the inputs: the score to beat.", BOTH, NoSettings, mean
+    ),
+    Baseline(
+        "linear",
+        "Linear or logistic regression",
+        "Shows whether straight lines are enough.",
+        BOTH,
+        LinearSettings,
+        linear,
+    ),
+    Baseline("tree", "Decision tree", "The usual readable model.", BOTH, TreeSettings, tree),
+    Baseline(
+        "forest",
+        "Random forest",
+        "Accurate and unreadable: shows what readability costs.",
+        BOTH,
+        ForestSettings,
+        forest,
+    ),
+    Baseline(
+        "boosting",
+        "Gradient boosting",
+        "Often the most accurate on large tables.",
+        BOTH,
+        BoostingSettings,
+        boosting,
+    ),
+    Baseline(
+        "neural-net",
+        "Neural network",
+        "One hidden layer, for smooth relations.",
+        BOTH,
+        NetworkSettings,
+        neural_net,
+    ),
+    Baseline(
+        "naive-bayes",
+        "Naive Bayes",
+        "Treats the inputs as independent.",
+        ("classification",),
+        NoSettings,
+        naive_bayes,
+    ),
+)
