@@ -1,62 +1,136 @@
 """Read a file or a frame into a typed table."""
 
-import csv
-import re
+import os
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
-import numpy as np
+from fuzzyweb.engine.errors import InputError
+from fuzzyweb.engine.tables import roles
+from fuzzyweb.engine.tables.declared import is_declared, read_declared
+from fuzzyweb.engine.tables.delimited import read_delimited
+from fuzzyweb.engine.tables.frames import is_parquet, read_frame, read_parquet
+from fuzzyweb.engine.tables.grid import Cells, Declaration, Grid, Numbers, unique_names
+from fuzzyweb.engine.tables.kinds import Typist
+from fuzzyweb.engine.tables.limits import MEGABYTE, limit, require_size
+from fuzzyweb.engine.tables.options import Kind, Options, Task
+from fuzzyweb.engine.tables.spellings import Spellings
+from fuzzyweb.engine.tables.table import Column, Table
+from fuzzyweb.engine.tables.target import last_usable, with_target
+from fuzzyweb.engine.tables.text import to_utf8
+from fuzzyweb.engine.tables.tidying import tidy
+from fuzzyweb.engine.tables.workbook import is_workbook, read_workbook
 
-from fuzzyweb.engine.tables.table import MISSING, Column, Table, Task
-
-ABSENT = {"", "?", "<null>", "NA", "nan", "None"}
-ATTRIBUTE = re.compile(r"@attribute\s+('[^']*'|[^\s{]+)\s*(?:\{(.*)\})?", re.IGNORECASE)
+__all__ = ["read_table", "with_target"]
 
 
-def read_table(source: Any, *, target: str | None = None, task: Task | None = None) -> Table:
-    """The table in a file, or in a dict of columns."""
-    declared: dict[str, list[str]] = {}
-    if isinstance(source, dict):
-        cells = {name: [str(cell) for cell in column] for name, column in source.items()}
+def read_table(
+    source: Any, *, target: str | None = None, task: Task | None = None, **corrections: Any
+) -> Table:
+    """The table in a file, given as a path or bytes, or in a data frame or dict of columns.
+
+    `corrections` are the other fields of `Options`. A fault in one column is raised only when that
+    column is needed, so a file can serve for prediction whatever else it holds.
+    """
+    options = Options(target, task, **corrections)
+    _require_valid(options)
+    if isinstance(source, str | os.PathLike):
+        grid = _read_file(_load(Path(source)), options)
     else:
-        lines = [line.strip() for line in Path(source).read_text().splitlines()]
-        for found in filter(None, map(ATTRIBUTE.match, lines)):
-            declared[found[1].strip("'")] = _split(found[2]) if found[2] else []
-        rows = [_split(line) for line in lines if line and line[0] not in "@%"]
-        names = list(declared) or rows.pop(0)
-        cells = {name: [row[index] for row in rows] for index, name in enumerate(names)}
-    table = Table(tuple(_column(name, cells[name], declared.get(name)) for name in cells))
-    last = table[target or table.columns[-1].name]
-    if task is None and not declared and last.kind == "number":
-        few = len(np.unique(last.values)) <= 10 and (last.values % 1 == 0).all()
-        task = "classification" if few else None
-    return with_target(table, last.name, task)
+        grid = _read_file(source, options) if isinstance(source, bytes) else read_frame(source)
+    if not grid.n_rows:
+        raise InputError("The table has a header but no rows of data.")
+    table = Table(_columns(grid, options), origin=grid.origin)
+    for name in (*options.kinds, *options.use, *options.keep):
+        table[name]  # a misspelt name is refused
+    return with_target(table, target or grid.target or last_usable(table), task)
 
 
-def with_target(table: Table, target: str, task: Task | None = None) -> Table:
-    """The same table with another target or task."""
-    column = table[target]
-    if task == "regression":
-        column = Column(target, "number", column.numbers())
-    elif task == "classification" and column.kind == "number":
-        labels = tuple(f"{value:g}" for value in np.unique(column.values[~column.missing]))
-        column = Column(target, "category", column.codes(labels), labels)
-    columns = tuple(column if other.name == target else other for other in table.columns)
-    return replace(table, columns=columns, target=target)
+def _require_valid(options: Options) -> None:
+    if options.decimal not in (None, ".", ","):
+        raise InputError("The decimal mark must be a point or a comma.")
+    separator = options.separator
+    if separator is not None and (
+        len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0'
+    ):
+        raise InputError("The separator must be one character, such as a comma or a tab.")
+    if unknown := set(options.kinds.values()) - set(get_args(Kind)):
+        raise InputError(
+            f"A column's type is number, category, date or text, not “{unknown.pop()}”."
+        )
 
 
-def _split(line: str) -> list[str]:
-    return [cell.strip(" '") for cell in next(csv.reader([line]))]
+def _load(path: Path) -> bytes:
+    try:
+        size = path.stat().st_size
+        require_size(size)
+        with path.open("rb") as file:
+            # A pipe has no size, so it is read to just past the limit.
+            return file.read(size if path.is_file() else limit("megabytes") * MEGABYTE + 1)
+    except OSError as error:
+        raise InputError(f"“{path}” cannot be read: {error.strerror}.") from None
 
 
-def _column(name: str, cells: list[str], labels: list[str] | None) -> Column:
-    if not labels:
-        try:
-            numbers = [np.nan if cell in ABSENT else float(cell) for cell in cells]
-            return Column(name, "number", np.array(numbers))
-        except ValueError:
-            labels = sorted(set(cells) - ABSENT)
-    position = {label: index for index, label in enumerate(labels)}
-    codes = np.array([position.get(cell, MISSING) for cell in cells])
-    return Column(name, "category", codes, tuple(labels))
+def _read_file(data: bytes, options: Options) -> Grid:
+    """The contents tell the format, since names such as .dat, .data and .xls mean anything."""
+    require_size(len(data))
+    if is_parquet(data):
+        return read_parquet(data)
+    if is_workbook(data):
+        return tidy(read_workbook(data, options))
+    data, encoding = to_utf8(data, options.encoding)
+    grid = (
+        read_declared(data, options) if is_declared(data) else tidy(read_delimited(data, options))
+    )
+    return replace(grid, origin=replace(grid.origin, encoding=encoding))
+
+
+def _columns(grid: Grid, options: Options) -> tuple[Column, ...]:
+    columns: list[Column] = []
+    for given, name in zip(grid.names, unique_names(grid.names), strict=True):
+        cells = grid.columns.pop(0)  # so that each column's text is freed once it has a type
+        if not given and isinstance(cells, Spellings) and not any(cells.texts):
+            continue
+        is_first, has_header = not columns, any(grid.names)
+        declaration = grid.declarations.get(name, Declaration())
+        is_row_names = is_first and has_header and not given
+        column = _typed(name, cells, declaration, grid, options, is_row_names)
+        if column.kind == "number" and declaration.is_input is None:
+            unused = roles.number_role(given, column.values, is_first, has_header)
+            column = replace(
+                column, unused=roles.EMPTY if column.missing.all() and not column.fault else unused
+            )
+        columns.append(_with_role(column, declaration, options))
+    if not columns:
+        raise InputError("The file is empty.")
+    return tuple(columns)
+
+
+def _typed(
+    name: str,
+    cells: Cells,
+    declaration: Declaration,
+    grid: Grid,
+    options: Options,
+    is_row_names: bool,
+) -> Column:
+    if isinstance(cells, Numbers):
+        kind = options.kinds.get(name, declaration.kind)
+        if kind in (None, "number") and not (options.missing and grid.lines is None):
+            return Column(name, "number", cells.values, declared=kind, changes=cells.changes)
+        cells = Spellings.of_numbers(cells.values)
+    cells = replace(cells, lines=grid.lines)
+    return Typist(name, cells, declaration, grid.origin, options, is_row_names).column()
+
+
+def _with_role(column: Column, declaration: Declaration, options: Options) -> Column:
+    use = options.use.get(column.name)
+    if use is False:
+        return replace(column, unused="left out")
+    if use:
+        return replace(column, unused="", kind="number" if column.kind == "number" else "category")
+    return (
+        replace(column, unused="not among the file's inputs")
+        if declaration.is_input is False
+        else column
+    )

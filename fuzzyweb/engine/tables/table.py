@@ -1,20 +1,29 @@
 """A typed table: named columns, one of which may be the target."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
 from functools import cached_property
-from typing import Literal, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from fuzzyweb.engine.arrays import Bools, Floats, Ints
 from fuzzyweb.engine.errors import InputError
+from fuzzyweb.engine.tables import numerals
+from fuzzyweb.engine.tables.limits import require_within
+from fuzzyweb.engine.tables.options import Kind, Task
+from fuzzyweb.engine.tables.spellings import MISSING, UNSEEN, Spellings
 
-Task = Literal["regression", "classification"]
-Kind = Literal["number", "category", "date", "text"]
+__all__ = ["MISSING", "UNSEEN", "Change", "Column", "Kind", "Origin", "Table", "Task"]
 
-MISSING = -1
-UNSEEN = -2
+
+class Change(NamedTuple):
+    """A spelling that was merged into `label`, or taken as missing if that is None."""
+
+    spelling: str
+    cells: int
+    label: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,31 +35,65 @@ class Column:
     values: np.ndarray
     labels: tuple[str, ...] = ()
     unused: str = ""  # why it is no input, if it is not
+    fault: str = ""  # what stops it from being read as its kind, raised only when it is needed
+    declared: Kind | None = None  # the kind that the file or the user gave it
+    guessed: Kind | None = None  # its kind before it became the target
+    changes: tuple[Change, ...] = ()
+    written: Spellings | None = None  # not kept for a column of many distinct numbers
 
     @property
     def missing(self) -> Bools:
         return np.isnan(self.values) if self.kind == "number" else self.values == MISSING
 
+    @property
+    def spellings(self) -> Spellings:
+        if self.written is not None:
+            return self.written
+        if self.kind == "number":
+            return Spellings.of_numbers(self.values)
+        return Spellings((*self.labels, ""), np.where(self.missing, len(self.labels), self.values))
+
     def numbers(self) -> Floats:
         """The cells as numbers, whatever type was guessed for them."""
         if self.kind == "number":
+            if self.fault:
+                raise InputError(self.fault)
             return self.values
-        try:
-            return np.array([*map(float, self.labels), np.nan])[self.values]
-        except ValueError as error:
-            raise InputError(f"Column “{self.name}” must hold numbers: {error}.") from None
+        written = self.spellings
+        values = numerals.parse_all(written.texts, written.decimal)
+        blanks = (change.spelling for change in self.changes if change.label is None)
+        absent = written.among([*numerals.MISSING_AMONG_NUMBERS, *blanks])
+        if words := written.cite(np.isnan(values) & ~absent):
+            raise InputError(f"Column “{self.name}” must hold numbers, but has {words}.")
+        return np.where(absent, np.nan, values)[written.positions]
 
     def codes(self, labels: Sequence[str]) -> Ints:
         """Each cell's position in `labels`, or MISSING or UNSEEN, whatever type was guessed."""
-        own, cells = self.labels, self.values
-        if self.kind == "number":
-            distinct, cells = np.unique(self.values, return_inverse=True)
-            own, cells = tuple(f"{v:g}" for v in distinct), np.where(self.missing, MISSING, cells)
-        position = {label: index for index, label in enumerate(labels)}
-        return np.array([*(position.get(label, UNSEEN) for label in own), MISSING])[cells]
+        if self.kind != "number" and tuple(labels) == self.labels:
+            return self.values
+        written = self.spellings
+        codes = written.match(labels)
+        blanks = written.among(change.spelling for change in self.changes if change.label is None)
+        codes[blanks & (codes == UNSEEN)] = MISSING
+        return codes[written.positions]
 
     def take(self, rows: Ints) -> Self:
-        return replace(self, values=self.values[rows])
+        written = self.written and self.written.take(rows)
+        return replace(self, values=self.values[rows], written=written)
+
+
+@dataclass(frozen=True)
+class Origin:
+    """How a table was found in its file."""
+
+    format: str = "frame"
+    encoding: str | None = None
+    separator: str | None = None
+    decimal: str | None = None
+    header: int | None = None
+    sheet: str | None = None
+    sheets: Sequence[str] = ()
+    notes: Sequence[str] = ()  # each line that was not read as a row, and why
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +102,8 @@ class Table:
 
     columns: tuple[Column, ...]
     target: str | None = None
+    task_reason: str = ""
+    origin: Origin = field(default_factory=Origin)
 
     @property
     def n_rows(self) -> int:
@@ -87,7 +132,10 @@ class Table:
 
     def __getitem__(self, name: str) -> Column:
         if name not in self:
-            raise InputError(f"The table has no column named “{name}”.")
+            names = {other.casefold(): other for other in self._by_name}
+            close = get_close_matches(str(name).casefold(), names, n=1, cutoff=0.8)
+            hint = f" It has “{names[close[0]]}”." if close else ""
+            raise InputError(f"The table has no column named “{name}”.{hint}")
         return self._by_name[name]
 
     def take(self, rows: Ints) -> Self:
@@ -100,7 +148,33 @@ class Table:
         columns = (replace(c, unused="left out") if c.name in left_out else c for c in self.columns)
         return replace(self, columns=tuple(columns))
 
+    def require_sound(self) -> None:
+        """Refuse a table whose target or inputs could not be read."""
+        for column in self.columns:
+            if column.fault and (column.name == self.target or not column.unused):
+                raise InputError(column.fault)
+
     def require_learnable(self) -> None:
-        """Refuse a table with nothing to learn from."""
+        """Refuse a table with nothing to learn from, or with too many classes."""
+        self.require_sound()
+        if lack := self._lack():
+            raise InputError(f"There is nothing to learn from: {lack}.")
+
+    def _lack(self) -> str:
+        if len(self.columns) == 1:
+            return "the table has one column, and needs a target and at least one input"
         if self.target is None or not self.inputs:
-            raise InputError("There is nothing to learn from: a target and an input are needed.")
+            others = [column for column in self.columns if column.name != self.target]
+            reasons = "; ".join(f"“{c.name}”: {c.unused or 'no target is set'}" for c in others[:4])
+            besides = f" besides the target “{self.target}”" if self.target else ""
+            return f"no column{besides} can be an input ({reasons})"
+        target = self[self.target]
+        known = target.values[~target.missing]
+        if len(known) < 2:
+            return f"fewer than two rows have a value for the target “{target.name}”"
+        if target.kind != "number":
+            n_classes = int(np.count_nonzero(np.bincount(known)))
+            require_within("classes", n_classes, f"The target “{target.name}”, with {n_classes:,},")
+        if known.min() == known.max():
+            return f"the target “{target.name}” is the same in every row"
+        return ""

@@ -1,0 +1,146 @@
+"""Text with commas, semicolons, tabs, bars or spaces between its fields."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+
+import numpy as np
+
+from fuzzyweb.engine.arrays import Ints
+from fuzzyweb.engine.errors import InputError
+from fuzzyweb.engine.tables.grid import BULK_CELLS, Cells, Grid, Row, gather
+from fuzzyweb.engine.tables.layout import SAMPLE_ROWS, Layout, find_layout, usual_width
+from fuzzyweb.engine.tables.limits import require_shape
+from fuzzyweb.engine.tables.numerals import is_number
+from fuzzyweb.engine.tables.options import Options
+from fuzzyweb.engine.tables.table import Origin
+
+# A tie goes to the earlier one, since commas and spaces also stand inside values.
+SEPARATORS = "\t;|, "
+EXCEL_HINT = re.compile(rb'"?sep=([ -~\t])"?[\r\n]')
+LINE_END = re.compile(rb"\r\n?|\n")
+LONGEST_LINE = 1 << 19
+
+
+def read_delimited(text: bytes, options: Options) -> Grid:
+    hint = EXCEL_HINT.match(text)
+    separator = options.separator or (hint[1].decode() if hint else _find_separator(text))
+    sample = islice(split_rows(text, separator), bool(hint), SAMPLE_ROWS)
+    layout = find_layout(list(sample), options.header)
+    layout.decimal = options.decimal or layout.decimal
+    columns, lines = read_body(text, separator, layout, options)
+    origin = Origin("text", None, separator, layout.decimal, layout.header, notes=layout.notes)
+    return Grid(layout.names, columns, lines, origin)
+
+
+def read_body(
+    text: bytes, separator: str, layout: Layout, options: Options
+) -> tuple[list[Cells], Ints]:
+    """Arrow reads a large body of one row a line. Any other is split by `csv`, line by line."""
+    width = len(layout.names)
+    start, end = line_offset(text, layout.start), len(text)
+    while end > start and text[end - 1] in b"\r\n":
+        end -= 1
+    n_lines = 1 + (text.count(b"\n", start, end) or text.count(b"\r", start, end))
+    has_quotes = text.find(b'"', start) >= 0
+    last_line = text[text.rfind(b"\n", start, end) + 1 : end][:LONGEST_LINE]
+    needs_care = (
+        width == 1
+        or (has_quotes and separator != " " and f'{separator} "'.encode() in text)
+        or (separator == " " and (b"  " in text or b"\t" in text))
+        or last_line.endswith(separator.encode() * (width - 1))
+        or last_line.count(b'"') % 2
+    )
+    if n_lines * width > BULK_CELLS and not needs_care:
+        from fuzzyweb.engine.tables.bulk import IrregularError, read_columns
+
+        with suppress(IrregularError):
+            body = memoryview(text)[start:end]
+            columns = read_columns(body, n_lines, layout.names, separator, layout.decimal, options)
+            return columns, np.arange(layout.start, layout.start + n_lines)
+    return gather(layout.body(split_rows(text, separator)), layout.names, layout.decimal, options)
+
+
+def line_offset(text: bytes, line: int) -> int:
+    """Where a line starts, counting lines from 1."""
+    ends = islice(LINE_END.finditer(text), line - 1)
+    return max((end.end() for end in ends), default=0)
+
+
+def split_lines(text: bytes) -> Iterator[str]:
+    stream = io.TextIOWrapper(io.BytesIO(text), "utf-8", errors="replace", newline="")
+    for number, line in enumerate(iter(lambda: stream.readline(LONGEST_LINE), ""), 1):
+        if len(line) == LONGEST_LINE:
+            require_shape(0, max(map(line.count, SEPARATORS[:-1])))
+            raise InputError(f"Line {number} is over the limit of {LONGEST_LINE:,} characters.")
+        yield line
+
+
+def split_rows(text: bytes, separator: str) -> Iterator[Row]:
+    lines = split_lines(text)
+    if separator == " ":
+        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    line = 1
+    try:
+        for cells in reader:
+            if reader.line_num > line:
+                _require_closed_quotes(Row(line, cells), separator)
+            yield Row(line, cells)
+            line = reader.line_num + 1
+    except csv.Error:
+        raise _unclosed(line) from None
+
+
+def _require_closed_quotes(row: Row, separator: str) -> None:
+    """A stray quote swallows the rows after it, which then show inside one cell."""
+    lines = separator.join(row.cells).splitlines()
+    widths = {line.count(separator) + 1 for line in lines}
+    if (
+        separator != " "
+        and len(lines) > 1
+        and len(widths) == 1
+        and min(widths) >= max(2, len(row.cells))
+    ):
+        raise _unclosed(row.line)
+
+
+def _unclosed(line: int) -> InputError:
+    return InputError(f"Line {line} opens a quote that is not closed, or has too long a value.")
+
+
+def _find_separator(text: bytes) -> str:
+    """The separator that cuts most of the first lines into the same number of fields."""
+    lines = [line for line in islice(split_lines(text[:LONGEST_LINE]), SAMPLE_ROWS) if line.strip()]
+    if lines and "," not in lines[0] and all(is_number(line.strip()) for line in lines[1:]):
+        return "\t" if lines[1:] else max(SEPARATORS, key=lines[0].count)
+    sample = "".join(lines).encode()
+    agreement = {separator: _agreement(sample, separator) for separator in SEPARATORS}
+    return max(agreement, key=agreement.__getitem__)
+
+
+def _agreement(sample: bytes, separator: str) -> float:
+    rows: list[Row] = []
+    with suppress(InputError):
+        rows.extend(split_rows(sample, separator))
+    split = [row for row in rows if len(row.cells) > 1]
+    if 2 * len(split) < len(rows) or not split:
+        return 0
+    width = usual_width(split)
+    agreeing = [row for row in split if len(row.cells) == width]
+    if separator == " " and not _is_spaced(agreeing, len(rows), sample):
+        return 0
+    return len(agreeing) / len(rows)
+
+
+def _is_spaced(rows: list[Row], n_rows: int, sample: bytes) -> bool:
+    """Whether spaces separate the fields, and are not just those of phrases or after commas."""
+    last = rows[-1].cells
+    if any(cell.endswith(tuple(",;|")) for cell in last):
+        return False
+    if any(cell.strip("0123456789,.-+") and set(cell) & set(",;|") for cell in last):
+        return b'" ' in sample and b'",' not in sample
+    return any(map(is_number, last)) or b'" "' in sample or (len(rows) == n_rows and len(last) > 2)

@@ -1,0 +1,95 @@
+"""Numbers and missing cells as people write them."""
+
+import math
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from fuzzyweb.engine.arrays import Floats
+
+MISSING_ANYWHERE = frozenset(
+    {"", "?", "NA", "N/A", "n/a", "N/a", "n.a.", "N.A.", "<NA>", "NaN", "nan", "NAN", "NaT"}
+    | {"null", "NULL", "Null", "<null>", "(null)", "\\N", "#N/A", "#NA", "#NV"}
+    | {"#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"}
+)
+# These are real labels in a column of text.
+MISSING_AMONG_NUMBERS = MISSING_ANYWHERE | {
+    spell(word)
+    for word in ("none", "na", "nan", "nil", "missing", "unknown", "n.d.", "-", "--", "–", "—", ".")
+    for spell in (str.lower, str.upper, str.title)
+}
+
+
+def pattern(decimal: str) -> str:
+    """A number with this decimal mark, in the syntax that Python and Arrow share."""
+    group = "[, '’]" if decimal == "." else "[. '’]"
+    whole = (
+        rf"[0-9]+|[1-9][0-9]{{0,2}}(?:{group}[0-9]{{3}})+|[1-9][0-9]?(?:,[0-9]{{2}})+,[0-9]{{3}}"
+    )
+    return rf"[-+]?(?:(?:{whole})(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+)(?:[eE][-+]?[0-9]+)?"
+
+
+NUMBER = {decimal: re.compile(pattern(decimal)) for decimal in ".,"}
+TO_PLAIN = {".": str.maketrans("", "", ", '’"), ",": str.maketrans(",", ".", ". '’")}
+ZERO_PADDED = re.compile(r"0[0-9]+")
+CURRENCY = "[$€£¥₹]"
+UNIT = rf"{CURRENCY}|%|°[CF]?|[kmc]?[mg]|lbs?|ml|(?<= )[^\W\d_][\w/]{{0,9}}"
+DECORATED = re.compile(
+    rf"(?P<open>\()?(?P<sign>[-+])?(?P<before>{CURRENCY})? ?(?P<digits>[-+]?[0-9.,][0-9.,'’ ]*?)"
+    rf" ?(?P<after>{UNIT})?(?P<minus>-)?(?(open)\))"
+)
+LONGEST = 64
+
+
+def parse(text: str, decimal: str) -> tuple[float, str]:
+    """The finite number that `text` spells, or NaN, and the unit or currency beside it."""
+    unit = ""
+    if not NUMBER[decimal].fullmatch(text):
+        text, unit = _undecorated(text)
+        if not NUMBER[decimal].fullmatch(text):
+            return math.nan, ""
+    value = float(text.translate(TO_PLAIN[decimal]))
+    return (value, unit) if math.isfinite(value) else (math.nan, "")
+
+
+def _undecorated(text: str) -> tuple[str, str]:
+    if len(text) > LONGEST:
+        return "", ""
+    text = unicodedata.normalize("NFKC", text).replace("−", "-")
+    found = DECORATED.fullmatch(text)
+    if not found:
+        return text, ""
+    negative = found["open"] or found["minus"] or found["sign"] == "-"
+    return "-" * bool(negative) + found["digits"], found["before"] or found["after"] or ""
+
+
+def is_number(text: str) -> bool:
+    return any(not math.isnan(parse(text, decimal)[0]) for decimal in ".,")
+
+
+def parse_all(texts: Sequence[str], decimal: str) -> Floats:
+    """NaN stands for a text that is no number, or is in another unit than most."""
+    parsed = [parse(text, decimal) for text in texts]
+    units = Counter(unit for value, unit in parsed if not math.isnan(value) and (unit or value))
+    usual = max(units, key=units.__getitem__, default="")
+    # A bare number among "12 kg" is in kg, but "3 or" or "5%" among bare numbers is suspect.
+    allowed = {"", usual}
+    return np.array([value if unit in allowed else math.nan for value, unit in parsed], float)
+
+
+def evident_decimal(texts: Iterable[str]) -> str | None:
+    """The decimal mark under which more of the texts are numbers, if there is one."""
+    lead = sum(
+        math.isnan(parse(text, ",")[0]) - math.isnan(parse(text, ".")[0])
+        for text in texts
+        if "." in text or "," in text
+    )
+    return None if lead == 0 else "." if lead > 0 else ","
+
+
+def spell(value: float) -> str:
+    """The shortest text that reads back as this number, and nothing for NaN."""
+    return "" if math.isnan(value) else repr(float(value)).removesuffix(".0")

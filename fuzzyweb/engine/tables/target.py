@@ -1,0 +1,92 @@
+"""Choose the target, and whether it is a quantity or a class."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from fuzzyweb.engine.errors import InputError
+from fuzzyweb.engine.tables import roles
+from fuzzyweb.engine.tables.options import Task
+from fuzzyweb.engine.tables.spellings import MISSING
+from fuzzyweb.engine.tables.table import Column, Table
+
+MOST_NUMBERED_CLASSES = 10
+
+
+def last_usable(table: Table) -> str | None:
+    """A last column of too many labels is still meant as the target, and is refused as such."""
+    usable = [column.name for column in table.columns if column.unused in ("", roles.TOO_MANY)]
+    return usable[-1] if usable else None
+
+
+def with_target(table: Table, target: str | None, task: Task | None = None) -> Table:
+    """The same table with another target or task. The column implies the task if none is given."""
+    if task not in (None, "regression", "classification"):
+        raise InputError(f"The task must be regression or classification, not “{task}”.")
+    table = replace(table, columns=tuple(map(_as_read, table.columns)), target=None, task_reason="")
+    if target is None:
+        return table
+    column = table[target]
+    implied, reason = _implied_task(column)
+    if task not in (None, implied):
+        reason = "that was chosen for it"
+    typed = _as_quantity(column) if (task or implied) == "regression" else _as_classes(column)
+    columns = tuple(typed if other is column else other for other in table.columns)
+    return replace(table, columns=columns, target=target, task_reason=reason)
+
+
+def _implied_task(column: Column) -> tuple[Task, str]:
+    if column.kind != "number":
+        return "classification", "it holds labels"
+    if column.declared:
+        return "regression", "it is declared as a number"
+    known = column.values[~column.missing]
+    if (known != known.round()).any():
+        return "regression", "it holds numbers with decimals"
+    n_distinct = len(np.unique(known))
+    if n_distinct <= min(MOST_NUMBERED_CLASSES, max(2, len(known) / 2)) and len(known) > 2:
+        return "classification", f"it holds only {n_distinct} different whole numbers"
+    return "regression", f"it holds {n_distinct:,} different whole numbers"
+
+
+def _as_quantity(column: Column) -> Column:
+    if column.kind == "number":
+        return column
+    try:
+        values = column.numbers()
+    except InputError as error:
+        raise InputError(f"Regression needs a target of numbers. {error}") from None
+    return replace(
+        column, kind="number", values=values, written=column.spellings, guessed=column.kind
+    )
+
+
+def _as_classes(column: Column) -> Column:
+    """Each distinct number is a class, under its most usual spelling."""
+    if column.kind != "number":
+        return (
+            column
+            if column.kind == "category"
+            else replace(column, kind="category", guessed=column.kind)
+        )
+    written, known = column.spellings, ~column.missing
+    distinct, codes = np.unique(column.values[known], return_inverse=True)
+    class_of_text = np.full(len(written.texts), MISSING)
+    class_of_text[written.positions[known]] = codes
+    by_use = np.argsort(written.counts, kind="stable").tolist()
+    spelling = {int(class_of_text[index]): written.texts[index] for index in by_use}
+    labels = tuple(spelling[code] for code in range(len(distinct)))
+    values = class_of_text[written.positions]
+    return replace(
+        column, kind="category", values=values, labels=labels, written=written, guessed="number"
+    )
+
+
+def _as_read(column: Column) -> Column:
+    """A former target, with the type that it had before."""
+    if column.guessed is None:
+        return column
+    if column.guessed == "number":
+        values = column.values if column.fault else column.numbers()
+        return replace(column, kind="number", values=values, labels=(), guessed=None)
+    return replace(column, kind=column.guessed, values=column.codes(column.labels), guessed=None)
