@@ -1,0 +1,106 @@
+"""A fixed number of single-precision values that a kernel keeps in vector registers.
+
+numba vectorises a loop only if its sums live in memory, which costs a load and a store for each
+step. Lanes are LLVM vectors, which it maps to whatever registers the processor has. Inside a
+kernel they take + - * / with each other and with plain numbers. A width must be a constant.
+"""
+
+import operator
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+from fuzzyweb.engine.arrays import Floats
+from fuzzyweb.engine.compiling import kernel
+
+CACHE_LINE = 64  # bytes
+
+
+class Lanes(types.Type):
+    def __init__(self, width: int) -> None:
+        super().__init__(f"Lanes({width})")
+        self.width = width
+
+
+@register_model(Lanes)
+class _Vector(models.PrimitiveModel):
+    def __init__(self, manager: Any, lanes: Lanes) -> None:
+        super().__init__(manager, lanes, ir.VectorType(ir.FloatType(), lanes.width))
+
+
+@kernel
+def lane_table(rows: int, width: int) -> Floats:
+    """Zeros for `load` and `store`, which take half the time on rows that start a cache line."""
+    spare = np.zeros(rows * width + CACHE_LINE // 4, np.float32)
+    start = -np.int64(spare.ctypes.data) % CACHE_LINE // 4
+    return spare[start : start + rows * width].reshape(rows, width)
+
+
+@intrinsic(prefer_literal=True)
+def filled(typing: Any, value: Any, width: Any) -> Any:
+    """Lanes that all hold one value."""
+    lanes = Lanes(width.literal_value)
+
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _as_lanes(context, builder, values[0], signature.args[0], lanes)
+
+    return lanes(value, width), build
+
+
+@intrinsic(prefer_literal=True)
+def load(typing: Any, table: Any, row: Any, width: Any) -> Any:
+    """One row of a contiguous single-precision table of this width."""
+    lanes = Lanes(width.literal_value)
+
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.load(_address(context, builder, table, *values[:2], lanes), align=4)
+
+    return lanes(table, types.intp, width), build
+
+
+@intrinsic
+def store(typing: Any, table: Any, row: Any, lanes: Any) -> Any:
+    """The reverse of `load`."""
+
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        builder.store(values[2], _address(context, builder, table, *values[:2], lanes), align=4)
+
+    return types.void(table, types.intp, lanes), build
+
+
+def _address(context: Any, builder: Any, kind: Any, table: Any, row: Any, lanes: Lanes) -> Any:
+    assert kind.dtype == types.float32 and kind.layout == "C"
+    data = context.make_array(kind)(context, builder, table).data
+    first = builder.gep(data, [builder.mul(row, row.type(lanes.width))])
+    return builder.bitcast(first, context.get_value_type(lanes).as_pointer())
+
+
+def _as_lanes(context: Any, builder: Any, value: Any, kind: Any, lanes: Lanes) -> Any:
+    if kind == lanes:
+        return value
+    empty, index = context.get_value_type(lanes)(ir.Undefined), ir.IntType(32)
+    single = context.cast(builder, value, kind, types.float32)
+    first = builder.insert_element(empty, single, index(0))
+    return builder.shuffle_vector(first, empty, ir.VectorType(index, lanes.width)(None))
+
+
+def _teach(operation: Any, instruction: str) -> None:
+    @type_callable(operation)
+    def result_type(typing: Any) -> Any:
+        return lambda left, right: left if isinstance(left, Lanes) else None
+
+    @lower_builtin(operation, Lanes, Lanes)
+    @lower_builtin(operation, Lanes, types.Number)
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        right = _as_lanes(context, builder, values[1], signature.args[1], signature.args[0])
+        return getattr(builder, instruction)(values[0], right, flags=("contract",))
+
+
+_teach(operator.add, "fadd")
+_teach(operator.iadd, "fadd")
+_teach(operator.sub, "fsub")
+_teach(operator.mul, "fmul")
+_teach(operator.truediv, "fdiv")

@@ -1,0 +1,139 @@
+"""The grid that even partitions lay over the inputs, for the methods that put a rule in a cell."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self, TypeVar
+
+import numpy as np
+from pydantic import Field
+
+from fuzzyweb.engine.arrays import Floats, Ints
+from fuzzyweb.engine.methods.examples import Examples, Number
+from fuzzyweb.engine.methods.method import Method, Settings, Shape
+from fuzzyweb.engine.model.partitions import MAX_TERMS
+from fuzzyweb.engine.model.rules import Antecedent, Condition, all_of
+from fuzzyweb.engine.tables.table import Table
+
+MAX_CELLS = 5000
+FEWEST_RULES_FIRED = 0.01  # by a new row, on average, if the inputs were independent
+WAY_OUT = "Use fewer labels or inputs, or the method compact, which suits wide tables."
+
+
+class GridSettings(Settings):
+    labels: int = Field(5, ge=2, le=MAX_TERMS, description="How many terms each variable has.")
+
+
+G = TypeVar("G", bound=GridSettings)
+
+
+def too_sparse(shape: Shape, settings: GridSettings) -> str | None:
+    """A rule needs every input to be near its cell, which a new row of a wide table never is."""
+    # An inner term holds on two of the gaps between peaks, and an outer one, half as likely, on one.
+    reach = (2 * settings.labels - 3) / (settings.labels - 1) ** 2
+    chance = reach**shape.numbers * math.prod(1 / max(count, 1) for count in shape.categories)
+    if shape.rows * chance >= FEWEST_RULES_FIRED:
+        return None
+    return (
+        f"The table is too wide for a grid of rules: with {shape.inputs:,} inputs and"
+        f" {settings.labels} labels, rules from {shape.rows:,} rows would cover few new ones."
+        f" {WAY_OUT}"
+    )
+
+
+class GridMethod(Method[G]):
+    """Also refuses rows that fill too many cells, which a table's shape alone does not tell."""
+
+    def refusal(self, table: Table, settings: G) -> str | None:
+        if refusal := super().refusal(table, settings):
+            return refusal
+        shape = Shape.of(table)
+        if (
+            min(shape.rows, settings.labels**shape.numbers * math.prod(shape.categories))
+            > MAX_CELLS
+        ):
+            count = len(Grid(Examples.of(table), settings.labels).occupied)
+            if count > MAX_CELLS:
+                return (
+                    f"The grid is too large: with {settings.labels} labels the rows fill"
+                    f" {count:,} cells, and the limit is {MAX_CELLS:,}. {WAY_OUT}"
+                )
+        return None
+
+
+def nearest_term(positions: Floats) -> Ints:
+    """For positions counted in terms. Halfway between two, the lower one is taken."""
+    return np.ceil(positions - 0.5).astype(np.int32)
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """A cell is one term of each input. Cells are kept in dictionary order."""
+
+    examples: Examples
+    labels: int
+
+    @cached_property
+    def is_number(self) -> list[bool]:
+        return [isinstance(feature, Number) for feature in self.examples.features]
+
+    @cached_property
+    def sizes(self) -> list[int]:
+        """How many terms each input has."""
+        features = self.examples.features
+        return [self.labels if isinstance(f, Number) else len(f.categories) for f in features]
+
+    def positions(self, feature: int) -> Floats:
+        """Each row's place on an input, where the terms' peaks are at 0, 1, 2..."""
+        gaps = self.labels - 1 if self.is_number[feature] else 1
+        return self.examples.scaled[feature].astype(np.float64) * gaps
+
+    @cached_property
+    def cell_of_row(self) -> Ints:
+        """Each row's nearest cell, as a position in `occupied`."""
+        codes, possible = np.zeros(self.examples.n_rows, np.int64), 1
+        for feature, size in enumerate(self.sizes):
+            if possible * size >= 2**63:
+                codes, possible = np.unique(codes, return_inverse=True)[1], len(codes)
+            codes, possible = codes * size + nearest_term(self.positions(feature)), possible * size
+        return np.unique(codes, return_inverse=True)[1]
+
+    @cached_property
+    def occupied(self) -> Ints:
+        """Cells x inputs: the terms of each cell that is some row's nearest."""
+        rows = np.empty(self.cell_of_row.max() + 1, np.intp)
+        rows[self.cell_of_row] = np.arange(self.examples.n_rows)
+        cells = np.empty((len(rows), len(self.sizes)), np.int64)
+        for feature in range(len(self.sizes)):
+            cells[:, feature] = nearest_term(self.positions(feature)[rows])
+        return cells
+
+    def antecedents(self, cells: Ints) -> list[Antecedent]:
+        named = [[Condition(i, (term,)) for term in range(n)] for i, n in enumerate(self.sizes)]
+        return [all_of(map(list.__getitem__, named, cell)) for cell in cells.tolist()]
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    """The distinct rows of inputs, cell by cell, so that neighbours fire the same rules.
+
+    Rows with equal inputs get one answer, which a search need not work out twice.
+    """
+
+    scaled: Floats  # inputs x points; copies of the last point fill the last block
+    point_of_row: Ints
+
+    @classmethod
+    def of(cls, grid: Grid, block: int) -> Self:
+        scaled = grid.examples.scaled
+        # A hash of the inputs brings equal rows together; comparing them decides if they are.
+        hashes = np.zeros(grid.examples.n_rows, np.uint32)
+        for column in scaled:
+            hashes = (hashes ^ (hashes >> 15) ^ column.view(np.uint32)) * np.uint32(0x9E3779B1)
+        order = np.argsort(grid.cell_of_row << 32 | hashes)
+        ordered = scaled[:, order]
+        is_new = np.append(True, (ordered[:, 1:] != ordered[:, :-1]).any(axis=0))
+        point_of_row = np.empty(len(order), np.uint32)
+        point_of_row[order] = np.cumsum(is_new) - 1
+        padding = ((0, 0), (0, -int(is_new.sum()) % block))
+        return cls(np.pad(ordered[:, is_new], padding, "edge"), point_of_row)

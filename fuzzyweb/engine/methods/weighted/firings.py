@@ -1,0 +1,62 @@
+"""The matching degrees, which no search changes, worked out once and kept sparse."""
+
+from collections.abc import Generator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from fuzzyweb.engine.arrays import Floats, Ints
+from fuzzyweb.engine.errors import InputError
+from fuzzyweb.engine.methods.examples import Number
+from fuzzyweb.engine.methods.grid import WAY_OUT, Points
+from fuzzyweb.engine.methods.method import Snapshot
+from fuzzyweb.engine.methods.weighted.candidates import Candidates
+from fuzzyweb.engine.model import matching
+
+BLOCK = 4  # points; those of one block share the loads of the antecedents that any of them fires
+MAX_ENTRIES = 25_000_000  # of 18 bytes each
+DEGREES_AT_ONCE = 2**22
+CHUNKS_A_SNAPSHOT = 4
+# Single precision leaves a value on one term's peak this far inside the next term at most.
+ROUNDING = 1e-6
+
+
+class Firings(NamedTuple):
+    ends: Ints  # for each block, where its entries end
+    antecedents: Ints  # for each entry
+    degrees: Floats  # entries x BLOCK
+
+
+def match(candidates: Candidates, points: Points) -> Generator[Snapshot, None, Firings]:
+    """Yields only on a large table, where no rule has been scored for some time."""
+    examples, circuit = candidates.grid.examples, _scaled_circuit(candidates)
+    size = DEGREES_AT_ONCE // len(candidates.antecedents) // BLOCK * BLOCK
+    waiting = Snapshot(0.0, 0, float(examples.y.var()) / 2, "Matching the rules to the rows")
+    chunks, entries = [], 0
+    for start in range(0, points.scaled.shape[1], size):
+        columns = list(points.scaled[:, start : start + size])
+        chunks.append(_sparse(matching.degrees(circuit, columns), entries))
+        if (entries := chunks[-1].ends[-1]) > MAX_ENTRIES:
+            raise InputError(f"The rows fire too many rules to keep in memory. {WAY_OUT}")
+        if len(chunks) % CHUNKS_A_SNAPSHOT == 0:
+            yield waiting
+    return Firings(*map(np.concatenate, zip(*chunks, strict=True)))
+
+
+def _scaled_circuit(candidates: Candidates) -> matching.Circuit:
+    examples = candidates.grid.examples
+    features = tuple(
+        replace(f, low=0.0, high=1.0) if isinstance(f, Number) else f for f in examples.features
+    )
+    inputs = replace(examples, features=features).even_inputs(candidates.grid.labels)
+    return matching.wire(inputs, candidates.antecedents, "minimum")
+
+
+def _sparse(degrees: Floats, offset: int) -> Firings:
+    # The four flags of a block are read as one word.
+    blocks, antecedents = np.nonzero((degrees > ROUNDING).view(np.uint32).T)
+    kept = degrees.reshape(len(degrees), -1, BLOCK)[antecedents, blocks].astype(np.float32)
+    kept[kept <= ROUNDING] = 0
+    ends = offset + np.cumsum(np.bincount(blocks))
+    return Firings(ends, antecedents.astype(np.uint16), kept)

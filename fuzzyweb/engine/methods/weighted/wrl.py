@@ -1,0 +1,49 @@
+"""Weighted rule learning: Wang and Mendel's rules, then genetic weights (the paper's 2.2)."""
+
+import numpy as np
+
+from fuzzyweb.engine.compiling import kernel
+from fuzzyweb.engine.methods.examples import Examples
+from fuzzyweb.engine.methods.grid import Grid, GridMethod, too_sparse
+from fuzzyweb.engine.methods.method import Search
+from fuzzyweb.engine.methods.weighted.candidates import wang_mendel
+from fuzzyweb.engine.methods.weighted.evolution import Evolution
+from fuzzyweb.engine.methods.weighted.fitness import Judge
+from fuzzyweb.engine.methods.weighted.settings import PRESETS, WeightSettings, objective
+from fuzzyweb.engine.methods.weighted.species import (
+    Rates,
+    Species,
+    next_weights,
+    ranked,
+)
+from fuzzyweb.engine.search.chance import Stream
+
+
+def search(examples: Examples, settings: WeightSettings, rng: np.random.Generator) -> Search:
+    candidates = wang_mendel(Grid(examples, settings.labels), consequents=1)
+    evolution = yield from Evolution.prepare(candidates, settings, rng)
+    weights = ranked(evolution.judge, evolution.first_weights(), evolution.all_ones)
+    return (yield from evolution.run(advance, weights, settings.blend))
+
+
+@kernel
+def advance(
+    judge: Judge, stream: Stream, rates: Rates, weights: Species, generations: int
+) -> Species:
+    every_rule = np.ones((1, len(judge.owners)), np.float32)
+    for _ in range(generations):
+        weights = ranked(judge, next_weights(judge, stream, rates, weights, every_rule), every_rule)
+    return weights
+
+
+METHOD = GridMethod(
+    name="wrl",
+    title="Rule weights (WRL)",
+    advice="For a few inputs: keeps all of Wang-Mendel's rules and learns how much each counts.",
+    tasks=("regression",),
+    settings=WeightSettings,
+    search=search,
+    objective=objective,
+    too_large=too_sparse,
+    presets=PRESETS,
+)
