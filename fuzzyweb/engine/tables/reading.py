@@ -1,5 +1,6 @@
 """Read a file or a frame into a typed table."""
 
+import io
 import os
 from dataclasses import replace
 from pathlib import Path
@@ -19,9 +20,11 @@ from fuzzyweb.engine.tables.table import Column, Table
 from fuzzyweb.engine.tables.target import last_usable, with_target
 from fuzzyweb.engine.tables.text import to_utf8
 from fuzzyweb.engine.tables.tidying import tidy
-from fuzzyweb.engine.tables.workbook import is_workbook, read_workbook
+from fuzzyweb.engine.tables.workbook import is_workbook, read_workbook, unpacked_size
 
-__all__ = ["read_table", "with_target"]
+__all__ = ["is_heavy", "read_table", "with_target"]
+
+LIGHT_BYTES = 2 * MEGABYTE
 
 
 def read_table(
@@ -44,6 +47,13 @@ def read_table(
     for name in (*options.kinds, *options.use, *options.keep):
         table[name]  # a misspelt name is refused
     return with_target(table, target or grid.target or last_usable(table), task)
+
+
+def is_heavy(data: bytes) -> bool:
+    """Whether reading a file may take longer than a page should. Packed formats can be tiny."""
+    if len(data) > LIGHT_BYTES or is_parquet(data):
+        return True
+    return is_workbook(data) and unpacked_size(io.BytesIO(data)) > LIGHT_BYTES
 
 
 def _require_valid(options: Options) -> None:

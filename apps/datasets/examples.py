@@ -1,0 +1,122 @@
+"""Tables to try the product on: sets that scikit-learn ships, and generated test functions."""
+
+import csv
+import io
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from django.contrib.auth.models import User
+
+from apps.datasets.models import DatasetVersion
+from apps.datasets.storing import add_dataset
+from fuzzyweb.engine.tables.options import Task
+
+Columns = Mapping[str, Any]
+
+
+class Example(NamedTuple):
+    name: str
+    task: Task
+    description: str
+    columns: Callable[[], Columns]
+    credit: str = ""
+
+    def content(self) -> bytes:
+        columns, text = self.columns(), io.StringIO()
+        csv.writer(text).writerows([columns, *zip(*columns.values(), strict=True)])
+        return text.getvalue().encode()
+
+
+def _shipped(name: str, target: str, **options: Any) -> Columns:
+    from sklearn import datasets
+
+    bunch = getattr(datasets, f"load_{name}")(**options)
+    answers = bunch.target_names[bunch.target] if "target_names" in bunch else bunch.target
+    return {**dict(zip(bunch.feature_names, bunch.data.T, strict=True)), target: answers}
+
+
+def _diabetes() -> Columns:
+    names = ("age", "sex", "body mass index", "blood pressure", "total cholesterol", "LDL", "HDL")
+    names += ("cholesterol / HDL", "log triglycerides", "blood sugar", "progression")
+    return dict(zip(names, _shipped("diabetes", "y", scaled=False).values(), strict=True))
+
+
+def _curve(function: Callable, low: float, high: float) -> Columns:
+    x = np.linspace(low, high, 200).round(4)
+    return {"x": x, "y": function(x).round(6)}
+
+
+def _surface(function: Callable, low: float, high: float) -> Columns:
+    x1, x2 = np.random.default_rng(1).uniform(low, high, (2, 500)).round(4)
+    return {"x1": x1, "x2": x2, "y": function(x1, x2).round(6)}
+
+
+EXAMPLES = {
+    "iris": Example(
+        "Iris flowers",
+        "classification",
+        "Tell three species apart by the size of their petals and sepals.",
+        lambda: _shipped("iris", "species"),
+        "Anderson's measurements, in Fisher (1936), as scikit-learn ships them.",
+    ),
+    "diabetes": Example(
+        "Diabetes",
+        "regression",
+        "Predict how far the disease advances in a year, from ten measurements.",
+        _diabetes,
+        "From Efron, Hastie, Johnstone and Tibshirani (2004), as scikit-learn ships it.",
+    ),
+    "wine": Example(
+        "Wine",
+        "classification",
+        "Name a wine's cultivar from its chemical analysis.",
+        lambda: _shipped("wine", "cultivar"),
+        "From Forina et al. and the UCI repository, as scikit-learn ships it.",
+    ),
+    "breast-cancer": Example(
+        "Breast cancer",
+        "classification",
+        "Tell benign from malignant by thirty measures of cell nuclei.",
+        lambda: _shipped("breast_cancer", "diagnosis"),
+        "From Wolberg, Street and Mangasarian and the UCI repository, as scikit-learn ships it.",
+    ),
+    "wave": Example(
+        "Growing wave",
+        "regression",
+        "A test function of one input: y = x sin x, from 0 to 10.",
+        lambda: _curve(lambda x: x * np.sin(x), 0, 10),
+    ),
+    "peak": Example(
+        "Narrow peak",
+        "regression",
+        "A test function of one input: y = 1 / (1 + 25x²), from −1 to 1.",
+        lambda: _curve(lambda x: 1 / (1 + 25 * x**2), -1, 1),
+    ),
+    "hills": Example(
+        "Hills and hollows",
+        "regression",
+        "A test function of two inputs: y = sin x1 · cos x2, each from −3 to 3.",
+        lambda: _surface(lambda x1, x2: np.sin(x1) * np.cos(x2), -3, 3),
+    ),
+    "saddle": Example(
+        "Saddle",
+        "regression",
+        "A test function of two inputs: y = x1² − x2², each from −1 to 1.",
+        lambda: _surface(lambda x1, x2: x1**2 - x2**2, -1, 1),
+    ),
+}
+
+
+def add_example(owner: User, key: str) -> DatasetVersion:
+    """The member's copy of an example, made the first time that they ask for it."""
+    example = EXAMPLES[key]
+    filename = f"{key}-example.csv"
+    mine = DatasetVersion.objects.filter(dataset__owner=owner, dataset__archived=False, number=1)
+    return mine.filter(filename=filename).first() or add_dataset(
+        owner,
+        filename,
+        example.content(),
+        example.name,
+        f"{example.description} {example.credit}".strip(),
+    )

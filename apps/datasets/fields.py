@@ -1,0 +1,62 @@
+"""A form field for any uploaded table: a dataset, a test file or a file to predict for."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from django import forms
+from django.core.files.uploadedfile import UploadedFile
+
+from fuzzyweb.engine.errors import InputError
+from fuzzyweb.engine.tables.limits import MEGABYTE, limit, require_size
+from fuzzyweb.engine.tables.reading import is_heavy, read_table
+from fuzzyweb.engine.tables.table import Table
+
+FORMATS = "CSV or other separated text, Excel, ARFF, KEEL or Parquet"
+
+
+@dataclass
+class TableFile:
+    name: str
+    content: bytes
+
+    @classmethod
+    def of(cls, upload: UploadedFile) -> "TableFile":
+        """A file past the limit is refused before it is loaded."""
+        require_size(upload.size or 0)
+        return cls(upload.name or "table", upload.read())
+
+    @cached_property
+    def is_large(self) -> bool:
+        """Whether reading it is work for a worker."""
+        return is_heavy(self.content)
+
+    @cached_property
+    def table(self) -> Table:
+        return read_table(self.content)
+
+
+class TableField(forms.FileField):
+    """Cleans to a `TableFile`. `read` says which files are read, and so refused, in the request."""
+
+    default_error_messages = {"empty": "The file is empty.", "required": "Choose a file."}
+
+    def __init__(self, *, read: str = "small", **options: Any) -> None:
+        """`read` is "all", "small" or "none"."""
+        self.read = read
+        options.setdefault("help_text", f"{FORMATS}, up to {limit('megabytes'):,} MB.")
+        super().__init__(**options)
+
+    def widget_attrs(self, widget: forms.Widget) -> dict[str, Any]:
+        return {"data-most-bytes": limit("megabytes") * MEGABYTE}
+
+    def clean(self, data: Any, initial: Any = None) -> TableFile | None:
+        if not (upload := super().clean(data, initial)):
+            return None
+        try:
+            file = TableFile.of(upload)
+            if self.read == "all" or (self.read == "small" and not file.is_large):
+                _ = file.table
+        except InputError as error:
+            raise forms.ValidationError(str(error)) from None
+        return file

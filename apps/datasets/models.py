@@ -1,0 +1,155 @@
+"""Datasets, their unchanging versions, and uploads that are still being checked."""
+
+from functools import lru_cache
+from pathlib import PurePath
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db import models, transaction
+from django.db.models import Exists, OuterRef
+from django.urls import reverse
+from django.utils import timezone
+
+from apps.accounts.models import Owned
+from fuzzyweb.engine.tables.packing import unpack
+from fuzzyweb.engine.tables.table import Table
+
+SMALL_CELLS = 1_000_000
+NAME_LENGTH = 200
+
+
+class Blob(models.Model):
+    """Bytes in a table of their own, which no list, update or deletion has to load."""
+
+    data = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"Blob {self.pk}"
+
+    @classmethod
+    def read(cls, pk: int) -> bytes:
+        return bytes(cls.objects.values_list("data", flat=True).get(pk=pk))
+
+    @classmethod
+    def unused(cls) -> models.QuerySet["Blob"]:
+        rows = cls.objects.all()
+        for model in (DatasetVersion, Draft):
+            for field in ("file", "packed"):
+                rows = rows.exclude(Exists(model.objects.filter(**{field: OuterRef("pk")})))
+        return rows
+
+
+class Dataset(Owned):
+    name = models.CharField(max_length=NAME_LENGTH)
+    description = models.TextField(blank=True, max_length=5000)
+    last_used = models.DateTimeField(null=True, editable=False)
+    current = models.ForeignKey(
+        "DatasetVersion", models.SET_NULL, null=True, editable=False, related_name="+"
+    )
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("datasets:detail", args=[self.pk])
+
+    @transaction.atomic
+    def delete(self, *args: Any, **kwargs: Any) -> tuple[int, dict[str, int]]:
+        deleted = super().delete(*args, **kwargs)
+        Blob.unused().delete()
+        return deleted
+
+
+class Reading(models.Model):
+    """A file, the corrections that it is read with, and what was found in it."""
+
+    created = models.DateTimeField(default=timezone.now, editable=False)
+    file = models.ForeignKey(Blob, models.DO_NOTHING, related_name="+")
+    filename = models.CharField(max_length=255)
+    size = models.PositiveBigIntegerField()
+    checksum = models.CharField("SHA-256 of the file", max_length=64, db_index=True)
+    packed = models.ForeignKey(Blob, models.DO_NOTHING, null=True, related_name="+")
+    task = models.CharField(max_length=20, blank=True)
+    n_rows = models.PositiveIntegerField("rows", default=0)
+    n_columns = models.PositiveIntegerField("columns", default=0)
+    n_inputs = models.PositiveIntegerField("inputs", default=0)
+    target = models.TextField(blank=True)
+    task_reason = models.TextField(blank=True)
+    options = models.JSONField(default=dict)  # keyword arguments of `read_table`
+    origin = models.JSONField(default=dict)
+    cautions = models.JSONField(default=list)
+    profile = models.JSONField(default=list)
+    first_rows = models.JSONField(default=list)  # for members only
+
+    # For `defer` in lists: these grow with the number of columns.
+    BULKY = ("options", "origin", "cautions", "profile", "first_rows")
+
+    class Meta:
+        abstract = True
+
+    def content(self) -> bytes:
+        """The original file, byte for byte."""
+        return Blob.read(self.file_id)
+
+
+class DatasetVersion(Reading):
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="versions")
+    number = models.PositiveIntegerField()
+    author = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+
+    class Meta:
+        verbose_name = "version"
+        ordering = ["-pk"]
+        constraints = [models.UniqueConstraint(fields=["dataset", "number"], name="version_once")]
+
+    def __str__(self) -> str:
+        return self.dataset.name + (f" (version {self.number})" if self.number > 1 else "")
+
+    def get_absolute_url(self) -> str:
+        return reverse("datasets:version", args=[self.dataset_id, self.number])
+
+    def table(self) -> Table:
+        """The typed table, which callers share and must not write to."""
+        load = _small_table if self.n_rows * self.n_columns <= SMALL_CELLS else _large_table
+        return load(self.packed_id, self.created)
+
+    def mark_used(self) -> None:
+        Dataset.objects.filter(pk=self.dataset_id).update(last_used=timezone.now())
+
+
+def _load(packed_id: int, created: object) -> Table:
+    """`created` is part of the cache's key, since a restored database hands out ids again."""
+    return unpack(Blob.read(packed_id))
+
+
+_small_table, _large_table = lru_cache(16)(_load), lru_cache(1)(_load)
+
+
+class Draft(Reading):
+    """An upload or a correction that its owner has not saved yet. Nobody else sees it."""
+
+    class State(models.TextChoices):
+        WAITING = "waiting"
+        READING = "reading"
+        READ = "read"
+
+    owner = models.ForeignKey(User, models.CASCADE, related_name="+")
+    # The dataset that gets a new version. A draft does not outlive it, nor hold up its deletion.
+    dataset = models.ForeignKey(Dataset, models.SET_NULL, null=True, related_name="+")
+    name = models.CharField(max_length=NAME_LENGTH)
+    description = models.TextField(blank=True, max_length=5000)
+    state = models.CharField(max_length=10, choices=State, default=State.WAITING)
+    revision = models.PositiveIntegerField(default=0)  # only the latest reading may be written
+    attempts = models.PositiveIntegerField(default=0)
+    heartbeat = models.DateTimeField(default=timezone.now)
+    error = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("datasets:preview", args=[self.pk])
+
+
+def name_of(filename: str) -> str:
+    return PurePath(filename).stem[:NAME_LENGTH] or "Table"

@@ -1,0 +1,73 @@
+"""Turn a file into a version of a dataset. The pages, the admin and the API all come here."""
+
+import hashlib
+from dataclasses import asdict
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from apps.datasets.models import Blob, Dataset, DatasetVersion, name_of
+from fuzzyweb.engine.tables.packing import pack
+from fuzzyweb.engine.tables.profile import first_rows, profile
+from fuzzyweb.engine.tables.reading import read_table
+from fuzzyweb.engine.tables.table import Table
+
+
+def add_dataset(
+    owner: User | None,
+    filename: str,
+    content: bytes,
+    name: str = "",
+    description: str = "",
+    **options: Any,
+) -> DatasetVersion:
+    """Read a file now, with `read_table`'s options, and store it. Bad input stores nothing."""
+    table = read_table(content, **options)
+    table.require_learnable()
+    found, packed = findings(table), pack(table)
+    with transaction.atomic():
+        dataset = Dataset.objects.create(
+            owner=owner, name=name or name_of(filename), description=description
+        )
+        return add_version(
+            dataset,
+            author=owner,
+            options=options,
+            packed=Blob.objects.create(data=packed),
+            **stored_file(filename, content),
+            **found,
+        )
+
+
+def stored_file(filename: str, content: bytes) -> dict[str, Any]:
+    """The fields of a `Reading` that describe its file, which is stored here."""
+    return {
+        "filename": filename[-255:],
+        "size": len(content),
+        "checksum": hashlib.sha256(content).hexdigest(),
+        "file_id": Blob.objects.create(data=content).pk,
+    }
+
+
+def findings(table: Table) -> dict[str, Any]:
+    """The fields of a `Reading` that describe its table."""
+    return {
+        "task": table.task or "",
+        "target": table.target or "",
+        "task_reason": table.task_reason,
+        "n_rows": table.n_rows,
+        "n_columns": len(table.columns),
+        "n_inputs": len(table.inputs),
+        "origin": asdict(table.origin),
+        "profile": profile(table),
+        "first_rows": first_rows(table),
+    }
+
+
+@transaction.atomic
+def add_version(dataset: Dataset, **fields: Any) -> DatasetVersion:
+    Dataset.objects.select_for_update().get(pk=dataset.pk)  # or two versions could share a number
+    dataset.current = dataset.versions.create(number=dataset.versions.count() + 1, **fields)
+    dataset.save(update_fields=["current"])
+    return dataset.current

@@ -1,0 +1,75 @@
+"""What is in each column of a table, as JSON that holds no row of it."""
+
+from typing import Any
+
+import numpy as np
+
+from fuzzyweb.engine.arrays import Floats
+from fuzzyweb.engine.tables.numerals import spell
+from fuzzyweb.engine.tables.spellings import MISSING, shorten
+from fuzzyweb.engine.tables.table import Column, Table
+
+BINS = 20
+MOST_LABELS = 100
+
+
+def profile(table: Table) -> list[dict[str, Any]]:
+    """A column has `counts`: of the bins between its `edges`, or of its commonest `labels`."""
+    return [_describe(column, column.name == table.target) for column in table.columns]
+
+
+def _describe(column: Column, is_target: bool) -> dict[str, Any]:
+    known = column.values[~column.missing]
+    about = {
+        "name": column.name,
+        "kind": column.kind,
+        "role": "target" if is_target else "unused" if column.unused else "input",
+        "reason": "" if is_target else column.unused,
+        "fault": column.fault,
+        "missing": len(column.values) - len(known),
+        "changes": [change._asdict() for change in column.changes],
+    }
+    if column.kind == "number":
+        return about | _numbers(known)
+    counts = np.bincount(known, minlength=len(column.labels))
+    shown = np.sort(np.argsort(-counts, kind="stable")[:MOST_LABELS])
+    shown = shown if column.kind == "category" else shown[:0]
+    return about | {
+        "distinct": int(np.count_nonzero(counts)),
+        "labels": [column.labels[index] for index in shown],
+        "counts": counts[shown].tolist(),
+    }
+
+
+def _numbers(known: Floats) -> dict[str, Any]:
+    if not len(known):
+        return {"distinct": 0, "edges": [], "counts": []}
+    ordered = np.sort(known)
+    low, high = float(ordered[0]), float(ordered[-1])
+    distinct = 1 + int(np.count_nonzero(ordered[1:] != ordered[:-1]))
+    n_bins = BINS if distinct > 1 else 1
+    if high - low < 2 * BINS and (ordered == ordered.round()).all():
+        n_bins = int(high - low) + 1  # or the bins would hold unequal counts of whole numbers
+    shares = np.linspace(0, 1, n_bins + 1)
+    edges = np.maximum.accumulate(low * (1 - shares) + high * shares)  # high - low may overflow
+    starts = np.searchsorted(ordered, edges[:-1])
+    return {
+        "distinct": distinct,
+        "min": low,
+        "median": float(ordered[(len(known) - 1) // 2] / 2 + ordered[len(known) // 2] / 2),
+        "max": high,
+        "edges": edges.tolist(),
+        "counts": np.diff(starts, append=len(known)).tolist(),
+    }
+
+
+def first_rows(table: Table, count: int = 10) -> list[list[str | None]]:
+    """The cells as they were read, with None for a missing one."""
+    columns = [[_cell(c, value) for value in c.values[:count].tolist()] for c in table.columns]
+    return [list(row) for row in zip(*columns, strict=True)]
+
+
+def _cell(column: Column, value: Any) -> str | None:
+    if column.kind == "number":
+        return spell(value) or None
+    return None if value == MISSING else shorten(column.labels[value], 80)
