@@ -73,7 +73,9 @@ def _blocks(
         yield from csv.open_csv(
             pa.BufferReader(pa.py_buffer(body)),
             csv.ReadOptions(column_names=names, use_threads=False, block_size=size),
-            csv.ParseOptions(separator, newlines_in_values=True, ignore_empty_lines=False),
+            csv.ParseOptions(
+                delimiter=separator, newlines_in_values=True, ignore_empty_lines=False
+            ),
             csv.ConvertOptions(
                 column_types=dict.fromkeys(names, pa.string()),
                 include_columns=wanted,
