@@ -74,8 +74,8 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
 
 # Celery only starts work: the database holds the truth, so a lost message is sent again.
 
-CELERY_BROKER_URL = env.str("REDIS_URL", "") or "filesystem://"
-if CELERY_BROKER_URL == "filesystem://":
+CELERY_BROKER_URL = env.str("REDIS_URL", "") or "filesystem://localhost"
+if CELERY_BROKER_URL == "filesystem://localhost":
     QUEUE_FOLDER = FUZZYWEB_HOME / "queue"
     QUEUE_FOLDER.mkdir(exist_ok=True)
     CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {

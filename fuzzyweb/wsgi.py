@@ -1,8 +1,12 @@
 """The web application."""
 
 import os
+from importlib import import_module
 
 from django.core.wsgi import get_wsgi_application
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "fuzzyweb.settings")
 application = get_wsgi_application()
+
+# Loaded before gunicorn forks, so that no first request waits for the views' imports.
+import_module("fuzzyweb.urls")

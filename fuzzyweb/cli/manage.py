@@ -1,0 +1,15 @@
+"""`fuzzyweb manage`."""
+
+import os
+
+import click
+
+
+@click.command("manage", add_help_option=False, context_settings={"ignore_unknown_options": True})
+@click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
+def command(arguments: tuple[str, ...]) -> None:
+    """Run one of Django's commands."""
+    from django.core.management import execute_from_command_line
+
+    os.environ["DJANGO_SETTINGS_MODULE"] = "fuzzyweb.settings"
+    execute_from_command_line(["fuzzyweb manage", *arguments])

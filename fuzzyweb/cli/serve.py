@@ -1,0 +1,85 @@
+"""`fuzzyweb serve`."""
+
+import os
+import socket
+from ipaddress import ip_address
+
+import click
+
+from fuzzyweb.server import programs
+from fuzzyweb.server.supervisor import Child, supervise
+
+PARTS = ("web", "worker", "sweep")
+
+
+@click.command("serve")
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option("--port", default=8000, show_default=True, type=click.IntRange(0, 65535))
+@click.option(
+    "--workers",
+    type=click.IntRange(1),
+    default=programs.CORES,
+    envvar="FUZZYWEB_WORKERS",
+    help="How many runs to work on at once.  [default: one a core]",
+)
+@click.option("--only", type=click.Choice(PARTS), help="Start one part of a team's server.")
+def command(host: str, port: int, workers: int, only: str | None) -> None:
+    """Set up the database, then run the web server, a worker and the sweep until Ctrl-C."""
+    os.environ.update(programs.ONE_THREAD, DJANGO_SETTINGS_MODULE="fuzzyweb.settings")
+    parts = [only] if only else PARTS
+    children = []
+    if "web" in parts:
+        listener = _listen(host, port)
+        _prepare(_address(listener))
+        children += [Child("web server", programs.web(listener.fileno()), (listener.fileno(),))]
+    if "worker" in parts:
+        children += [Child("worker", programs.worker(workers))]
+    if "sweep" in parts:
+        children += [Child("sweep", programs.SWEEP)]
+    if only != "sweep":
+        children += [Child("warm-up", programs.WARM_UP, restarts=False)]
+    supervise(children)
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    """The socket outlives gunicorn, so requests wait while it starts rather than fail."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, port), family=family)
+    except OSError as error:
+        reason = (error.strerror or str(error)).partition(" (")[0]
+        raise click.ClickException(
+            f"Cannot listen on {host}, port {port}: {reason}. Choose another with --host or --port."
+        ) from None
+
+
+def _address(listener: socket.socket) -> str:
+    """Where people reach the server. Beyond loopback, it becomes the allowed host as well."""
+    host, port = listener.getsockname()[:2]
+    if ip_address(host).is_unspecified:
+        host = socket.gethostname()
+    address = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+    if host not in ("127.0.0.1", "::1") and not os.environ.get("FUZZYWEB_URL"):
+        os.environ["FUZZYWEB_URL"] = address
+    return os.environ.get("FUZZYWEB_URL", "").rstrip("/") or address
+
+
+def _prepare(address: str) -> None:
+    import django
+
+    django.setup()
+    from django.contrib.auth.models import User
+    from django.db import OperationalError, connection
+
+    from apps.accounts.membership import admin_invitation_path
+    from fuzzyweb.server.database import migrate
+
+    try:
+        if backup := migrate():
+            click.echo(f"The database was upgraded. Its earlier state is in {backup}")
+    except OperationalError as error:
+        raise click.ClickException(f"The database cannot be used: {error}") from None
+    click.echo(f"fuzzyweb is running at {address}/")
+    if not User.objects.exists():
+        click.echo(f"Open this link to create the first admin: {address}{admin_invitation_path()}")
+    connection.close()

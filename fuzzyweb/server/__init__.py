@@ -1,0 +1,1 @@
+"""What `fuzzyweb serve` does: prepare the database, then keep the processes running."""

@@ -1,0 +1,46 @@
+"""The command line of each process that a server is made of."""
+
+import os
+import sys
+
+# With -P, a file in the user's working folder cannot stand in for a module.
+MODULE = [sys.executable, "-P", "-m"]
+CORES = os.cpu_count() or 1
+
+# Runs are the unit of parallelism, so a library's own threads would only compete with them.
+ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+
+SWEEP = [*MODULE, "fuzzyweb", "manage", "sweep", "--every", "2"]
+WARM_UP = ["nice", *MODULE, "fuzzyweb.engine.warmup"]
+
+
+def web(listener: int) -> list[str]:
+    """gunicorn, on the file descriptor of a listening socket."""
+    return [
+        *MODULE,
+        "gunicorn",
+        "--config=python:fuzzyweb.server",  # Empty: or it would run ./gunicorn.conf.py.
+        f"--bind=fd://{listener}",
+        f"--workers={min(CORES, 4)}",
+        "--threads=4",
+        "--preload",
+        "--timeout=300",
+        "--graceful-timeout=3",
+        "--no-control-socket",
+        "--log-level=warning",
+        "fuzzyweb.wsgi",
+    ]
+
+
+def worker(processes: int) -> list[str]:
+    return [
+        *MODULE,
+        "celery",
+        "--app=fuzzyweb.celery",
+        "--quiet",
+        "worker",
+        f"--concurrency={processes}",
+        "--without-gossip",
+        "--without-mingle",
+        "--without-heartbeat",
+    ]
