@@ -4,8 +4,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from fuzzyweb.engine.errors import InputError
-from fuzzyweb.engine.model.exports import listing
+from fuzzyweb.engine.model.exports import listing, python, sql
 from fuzzyweb.engine.model.rule_base import RuleBase
+from fuzzyweb.engine.tables.spreadsheet import spreadsheet_csv
 
 
 class Format(NamedTuple):
@@ -44,6 +45,23 @@ _ALL = (
         "text/csv",
         listing.as_csv,
     ),
+    Format(
+        "python",
+        "Python",
+        "One readable file with no dependencies, which defines predict(row).",
+        "py",
+        "text/x-python",
+        python.as_python,
+    ),
+    Format(
+        "sql",
+        "SQL",
+        "One query for SQLite and PostgreSQL, which adds predictions to a table.",
+        "sql",
+        "application/sql",
+        sql.as_sql,
+        sql.obstacle,
+    ),
 )
 FORMATS = {each.name: each for each in _ALL}
 
@@ -54,4 +72,6 @@ def export(model: RuleBase, format: str, *, for_spreadsheet: bool = False) -> st
         raise InputError(f"There is no format “{format}”. Choose from: {', '.join(FORMATS)}.")
     if reason := FORMATS[format].obstacle(model):
         raise InputError(reason)
+    if format == "csv" and for_spreadsheet:
+        return spreadsheet_csv(listing.table_rows(model)).decode()
     return FORMATS[format].write(model)

@@ -1,0 +1,51 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from fuzzyweb.engine import read_table
+from fuzzyweb.engine.model.exports import export
+from tests.engine.model.exports import cases
+from tests.engine.model.random_models import random_columns, random_model
+
+
+def loaded(model):
+    module = {}
+    exec(export(model, "python"), module)
+    return module
+
+
+@cases.every_kind
+def test_gives_the_models_own_answers(kind):
+    for model, columns in cases.variants(kind):
+        module, rows = loaded(model), cases.rows_of(model, columns)
+        answers, covered = ([module[name](row) for row in rows] for name in ("predict", "covered"))
+        cases.assert_own_answers(model, columns, answers, covered)
+
+
+def test_runs_as_a_file_with_the_standard_library_alone(tmp_path):
+    model = cases.awkward(random_model("centroid", "class", 1))
+    columns = random_columns(model, 20, 1)
+    (tmp_path / "model.py").write_text(export(model, "python"), encoding="utf-8")
+    script = "import json, model; print(json.dumps([*map(model.predict, json.loads(input()))]))"
+    rows = json.dumps([row | {"extra": 1} for row in cases.rows_of(model, columns)])
+    printed = subprocess.check_output(
+        [sys.executable, "-S", "-c", script], input=rows, text=True, cwd=tmp_path
+    )
+    cases.assert_own_answers(model, columns, json.loads(printed))
+
+
+def test_reads_cells_as_a_table_would():
+    model = cases.awkward(random_model("weighted_sum", "nothing", 0))
+    numbers = ["0.25", " 0.5 ", "", "NA", "?", float("nan"), 1, "1e-1"]
+    categories = ["01", 1, 1.0, " none", "None", None, "never seen", "O'Clock \\"]
+    columns = dict(zip(cases.NAMES, (numbers, numbers[::-1], numbers, categories), strict=True))
+    rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+    answers = [loaded(model)["predict"](row) for row in rows]
+    assert answers == pytest.approx(model.predict(read_table(columns)))
+
+
+def test_an_absent_column_is_named():
+    with pytest.raises(KeyError, match="'b'"):
+        loaded(random_model("weighted_sum", "nothing", 0))["predict"]({"a": 1, "c": 1, "d": "p"})

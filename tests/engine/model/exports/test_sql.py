@@ -1,0 +1,80 @@
+import sqlite3
+from contextlib import closing
+from dataclasses import replace
+
+import pytest
+
+from fuzzyweb.engine import InputError, read_table
+from fuzzyweb.engine.model.exports import export
+from fuzzyweb.engine.model.rules import MAX_DEPTH, Condition, Join, Rule
+from tests.engine.model.exports import cases
+from tests.engine.model.random_models import random_columns, random_model
+
+TYPES = ("DOUBLE PRECISION",) * 3 + ("TEXT",)
+
+
+@pytest.fixture(params=["sqlite"])
+def run(request):
+    """Put rows in a table named data, and return the exported query's two answer columns."""
+    connection, mark = sqlite3.connect(":memory:"), "?"
+
+    def run(model, rows, types=TYPES):
+        names = ['"' + name.replace('"', '""') + '"' for name in rows[0]]
+        columns = ", ".join(map(" ".join, zip(names, types, strict=True)))
+        connection.execute(f"CREATE TEMPORARY TABLE data ({columns})")
+        insert = f"INSERT INTO data VALUES ({', '.join([mark] * len(names))})"
+        connection.cursor().executemany(insert, [list(row.values()) for row in rows])
+        found = connection.execute(export(model, "sql"))
+        assert [column[0] for column in found.description[-2:]] == ["prediction", "covered"]
+        *_, answers, covered = zip(*found.fetchall(), strict=True)
+        connection.execute("DROP TABLE data")
+        return answers, covered
+
+    with closing(connection):
+        yield run
+
+
+def check(run, model, columns):
+    cases.assert_own_answers(model, columns, *run(model, cases.rows_of(model, columns)))
+
+
+@cases.every_kind
+def test_gives_the_models_own_answers(run, kind):
+    for model, columns in cases.variants(kind):
+        check(run, model, columns)
+
+
+def test_tiny_degrees_count_and_do_not_underflow(run):
+    model = cases.narrow_bells(random_model("weighted_average", "number", 0))
+    check(run, model, random_columns(model, 60, 0))
+
+
+def test_the_deepest_rule_and_thousands_of_rules(run):
+    model = random_model("weighted_average", "number", 0)
+    deep = Condition(0, (1,))
+    for level in range(MAX_DEPTH):
+        others = [Condition(level % 3, (term,)) for term in range(4)]
+        deep = Join(("and", "or")[level % 2], (deep, *others[: 1 + 3 * (level % 2)]))
+    many = [Rule(Condition(index % 3, (index % 4,)), float(index)) for index in range(2500)]
+    for rules in ([Rule(deep, 2.0)], many):
+        check(run, replace(model, rules=tuple(rules)), random_columns(model, 10, 0))
+
+
+@pytest.mark.parametrize(
+    ("categories", "stored_as"),
+    [(["01", "1", " none", "None", "", "NA", "new"], "TEXT"), ([1.0, None] * 3 + [2.5], "REAL")],
+)
+def test_reads_cells_as_a_table_would(run, categories, stored_as):
+    model = cases.awkward(random_model("weighted_sum", "nothing", 0))
+    numbers = ["0.25", " 0.5 ", "", "NA", "?", "NaN", "1e-1"]
+    columns = dict(zip(cases.NAMES, (numbers, numbers[::-1], numbers, categories), strict=True))
+    rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+    answers, _ = run(model, rows, ["TEXT"] * 3 + [stored_as])
+    assert answers == pytest.approx(model.predict(read_table(columns)))
+
+
+def test_columns_that_a_database_would_confuse_are_refused():
+    model = random_model("weighted_sum", "nothing", 0)
+    a, b, *others = model.inputs
+    with pytest.raises(InputError, match="“a” and “A”"):
+        export(replace(model, inputs=(a, replace(b, name="A"), *others)), "sql")
