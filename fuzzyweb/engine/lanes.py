@@ -2,10 +2,12 @@
 
 numba vectorises a loop only if its sums live in memory, which costs a load and a store for each
 step. Lanes are LLVM vectors, which it maps to whatever registers the processor has. Inside a
-kernel they take + - * / with each other and with plain numbers. A width must be a constant.
+kernel they take + - * / and max, with each other and with numbers. A width must be a constant.
 """
 
 import operator
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -87,20 +89,27 @@ def _as_lanes(context: Any, builder: Any, value: Any, kind: Any, lanes: Lanes) -
     return builder.shuffle_vector(first, empty, ir.VectorType(index, lanes.width)(None))
 
 
-def _teach(operation: Any, instruction: str) -> None:
+def _teach(operation: Any, instruction: Callable[..., Any]) -> None:
     @type_callable(operation)
     def result_type(typing: Any) -> Any:
-        return lambda left, right: left if isinstance(left, Lanes) else None
+        return lambda left, right: next((k for k in (left, right) if isinstance(k, Lanes)), None)
 
     @lower_builtin(operation, Lanes, Lanes)
     @lower_builtin(operation, Lanes, types.Number)
+    @lower_builtin(operation, types.Number, Lanes)
     def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        right = _as_lanes(context, builder, values[1], signature.args[1], signature.args[0])
-        return getattr(builder, instruction)(values[0], right, flags=("contract",))
+        pairs, lanes = zip(values, signature.args, strict=True), signature.return_type
+        return instruction(builder, *(_as_lanes(context, builder, *pair, lanes) for pair in pairs))
 
 
-_teach(operator.add, "fadd")
-_teach(operator.iadd, "fadd")
-_teach(operator.sub, "fsub")
-_teach(operator.mul, "fmul")
-_teach(operator.truediv, "fdiv")
+def _larger(builder: Any, left: Any, right: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", left, right), left, right)
+
+
+_FUSED = {"flags": ("contract",)}  # a product and a sum may become one instruction
+_teach(operator.add, partial(ir.IRBuilder.fadd, **_FUSED))
+_teach(operator.iadd, partial(ir.IRBuilder.fadd, **_FUSED))
+_teach(operator.sub, partial(ir.IRBuilder.fsub, **_FUSED))
+_teach(operator.mul, partial(ir.IRBuilder.fmul, **_FUSED))
+_teach(operator.truediv, ir.IRBuilder.fdiv)
+_teach(max, _larger)

@@ -6,38 +6,51 @@ from functools import cached_property
 from typing import Self, TypeVar
 
 import numpy as np
-from pydantic import Field
 
 from fuzzyweb.engine.arrays import Floats, Ints
 from fuzzyweb.engine.methods.examples import Examples, Number
 from fuzzyweb.engine.methods.method import Method, Settings, Shape
-from fuzzyweb.engine.model.partitions import MAX_TERMS
 from fuzzyweb.engine.model.rules import Antecedent, Condition, all_of
 from fuzzyweb.engine.tables.table import Table
 
 MAX_CELLS = 5000
 FEWEST_RULES_FIRED = 0.01  # by a new row, on average, if the inputs were independent
+# Single precision leaves a value on one term's peak this far inside the next term at most.
+ROUNDING = 1e-6
+# In a kernel "otherwise" fires for every row, too faintly to count beside a rule, to save a test.
+FAINTEST = np.float32(1e-30)
 WAY_OUT = "Use fewer labels or inputs, or the method compact, which suits wide tables."
 
 
 class GridSettings(Settings):
-    labels: int = Field(5, ge=2, le=MAX_TERMS, description="How many terms each variable has.")
+    def labels_for(self, shape: Shape) -> int:
+        """How many terms each number input has."""
+        raise NotImplementedError
 
 
 G = TypeVar("G", bound=GridSettings)
 
 
+def shape_of(examples: Examples) -> Shape:
+    categories = tuple(len(f.categories) for f in examples.features if not isinstance(f, Number))
+    return Shape(examples.n_rows, len(examples.features) - len(categories), categories, 0)
+
+
+def count_cells(shape: Shape, labels: int) -> int:
+    return int(labels**shape.numbers * math.prod(shape.categories))
+
+
 def too_sparse(shape: Shape, settings: GridSettings) -> str | None:
     """A rule needs every input to be near its cell, which a new row of a wide table never is."""
-    # An inner term holds on two of the gaps between peaks, and an outer one, half as likely, on one.
-    reach = (2 * settings.labels - 3) / (settings.labels - 1) ** 2
+    labels = settings.labels_for(shape)
+    # An inner term holds on two of the gaps between peaks; an outer one, half as likely, on one.
+    reach = (2 * labels - 3) / (labels - 1) ** 2
     chance = reach**shape.numbers * math.prod(1 / max(count, 1) for count in shape.categories)
     if shape.rows * chance >= FEWEST_RULES_FIRED:
         return None
     return (
         f"The table is too wide for a grid of rules: with {shape.inputs:,} inputs and"
-        f" {settings.labels} labels, rules from {shape.rows:,} rows would cover few new ones."
-        f" {WAY_OUT}"
+        f" {labels} labels, rules from {shape.rows:,} rows would cover few new ones. {WAY_OUT}"
     )
 
 
@@ -48,17 +61,15 @@ class GridMethod(Method[G]):
         if refusal := super().refusal(table, settings):
             return refusal
         shape = Shape.of(table)
-        if (
-            min(shape.rows, settings.labels**shape.numbers * math.prod(shape.categories))
-            > MAX_CELLS
-        ):
-            count = len(Grid(Examples.of(table), settings.labels).occupied)
-            if count > MAX_CELLS:
-                return (
-                    f"The grid is too large: with {settings.labels} labels the rows fill"
-                    f" {count:,} cells, and the limit is {MAX_CELLS:,}. {WAY_OUT}"
-                )
-        return None
+        labels = settings.labels_for(shape)
+        if min(shape.rows, count_cells(shape, labels)) <= MAX_CELLS:
+            return None
+        if (count := len(Grid(Examples.of(table), labels).occupied)) <= MAX_CELLS:
+            return None
+        return (
+            f"The grid is too large: with {labels} labels the rows fill {count:,} cells,"
+            f" and the limit is {MAX_CELLS:,}. {WAY_OUT}"
+        )
 
 
 def nearest_term(positions: Floats) -> Ints:
@@ -72,6 +83,10 @@ class Grid:
 
     examples: Examples
     labels: int
+
+    @cached_property
+    def shape(self) -> Shape:
+        return shape_of(self.examples)
 
     @cached_property
     def is_number(self) -> list[bool]:
@@ -122,6 +137,8 @@ class Points:
 
     scaled: Floats  # inputs x points; copies of the last point fill the last block
     point_of_row: Ints
+    counts: Ints  # how many rows each point has; a copy has none
+    means: Floats  # of those rows' scaled targets
 
     @classmethod
     def of(cls, grid: Grid, block: int) -> Self:
@@ -136,4 +153,7 @@ class Points:
         point_of_row = np.empty(len(order), np.uint32)
         point_of_row[order] = np.cumsum(is_new) - 1
         padding = ((0, 0), (0, -int(is_new.sum()) % block))
-        return cls(np.pad(ordered[:, is_new], padding, "edge"), point_of_row)
+        scaled = np.ascontiguousarray(np.pad(ordered[:, is_new], padding, "edge"))
+        counts = np.bincount(point_of_row, minlength=scaled.shape[1])
+        sums = np.bincount(point_of_row, grid.examples.scaled_y, len(counts))
+        return cls(scaled, point_of_row, counts, sums / np.maximum(counts, 1))

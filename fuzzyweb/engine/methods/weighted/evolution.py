@@ -36,12 +36,10 @@ class Evolution:
     ) -> Generator[Snapshot, None, Self]:
         y, points = candidates.grid.examples.scaled_y, Points.of(candidates.grid, BLOCK)
         firings = yield from match(candidates, points)
-        counts = np.bincount(points.point_of_row, minlength=points.scaled.shape[1])
-        means = np.bincount(points.point_of_row, y, len(counts)) / np.maximum(counts, 1)
         judge = Judge(
             firings,
-            targets=means.astype(np.float32).reshape(-1, BLOCK),
-            counts=counts.astype(np.float32).reshape(-1, BLOCK),
+            targets=points.means.astype(np.float32).reshape(-1, BLOCK),
+            counts=points.counts.astype(np.float32).reshape(-1, BLOCK),
             otherwise=np.float32(y.mean(dtype=np.float64)),
             owners=np.ascontiguousarray(candidates.owners),
             peaks=(candidates.consequents / (settings.labels - 1)).astype(np.float32),
@@ -50,7 +48,7 @@ class Evolution:
             best_cost=np.full(1, np.inf),
             best_weights=np.ones(len(candidates), np.float32),
         )
-        scatter = float(np.sum((y - means[points.point_of_row]) ** 2))
+        scatter = float(np.sum((y - points.means[points.point_of_row]) ** 2))
         return cls(candidates, settings, rng, judge, scatter)
 
     @property

@@ -9,7 +9,7 @@ import numpy as np
 from fuzzyweb.engine.arrays import Floats, Ints
 from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.methods.examples import Number
-from fuzzyweb.engine.methods.grid import WAY_OUT, Points
+from fuzzyweb.engine.methods.grid import ROUNDING, WAY_OUT, Points
 from fuzzyweb.engine.methods.method import Snapshot
 from fuzzyweb.engine.methods.weighted.candidates import Candidates
 from fuzzyweb.engine.model import matching
@@ -18,8 +18,6 @@ BLOCK = 4  # points; those of one block share the loads of the antecedents that 
 MAX_ENTRIES = 25_000_000  # of 18 bytes each
 DEGREES_AT_ONCE = 2**22
 CHUNKS_A_SNAPSHOT = 4
-# Single precision leaves a value on one term's peak this far inside the next term at most.
-ROUNDING = 1e-6
 
 
 class Firings(NamedTuple):

@@ -11,11 +11,10 @@ import numpy as np
 from fuzzyweb.engine.arrays import Floats, Ints
 from fuzzyweb.engine.compiling import inline, kernel
 from fuzzyweb.engine.lanes import filled, lane_table, load, store
+from fuzzyweb.engine.methods.grid import FAINTEST
 from fuzzyweb.engine.methods.weighted.firings import Firings
 
 WIDTH = 16
-# "Otherwise" fires for every row, too faintly to count beside any rule, which saves a test.
-FAINTEST = np.float32(1e-30)
 BLOCKS_A_SUM = 128  # then the sum moves to double precision
 
 

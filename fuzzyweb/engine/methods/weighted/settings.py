@@ -5,6 +5,8 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from fuzzyweb.engine.methods.grid import GridSettings
+from fuzzyweb.engine.methods.method import Shape
+from fuzzyweb.engine.model.partitions import MAX_TERMS
 from fuzzyweb.engine.tables.table import Task
 
 PRESETS = {"quick": {"generations": 100}}
@@ -14,7 +16,14 @@ def objective(task: Task, settings: GridSettings) -> str:
     return "Training half-MSE"
 
 
-class GeneticSettings(GridSettings):
+class LabelSettings(GridSettings):
+    labels: int = Field(5, ge=2, le=MAX_TERMS, description="How many terms each variable has.")
+
+    def labels_for(self, shape: Shape) -> int:
+        return self.labels
+
+
+class GeneticSettings(LabelSettings):
     population: int = Field(61, ge=3, le=1000, description="How many individuals evolve.")
     generations: int = Field(1000, ge=1, le=10**6, description="How many generations to run.")
     evaluations: int | None = Field(

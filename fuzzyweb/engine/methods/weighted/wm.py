@@ -3,15 +3,15 @@
 import numpy as np
 
 from fuzzyweb.engine.methods.examples import Examples
-from fuzzyweb.engine.methods.grid import Grid, GridMethod, GridSettings, too_sparse
+from fuzzyweb.engine.methods.grid import Grid, GridMethod, too_sparse
 from fuzzyweb.engine.methods.method import Learned, Search, Snapshot
 from fuzzyweb.engine.methods.weighted.candidates import wang_mendel
-from fuzzyweb.engine.methods.weighted.settings import objective
+from fuzzyweb.engine.methods.weighted.settings import LabelSettings, objective
 
 DEGREES_A_SNAPSHOT = 2**26
 
 
-def search(examples: Examples, settings: GridSettings, rng: np.random.Generator) -> Search:
+def search(examples: Examples, settings: LabelSettings, rng: np.random.Generator) -> Search:
     candidates = wang_mendel(Grid(examples, settings.labels), consequents=1)
     model = candidates.rule_base(np.ones(len(candidates)))
     size, squares = DEGREES_A_SNAPSHOT // len(candidates), 0.0
@@ -28,7 +28,7 @@ METHOD = GridMethod(
     title="Wang-Mendel",
     advice="An instant baseline for a few inputs: one rule for each region that has rows.",
     tasks=("regression",),
-    settings=GridSettings,
+    settings=LabelSettings,
     search=search,
     objective=objective,
     too_large=too_sparse,

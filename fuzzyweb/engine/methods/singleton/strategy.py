@@ -1,0 +1,38 @@
+"""The (mu + lambda) evolution strategy, with a self-adapting step size for each gene."""
+
+import numpy as np
+
+from fuzzyweb.engine.methods.examples import Examples
+from fuzzyweb.engine.methods.grid import GridMethod, too_sparse
+from fuzzyweb.engine.methods.method import Search
+from fuzzyweb.engine.methods.singleton.breeding import GENES, Operators, breed, fittest, founder
+from fuzzyweb.engine.methods.singleton.settings import PRESETS, StrategySettings, objective
+from fuzzyweb.engine.methods.singleton.tuning import Tuning
+from fuzzyweb.engine.search.chance import stream_from
+
+LEARNING_RATE = 0.5
+
+
+def search(examples: Examples, settings: StrategySettings, rng: np.random.Generator) -> Search:
+    tuning = yield from Tuning.prepare(examples, settings)
+    stream, operators = stream_from(rng), Operators.of(settings, len(tuning.start), LEARNING_RATE)
+    parents, costs = founder(tuning.start, settings.step), np.array([tuning.best_cost])
+    while tuning.done < 1:
+        offspring = breed(stream, operators, parents, costs, settings.offspring)
+        their_costs = yield from tuning.costs(offspring[:, GENES].copy())
+        everyone = np.concatenate([offspring, parents]), np.concatenate([their_costs, costs])
+        parents, costs = fittest(*everyone, settings.parents)
+    return (yield from tuning.result())
+
+
+METHOD = GridMethod(
+    name="singleton-es",
+    title="Singleton evolution strategy",
+    advice="For a smooth target of a few inputs: tunes the terms, and a number for each rule.",
+    tasks=("regression",),
+    settings=StrategySettings,
+    search=search,
+    objective=objective,
+    too_large=too_sparse,
+    presets=PRESETS,
+)
