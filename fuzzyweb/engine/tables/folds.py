@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from fuzzyweb.engine.arrays import Bools, Ints
 from fuzzyweb.engine.errors import InputError
+from fuzzyweb.engine.tables.moments import moments
 from fuzzyweb.engine.tables.table import Column, Table
 
 FEW_VALUES = 20
@@ -83,6 +84,15 @@ class Folds:
             self._dealt[repeat] = self._deal(repeat)
         held_out = self._dealt[repeat] == part
         return self._usable[~held_out], self._usable[held_out]
+
+    def tested_in(self, repeat: int) -> Ints:
+        """For each row of `table`: the fold that tests it, from 1; 0 if it only trains; else -1."""
+        per_repeat, numbers = self.validation.per_repeat, np.full(self.table.n_rows, -1)
+        numbers[self._usable] = 0
+        if self.tested is self.table:
+            for fold in range(repeat * per_repeat, (repeat + 1) * per_repeat):
+                numbers[self.rows(fold)[1]] = fold + 1
+        return numbers
 
     def unseen(self, train: Ints, test: Ints) -> Bools:
         """For each test row, whether no training row has the same inputs."""
@@ -182,12 +192,12 @@ class Folds:
     def _periods(self) -> Ints:
         """Each usable row's period, from 0. Rows of one moment are never parted."""
         validation = self.validation
-        moments = _moments(self.table[validation.time or ""])[self._usable]
-        _, moment, counts = np.unique(moments, return_inverse=True, return_counts=True)
+        times = moments(self.table[validation.time or ""])[self._usable]
+        _, moment, counts = np.unique(times, return_inverse=True, return_counts=True)
         ends = np.array([1 - validation.test_share])
         if validation.scheme == "folds":
             ends = np.arange(1, validation.folds + 1) / (validation.folds + 1)
-        firsts = np.searchsorted(np.cumsum(counts) - counts / 2, ends * len(moments))
+        firsts = np.searchsorted(np.cumsum(counts) - counts / 2, ends * len(times))
         # However uneven the moments are, each period gets one while there are enough.
         steps = np.arange(len(ends))
         spare = max(len(counts) - len(ends), 1)
@@ -228,9 +238,3 @@ def _patterns(columns: Sequence[np.ndarray]) -> Ints:
 
 def _read_like(model: Column, column: Column) -> np.ndarray:
     return column.numbers() if model.kind == "number" else column.codes(model.labels)
-
-
-def _moments(column: Column) -> np.ndarray:
-    if column.kind not in ("number", "date"):
-        raise InputError(f"“{column.name}” holds neither dates nor numbers, so it gives no order.")
-    return column.values

@@ -1,0 +1,45 @@
+"""What `compare` and `repeat` share."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from fuzzyweb.engine.evaluation.batch import Ended
+    from fuzzyweb.engine.evaluation.bundle import Manifest
+    from fuzzyweb.engine.evaluation.definition import Cell
+    from fuzzyweb.engine.tables.folds import Folds
+
+jobs_option = click.option(
+    "--jobs", type=click.IntRange(1, 1024), help="How many runs at once.  [default: one a core]"
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the results as JSON.")
+
+
+def load(path: Path) -> bytes:
+    from fuzzyweb.engine.tables.limits import require_size
+
+    require_size(path.stat().st_size)
+    return path.read_bytes()
+
+
+def perform_with_progress(
+    manifest: Manifest, datasets: Sequence[Folds], cells: Sequence[Cell], jobs: int | None
+) -> list[Ended]:
+    """Perform the runs, and say once why a method failed."""
+    from joblib import cpu_count
+    from tqdm import tqdm
+
+    from fuzzyweb.engine.evaluation.batch import perform_all
+
+    runs = perform_all(manifest.definition, datasets, cells, jobs or cpu_count())
+    ended = list(tqdm(runs, total=len(cells), unit="run", leave=False, disable=None))
+    failures = dict.fromkeys((*run.cell[:2], run.error) for run in ended if run.error)
+    for dataset, contender, error in failures:
+        label, name = manifest.definition.contenders[contender].label, manifest.subjects[dataset][0]
+        click.echo(f"{label} failed on {name}: {error}", err=True)
+    return ended

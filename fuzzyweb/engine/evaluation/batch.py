@@ -1,0 +1,61 @@
+"""Perform an experiment's runs on this machine's cores, with no server."""
+
+import signal
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from typing import NamedTuple
+
+from threadpoolctl import threadpool_limits
+
+from fuzzyweb.engine.errors import InputError
+from fuzzyweb.engine.evaluation.definition import Cell, Definition
+from fuzzyweb.engine.evaluation.running import Figures, perform
+from fuzzyweb.engine.evaluation.standings import Record
+from fuzzyweb.engine.tables.folds import Folds
+
+
+class Ended(NamedTuple):
+    cell: Cell
+    figures: Figures | None = None
+    model: str | None = None  # the rule base as JSON
+    error: str = ""
+
+    @property
+    def record(self) -> Record:
+        return Record(self.cell, self.figures)
+
+
+_work: tuple[Definition, Sequence[Folds]]  # sent to each process once, and not with every run
+
+
+def perform_all(
+    definition: Definition, datasets: Sequence[Folds], cells: Sequence[Cell], processes: int
+) -> Iterator[Ended]:
+    """The runs in the order given. One that fails does not end the others."""
+    pool = ProcessPoolExecutor(
+        max(1, min(processes, len(cells))), initializer=_start, initargs=(definition, datasets)
+    )
+    try:
+        yield from pool.map(_perform, cells)
+    except BrokenProcessPool:
+        raise InputError("A process was killed, perhaps for lack of memory. Use fewer.") from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _start(definition: Definition, datasets: Sequence[Folds]) -> None:
+    global _work
+    _work = definition, datasets
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it even inside a kernel
+    threadpool_limits(1)
+
+
+def _perform(cell: Cell) -> Ended:
+    definition, datasets = _work
+    contender = definition.contenders[cell.contender]
+    try:
+        figures, _, result = perform(datasets[cell.dataset], contender, cell.fold, cell.seed)
+    except Exception as error:
+        return Ended(cell, error=str(error) if isinstance(error, InputError) else repr(error))
+    return Ended(cell, figures, result.rule_base.to_json() if result else None)
