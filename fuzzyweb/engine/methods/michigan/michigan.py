@@ -1,0 +1,119 @@
+"""Seeding and the Michigan stage, in which an individual is one rule (sections 2.2 and 2.3)."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fuzzyweb.engine.arrays import Floats, Ints
+from fuzzyweb.engine.compiling import kernel
+from fuzzyweb.engine.methods.method import Snapshot
+from fuzzyweb.engine.methods.michigan.sample import IGNORED, Rules, Sample, Work
+from fuzzyweb.engine.methods.michigan.settings import DesignSettings
+from fuzzyweb.engine.search.bits import UNIFORM
+from fuzzyweb.engine.search.chance import Stream, below, uniform
+from fuzzyweb.engine.search.crossover import point_crossover, uniform_crossover
+from fuzzyweb.engine.search.islands import Islands, mutation_count
+
+SEED_CONDITIONS = 7.5
+
+
+class Evolved(NamedTuple):
+    rules: Rules
+    seeded_accuracy: float
+    accuracy: float
+    islands: Islands
+
+
+def michigan_stage(
+    sample: Sample, settings: DesignSettings, rng: np.random.Generator
+) -> Work[Evolved]:
+    """Evolve rules of high certainty for each class, and return the most accurate population."""
+    per_class = max(settings.candidates // sample.n_classes, 2)
+    size, generations = per_class * sample.n_classes, settings.michigan_generations
+    ignoring = settings.ignoring
+    if ignoring is None:
+        ignoring = max(1 / 6, 1 - SEED_CONDITIONS / len(sample.inputs))
+    islands = Islands(rng, size, settings.contest)
+
+    population = Rules.union((yield from sample.rules(seeds(sample, per_class, ignoring, rng))))
+    _, seeded = yield from sample.wins(population)
+    best, best_accuracy = population, seeded
+    yield Snapshot(1 / (generations + 1), size, 1 - seeded, "Seeding")
+
+    for generation in range(2, generations + 2):
+        # Survivors are chosen across the islands, and so are dealt out again: all of them migrate.
+        dealt = population.take(np.resize(rng.permutation(len(population.genes)), size))
+        pairs = islands.parents(-fitness(dealt, settings))
+        operators = islands.bounds, islands.crossovers, islands.mutations
+        genes = _breed(islands.stream, dealt.genes, pairs, *operators, sample.n_terms, ignoring)
+        offspring = yield from sample.rules(genes)
+        costs = -fitness(offspring, settings)
+        islands.compete(costs[islands.leaders(costs)])
+
+        united = Rules.union(population, offspring)
+        population = best_of_each_class(united, fitness(united, settings), per_class)
+        _, accuracy = yield from sample.wins(population)
+        if accuracy > best_accuracy:
+            best, best_accuracy = population, accuracy
+        done = generation / (generations + 1)
+        yield Snapshot(done, generation * size, 1 - best_accuracy, "Michigan", islands.named_sizes)
+    return Evolved(best, seeded, best_accuracy, islands)
+
+
+def seeds(sample: Sample, per_class: int, ignoring: float, rng: np.random.Generator) -> Ints:
+    """The terms nearest to random examples of each class, some of them ignored but never all."""
+    counts = np.bincount(sample.examples.y)
+    places = counts.cumsum() - counts + rng.integers(counts, size=(per_class, len(counts)))
+    nearest = np.rint(sample.cells(sample.by_class[places.ravel()])).T
+    draws = rng.random(nearest.shape)
+    kept = (draws >= ignoring) | (draws == draws.max(axis=1, keepdims=True))
+    return np.where(kept, nearest, IGNORED).astype(np.int32, order="C")
+
+
+def fitness(rules: Rules, settings: DesignSettings) -> Floats:
+    if settings.fitness == "certainty":
+        return rules.certainties.astype(np.float64)
+    return rules.certainties * rules.supports / (rules.supports + 1)
+
+
+def best_of_each_class(rules: Rules, fitnesses: Floats, count: int) -> Rules:
+    order = np.lexsort((-fitnesses, rules.classes))
+    order = order[rules.supports[order] > 0]
+    classes = rules.classes[order]
+    return rules.take(order[np.arange(len(order)) - np.searchsorted(classes, classes) < count])
+
+
+@kernel
+def _breed(
+    stream: Stream,
+    genes: Ints,
+    pairs: Ints,
+    bounds: Ints,
+    crossovers: Ints,
+    mutations: Floats,
+    n_terms: Ints,
+    ignoring: float,
+) -> Ints:
+    length = genes.shape[1]
+    offspring, mate = np.empty(genes.shape, np.int32), np.empty(length, np.int32)
+    for island, crossover in enumerate(crossovers):
+        for place in range(bounds[island], bounds[island + 1]):
+            child = offspring[place]
+            for gene in range(length):
+                child[gene], mate[gene] = genes[pairs[place, 0], gene], genes[pairs[place, 1], gene]
+            if crossover == UNIFORM:
+                uniform_crossover(stream, child, mate)
+            else:
+                point_crossover(stream, child, mate, crossover + 1)
+            for _ in range(mutation_count(stream, mutations[island])):
+                gene = below(stream, length)
+                child[gene] = (
+                    IGNORED if uniform(stream) < ignoring else below(stream, n_terms[gene])
+                )
+            highest = IGNORED
+            for term in child:
+                highest = max(highest, term)
+            if highest == IGNORED:
+                gene = below(stream, length)
+                child[gene] = below(stream, n_terms[gene])
+    return offspring

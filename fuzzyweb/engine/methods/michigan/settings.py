@@ -1,0 +1,74 @@
+"""The settings of the one-step and the multistep design."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from fuzzyweb.engine.methods.method import Settings
+from fuzzyweb.engine.model.partitions import MAX_TERMS
+from fuzzyweb.engine.search.islands import Contest
+
+MOST_RULES = 200
+QUICK = {"candidates": 45, "michigan_generations": 5, "island_size": 20, "generations": 15}
+PAPER = {"fitness": "certainty", "ignoring": 1 / 6}
+
+
+class DesignSettings(Settings):
+    max_rules: int | None = Field(
+        None,
+        ge=1,
+        le=MOST_RULES,
+        description="The most rules in the model. If empty: 20, or two for each class if more.",
+    )
+    labels: int = Field(5, ge=2, le=MAX_TERMS, description="Terms for each number input.")
+    candidates: int = Field(
+        200, ge=18, le=2000, description="Rules that the Michigan stage seeds and evolves."
+    )
+    ignoring: float | None = Field(
+        None,
+        ge=0,
+        lt=1,
+        description="The chance that a new rule ignores an input. If empty: 1/6, or more on a"
+        " table so wide that rules would match one row each.",
+    )
+    fitness: Literal["supported", "certainty"] = Field(
+        "supported",
+        description="What makes a good rule: certainty, discounted where few rows support it,"
+        " or certainty alone as in the paper.",
+    )
+    michigan_generations: int = Field(
+        25, ge=0, le=1000, description="Generations in which single rules evolve."
+    )
+    generations: int = Field(
+        100, ge=1, le=10_000, description="Generations in which sets of rules evolve."
+    )
+    island_size: int = Field(
+        100, ge=4, le=2000, description="Sets of rules on each of the 27 islands at the start."
+    )
+    contest_interval: int = Field(
+        5, ge=1, le=1000, description="Generations between the islands' contests and migrations."
+    )
+    contest_stake: float = Field(
+        0.1, ge=0, le=1, description="The share of its size that an island loses to the winner."
+    )
+    island_floor: float = Field(
+        0.3, gt=0, le=1, description="The share of its first size that an island always keeps."
+    )
+
+    @property
+    def contest(self) -> Contest:
+        return Contest(self.contest_interval, self.contest_stake, self.island_floor)
+
+    def rule_limit(self, classes: int) -> int:
+        return self.max_rules or min(max(20, 2 * classes), MOST_RULES)
+
+
+class MultistepSettings(DesignSettings):
+    designs: int = Field(20, ge=2, le=50, description="Rule bases made at each step.")
+    criterion: Literal["accuracy", "deviation", "rules"] = Field(
+        "accuracy",
+        description="What a step must improve for another to follow: the designs' mean accuracy,"
+        " its deviation, or the number of distinct rules (as a share of the last step's).",
+    )
+    threshold: float = Field(0.005, ge=0, le=1, description="The least improvement that counts.")
+    max_steps: int = Field(10, ge=1, le=100, description="The most steps.")
