@@ -1,0 +1,81 @@
+"""`gp-sa`: one individual, mutated again and again under the Metropolis rule."""
+
+import numpy as np
+
+from fuzzyweb.engine.arrays import Floats, Ints
+from fuzzyweb.engine.compiling import kernel
+from fuzzyweb.engine.methods.examples import Examples
+from fuzzyweb.engine.methods.grammar.energy import Scorer, copy, energy_of, error_rate, hold
+from fuzzyweb.engine.methods.grammar.individuals import batch_size, learned, random_individuals
+from fuzzyweb.engine.methods.grammar.settings import AnnealingSettings, too_large
+from fuzzyweb.engine.methods.grammar.trees import Grammar, mutate
+from fuzzyweb.engine.methods.method import Chart, Method, Search, Snapshot
+from fuzzyweb.engine.search.annealing import geometric, metropolis
+from fuzzyweb.engine.search.chance import Stream, stream_from
+
+CANDIDATE, BEST = range(2)
+LAST_REACH = 0.2
+
+
+def search(examples: Examples, settings: AnnealingSettings, rng: np.random.Generator) -> Search:
+    grammar, stream, budget = Grammar.of(examples), stream_from(rng), settings.evaluations
+    trees, chains = random_individuals(stream, grammar, examples, settings, 2)
+    scorer = Scorer.of(examples, trees[CANDIDATE], chains[CANDIDATE])
+    hot = settings.temperature or float(np.mean(examples.y != examples.otherwise)) / 2
+    cold = min(settings.final_temperature or 0.1 / examples.n_rows, hot)
+    energies = np.full(2, np.inf)  # the current one and the lowest
+    spent, lines = [], {"Current": [], "Best so far": []}  # type: ignore[var-annotated]
+    for start in range(0, budget, batch := batch_size(examples, settings)):
+        stop = min(start + batch, budget)
+        _anneal(
+            stream, grammar, scorer, trees, chains, energies, (start, stop, budget), (hot, cold)
+        )
+        current, best = (error_rate(energy, examples.n_rows) for energy in energies)
+        yield Snapshot(stop / budget, stop, best)
+        if len(spent) < 100 * stop / budget:
+            spent.append(stop)
+            lines["Current"].append(current)
+            lines["Best so far"].append(best)
+    chart = Chart("The search as it cools", "Evaluations", "Training error rate", spent, lines)
+    return learned(examples, trees[BEST], chains[BEST], chart)
+
+
+@kernel
+def _anneal(
+    stream: Stream,
+    grammar: Grammar,
+    scorer: Scorer,
+    trees: Ints,
+    chains: Floats,
+    energies: Floats,
+    steps: tuple[int, int, int],
+    temperatures: tuple[float, float],
+) -> None:
+    """The scorer holds the current individual."""
+    (start, stop, budget), (hot, cold) = steps, temperatures
+    candidate, chain = trees[CANDIDATE], chains[CANDIDATE]
+    spare = np.empty(trees.shape[2], np.int64), np.empty(chains.shape[2])
+    for step in range(start, stop):
+        mutate(stream, grammar, candidate, chain, geometric(1.0, LAST_REACH, step / budget), spare)
+        energy = energy_of(scorer, candidate, chain)
+        if metropolis(stream, energy - energies[0], geometric(hot, cold, step / budget)):
+            hold(scorer, candidate, chain)
+            energies[0] = energy
+            if energy < energies[1]:
+                copy(candidate, chain, trees[BEST], chains[BEST])
+                energies[1] = energy
+        else:
+            copy(scorer.trees, scorer.chain, candidate, chain)
+
+
+GP_SA = Method(
+    name="gp-sa",
+    title="Grammar rules by annealing",
+    advice="For one nested rule for each class, which leaves out the inputs it can do without.",
+    tasks=("classification",),
+    settings=AnnealingSettings,
+    search=search,
+    objective=lambda task, settings: "Training error rate",
+    too_large=too_large,
+    presets={"quick": {"evaluations": 3000}},
+)

@@ -1,0 +1,71 @@
+"""Making individuals, and reading the best one out as a rule base."""
+
+import numpy as np
+
+from fuzzyweb.engine.arrays import Floats, Ints
+from fuzzyweb.engine.methods.examples import Examples, Number
+from fuzzyweb.engine.methods.grammar import trees as symbols
+from fuzzyweb.engine.methods.grammar.settings import GrammarSettings
+from fuzzyweb.engine.methods.grammar.simplifying import simplified
+from fuzzyweb.engine.methods.grammar.trees import ROOT, Grammar, parts_of, randomise
+from fuzzyweb.engine.methods.method import Chart, Learned
+from fuzzyweb.engine.model.partitions import triangles
+from fuzzyweb.engine.model.rule_base import RuleBase
+from fuzzyweb.engine.model.rules import Antecedent, Condition, Join, Rule
+from fuzzyweb.engine.search.chance import Stream
+
+SNAPSHOTS = 100
+WORK = 20_000_000  # rows x nodes between snapshots, at most
+
+
+def random_individuals(
+    stream: Stream, grammar: Grammar, examples: Examples, settings: GrammarSettings, count: int
+) -> tuple[Ints, Floats]:
+    trees = np.empty((count, len(examples.classes), 2 ** (settings.max_depth + 1)), np.int64)
+    chains = np.empty((count, len(examples.features), settings.labels))
+    for individual in zip(trees, chains, strict=True):
+        randomise(stream, grammar, *individual)
+    return trees, chains
+
+
+def batch_size(examples: Examples, settings: GrammarSettings) -> int:
+    """How many evaluations to make between two snapshots."""
+    work = (examples.n_rows + 200) * len(examples.classes) * 2**settings.max_depth
+    return max(1, min(settings.evaluations // SNAPSHOTS, 10 * WORK // work))
+
+
+def rule_base_of(examples: Examples, trees: Ints, chain: Floats) -> RuleBase:
+    """The rules as the trees have them, before any simplifying."""
+    inputs = [
+        feature.with_terms(triangles(feature.unscaled(peaks).tolist()))
+        if isinstance(feature, Number)
+        else feature
+        for feature, peaks in zip(examples.features, chain, strict=True)
+    ]
+
+    def antecedent(tree: list[int], node: int) -> Antecedent:
+        if tree[node] in (symbols.AND, symbols.OR):
+            parts = antecedent(tree, 2 * node), antecedent(tree, 2 * node + 1)
+            return Join("and" if tree[node] == symbols.AND else "or", parts)
+        variable, phrase, term = parts_of(tree[node])
+        every = range(len(inputs[variable].term_names))
+        terms = {
+            symbols.AT_MOST: every[: term + 1],
+            symbols.AT_LEAST: every[term:],
+            symbols.IS_NOT_CATEGORY: [other for other in every if other != term],
+        }
+        return Condition(variable, tuple(terms.get(phrase, [term])))
+
+    rules = [Rule(antecedent(tree, ROOT), rule) for rule, tree in enumerate(trees.tolist())]
+    return examples.rule_base(inputs, rules, "single_winner")
+
+
+def learned(examples: Examples, trees: Ints, chain: Floats, chart: Chart) -> Learned:
+    raw = rule_base_of(examples, trees, chain)
+    model = simplified(raw)
+    facts = {
+        "Conditions before simplifying": raw.n_conditions,
+        "Conditions": model.n_conditions,
+        "Inputs left unused": len(model.inputs) - len(model.used_inputs),
+    }
+    return Learned(model, [chart], facts)

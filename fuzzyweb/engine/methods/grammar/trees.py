@@ -1,0 +1,189 @@
+"""The grammar, and the operators that keep to it.
+
+    rule base   = one antecedent for each class, and a chain of peaks for each number input
+    antecedent  = condition | antecedent connective antecedent
+    connective  = AND | OR
+    condition   = input phrase
+    phrase      = is term | is at most term | is at least term | is category | is not category
+
+A tree is an array in which the parts of node n are nodes 2n and 2n + 1, and the root is node 1.
+A node holds a connective, a condition packed into one number, or nothing.
+"""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from fuzzyweb.engine.arrays import Floats, Ints
+from fuzzyweb.engine.compiling import inline, kernel
+from fuzzyweb.engine.methods.examples import Examples, Number
+from fuzzyweb.engine.search.chance import Stream, below, uniform
+
+EMPTY, AND, OR = -1, -2, -3
+IS, AT_MOST, AT_LEAST, IS_CATEGORY, IS_NOT_CATEGORY = range(5)
+ROOT = 1
+BRANCHING = 0.4  # the chance that a random antecedent is a join, where there is room for one
+QUANTILES = 64
+GAP = 1e-5  # between peaks, as a share of the range; blending two chains keeps it
+
+
+class Grammar(NamedTuple):
+    categories: Ints  # how many each input has; 0 for a number
+    quantiles: Floats  # of each input's distinct values, which random peaks follow
+
+    @classmethod
+    def of(cls, examples: Examples) -> Self:
+        counts = [0 if isinstance(f, Number) else len(f.categories) for f in examples.features]
+        quantiles = np.empty((len(counts), QUANTILES + 1))
+        for row, cells in zip(quantiles, examples.scaled, strict=True):
+            values = np.unique(np.append(cells[:: 1 + len(cells) // 10_000], (0, 1)))
+            row[:] = np.interp(
+                np.linspace(0, len(values) - 1, len(row)), range(len(values)), values
+            )
+        return cls(np.array(counts), quantiles)
+
+
+@inline
+def condition(variable: int, phrase: int, term: int) -> int:
+    return variable << 32 | term << 3 | phrase
+
+
+@inline
+def parts_of(node: int) -> tuple[int, int, int]:
+    """A condition's input, phrase and term."""
+    return node >> 32, node & 7, (node & 0xFFFFFFFF) >> 3
+
+
+@kernel
+def randomise(stream: Stream, grammar: Grammar, trees: Ints, chain: Floats) -> None:
+    """Make an individual, which is classes x nodes and inputs x peaks, a random one."""
+    for tree in trees:
+        _random_tree(stream, grammar.categories, chain.shape[1], tree, len(tree))
+    for variable in range(len(chain)):
+        _random_peaks(stream, grammar.quantiles[variable], chain[variable])
+
+
+@inline
+def cross(
+    stream: Stream, trees: Ints, chain: Floats, other_trees: Ints, other_chain: Floats
+) -> None:
+    """Turn an individual into one of its two offspring with another."""
+    part = below(stream, len(trees) + 1)
+    if part == len(trees):
+        variable = _input_in_use(stream, trees)
+        _blend(chain[variable], other_chain[variable], uniform(stream))
+    else:
+        tree, other = trees[part], other_trees[part]
+        _swap(stream, tree, _any_node(stream, tree, len(tree)), other)
+
+
+@inline
+def mutate(
+    stream: Stream, grammar: Grammar, trees: Ints, chain: Floats, reach: float, spare: tuple
+) -> None:
+    """Cross with a random individual, of which only the part that crossover takes is made.
+
+    As `reach` falls from 1 to 0, blends shrink, and so do the subtrees that are swapped.
+    """
+    other, other_peaks = spare
+    part = below(stream, len(trees) + 1)
+    if part == len(trees):
+        variable = _input_in_use(stream, trees)
+        _random_peaks(stream, grammar.quantiles[variable], other_peaks)
+        _blend(chain[variable], other_peaks, reach * uniform(stream))
+    else:
+        tree = trees[part]
+        node = _any_node(stream, tree, len(tree))
+        while tree[node] < EMPTY and uniform(stream) > reach:
+            node = 2 * node + below(stream, 2)
+        _random_tree(stream, grammar.categories, chain.shape[1], other, _room(tree, node))
+        _swap(stream, tree, node, other)
+
+
+@inline
+def _swap(stream: Stream, tree: Ints, node: int, other: Ints) -> None:
+    """Put in place of a node one from the other tree that the same production made."""
+    source = _any_node(stream, other, _room(tree, node))
+    if tree[node] < EMPTY and other[source] < EMPTY and below(stream, 2):
+        tree[node] = other[source]  # the connective alone
+        return
+    width = 1
+    while node < len(tree):
+        for place in range(width):
+            tree[node + place] = other[source + place] if source < len(other) else EMPTY
+        node, source, width = 2 * node, 2 * source, 2 * width
+
+
+@inline
+def _room(tree: Ints, node: int) -> int:
+    """The length of an array that holds the largest subtree that this node may be."""
+    room = len(tree)
+    while node > ROOT:
+        node, room = node >> 1, room >> 1
+    return room
+
+
+@inline
+def _any_node(stream: Stream, tree: Ints, room: int) -> int:
+    """A random node whose subtree fits the room."""
+    while True:
+        node = ROOT + below(stream, len(tree) - ROOT)
+        if tree[node] != EMPTY:
+            too_deep = False
+            for place in range(node * room, min((node + 1) * room, len(tree))):
+                too_deep |= tree[place] != EMPTY
+            if not too_deep:
+                return node
+
+
+@inline
+def _input_in_use(stream: Stream, trees: Ints) -> int:
+    rule, node = below(stream, len(trees)), ROOT
+    while trees[rule, node] < EMPTY:
+        node = 2 * node + below(stream, 2)
+    return parts_of(trees[rule, node])[0]
+
+
+@inline
+def _blend(peaks: Floats, others: Floats, share: float) -> None:
+    for term in range(len(peaks)):
+        peaks[term] += share * (others[term] - peaks[term])
+
+
+@inline
+def _random_tree(stream: Stream, categories: Ints, labels: int, tree: Ints, room: int) -> None:
+    for node in range(len(tree)):
+        tree[node] = EMPTY
+    for node in range(ROOT, room):
+        if node == ROOT or tree[node >> 1] < EMPTY:
+            if 2 * node < room and uniform(stream) < BRANCHING:
+                tree[node] = AND - below(stream, 2)
+            else:
+                tree[node] = _random_condition(stream, categories, labels)
+
+
+@inline
+def _random_condition(stream: Stream, categories: Ints, labels: int) -> int:
+    variable = below(stream, len(categories))
+    count = categories[variable]
+    if count:
+        return condition(variable, IS_CATEGORY + below(stream, 2), below(stream, count))
+    # Each of the inner terms has three phrases; for the outer two, those would say nothing new.
+    choice = below(stream, 3 * labels - 4)
+    if choice < 2:
+        return condition(variable, AT_MOST + choice, choice * (labels - 1))
+    return condition(variable, (choice + 1) % 3, (choice + 1) // 3)
+
+
+@inline
+def _random_peaks(stream: Stream, quantiles: Floats, peaks: Floats) -> None:
+    for count in range(len(peaks)):
+        place = uniform(stream) * QUANTILES
+        low, high = quantiles[int(place)], quantiles[int(place) + 1]
+        peak, term = low + (place - int(place)) * (high - low), count
+        while term and peaks[term - 1] > peak:
+            peaks[term] = peaks[term - 1]
+            term -= 1
+        peaks[term] = peak
+    for term in range(len(peaks)):
+        peaks[term] = peaks[term] * (1 - GAP * (len(peaks) - 1)) + GAP * term
