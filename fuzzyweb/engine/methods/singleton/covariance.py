@@ -1,36 +1,59 @@
 """Covariance matrix adaptation (Hansen and Ostermeier, 2001), by the `cmaes` library."""
 
-import numpy as np
-from cmaes import CMA, SepCMA
+from typing import Any
 
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from fuzzyweb.engine.arrays import Floats
+from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.methods.examples import Examples
 from fuzzyweb.engine.methods.grid import GridMethod, too_sparse
 from fuzzyweb.engine.methods.method import Search
 from fuzzyweb.engine.methods.singleton.settings import PRESETS, CovarianceSettings, objective
 from fuzzyweb.engine.methods.singleton.tuning import Tuning
 
-FULL_MATRIX = 40  # genes; the library's work for each sample grows with their cube
+# In genes. With a full matrix, the library's work for each sample grows with their cube.
+SMALL_MATRIX, LARGEST_MATRIX = 40, 300
 
 
 def search(examples: Examples, settings: CovarianceSettings, rng: np.random.Generator) -> Search:
     tuning = yield from Tuning.prepare(examples, settings)
-    is_small = len(tuning.start) <= FULL_MATRIX
-    kind = {"auto": CMA if is_small else SepCMA, "full": CMA, "diagonal": SepCMA}
-    optimiser = kind[settings.covariance](
-        tuning.start.astype(np.float64),
+    optimiser, threads = _start_from(tuning.start, settings, rng), ThreadpoolController()
+    scored: list[tuple[Floats, float]] = []
+    while tuning.done < 1:
+        # More threads are slower on matrices this small, and their number changes the result.
+        with threads.limit(limits=1):
+            if scored:
+                optimiser.tell(scored)
+            if optimiser.should_stop():
+                optimiser = _start_from(tuning.best, settings, rng)
+            samples = np.array([optimiser.ask() for _ in range(settings.population)])
+        costs = yield from tuning.costs(_mirrored(samples))
+        scored = list(zip(samples, costs.tolist(), strict=True))
+    return (yield from tuning.result())
+
+
+def _start_from(mean: Floats, settings: CovarianceSettings, rng: np.random.Generator) -> Any:
+    from cmaes import CMA, SepCMA
+
+    genes = len(mean)
+    if settings.covariance == "full" and genes > LARGEST_MATRIX:
+        raise InputError(
+            f"A full covariance matrix is limited to {LARGEST_MATRIX} genes, and this system has"
+            f" {genes:,}. Choose the diagonal one, or fewer labels."
+        )
+    is_full = genes <= SMALL_MATRIX if settings.covariance == "auto" else settings.covariance == "full"
+    return (CMA if is_full else SepCMA)(
+        mean.astype(np.float64),
         settings.step,
         seed=int(rng.integers(2**32)),
         population_size=settings.population,
     )
-    while tuning.done < 1:
-        samples = np.array([optimiser.ask() for _ in range(settings.population)])
-        costs = yield from tuning.costs(mirrored(samples))
-        optimiser.tell(list(zip(samples, costs.tolist(), strict=True)))
-    return (yield from tuning.result())
 
 
-def mirrored(samples):
-    """Fold samples into the genes' range. The library would draw again, which hardly ever ends."""
+def _mirrored(samples: Floats) -> Floats:
+    """Fold samples into the genes' range. The library would draw again, mostly in vain."""
     return np.abs(samples - 2 * np.rint(samples / 2)).astype(np.float32)
 
 

@@ -28,7 +28,7 @@ class SingletonSettings(GridSettings):
     objective: Literal["rmse", "mae", "max_error"] = Field(
         "rmse", description="The error to make small: RMSE, mean absolute or maximum."
     )
-    generations: int = Field(1000, ge=1, le=10**6, description="How many generations to run.")
+    generations: int = Field(400, ge=1, le=10**6, description="How many generations to run.")
     evaluations: int | None = Field(
         None, ge=1, le=10**9, description="A budget of evaluations, in place of the generations."
     )
@@ -36,7 +36,7 @@ class SingletonSettings(GridSettings):
         None, ge=1, le=10**6, description="Stop after this many generations with no improvement."
     )
     step: float = Field(
-        0.1,
+        0.05,
         gt=0,
         le=1,
         description="The size of a first normal step, as a share of a gene's range.",
@@ -86,7 +86,7 @@ class GeneticSettings(BreedingSettings):
 
 
 class CovarianceSettings(SingletonSettings):
-    population: int = Field(50, ge=4, le=1000, description="How many are drawn in a generation.")
+    population: int = Field(30, ge=4, le=1000, description="How many are drawn in a generation.")
     covariance: Literal["auto", "full", "diagonal"] = Field(
         "auto", description="What is adapted. Auto takes the full matrix for a small system."
     )

@@ -10,7 +10,7 @@ from fuzzyweb.engine.methods.singleton.settings import PRESETS, StrategySettings
 from fuzzyweb.engine.methods.singleton.tuning import Tuning
 from fuzzyweb.engine.search.chance import stream_from
 
-LEARNING_RATE = 0.5
+LEARNING_RATE = 0.7  # Schwefel's 1 / sqrt(2 sqrt(n)) for n = 1: few genes mutate at a time
 
 
 def search(examples: Examples, settings: StrategySettings, rng: np.random.Generator) -> Search:
