@@ -1,3 +1,9 @@
 """Fixtures for every test."""
 
-pytest_plugins = ["tests.fixtures.people", "tests.fixtures.datasets"]
+pytest_plugins = [
+    "tests.fixtures.browser",
+    "tests.fixtures.people",
+    "tests.fixtures.server",
+    "tests.fixtures.services",
+    "tests.fixtures.datasets",
+]

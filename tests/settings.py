@@ -20,5 +20,8 @@ if "DATABASE_URL" not in os.environ:
 os.environ.pop("DATABASE_URL", None)  # Servers that tests start choose their own.
 
 CELERY_TASK_ALWAYS_EAGER = CELERY_TASK_EAGER_PROPAGATES = True
-PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+PASSWORD_HASHERS = [
+    "django.contrib.auth.hashers.MD5PasswordHasher",
+    "django.contrib.auth.hashers.PBKDF2PasswordHasher",  # What real servers write.
+]
 WHITENOISE_AUTOREFRESH = True  # Or each test client would list every static file.

@@ -25,11 +25,11 @@ PARTS = ("web", "worker", "sweep")
 @click.option("--only", type=click.Choice(PARTS), help="Start one part of a team's server.")
 def command(host: str, port: int, workers: int, only: str | None) -> None:
     """Set up the database, then run the web server, a worker and the sweep until Ctrl-C."""
-    os.environ.update(programs.ONE_THREAD, DJANGO_SETTINGS_MODULE="fuzzyweb.settings")
     parts = [only] if only else PARTS
+    listener = _listen(host, port) if "web" in parts else None
+    os.environ.update(programs.ONE_THREAD, DJANGO_SETTINGS_MODULE="fuzzyweb.settings")
     children = []
-    if "web" in parts:
-        listener = _listen(host, port)
+    if listener:
         _prepare(_address(listener))
         children += [Child("web server", programs.web(listener.fileno()), (listener.fileno(),))]
     if "worker" in parts:

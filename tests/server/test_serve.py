@@ -1,0 +1,96 @@
+"""`fuzzyweb serve`, as a real process."""
+
+import json
+import signal
+import socket
+import sqlite3
+import stat
+from contextlib import closing
+from urllib.request import urlopen
+
+import psutil
+import pytest
+from click.testing import CliRunner
+from playwright.sync_api import expect
+
+from fuzzyweb.cli import main
+from tests.fixtures.people import PASSWORD
+from tests.processes import wait_for
+
+
+def health(server):
+    with urlopen(f"{server.url}/health/", timeout=120) as response:
+        return json.load(response)
+
+
+def alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def test_the_first_start_prints_a_link_that_creates_the_admin(empty_installation, page):
+    server = empty_installation.serve()
+    link = server.printed(r"first admin: (\S+)")[1]
+    page.goto(f"{server.url}/sign-in/")
+    expect(page.get_by_role("heading", name="Welcome to fuzzyweb")).to_be_visible()
+    assert link.split("/")[-2] not in page.content()
+
+    page.goto(link)
+    page.get_by_label("Username").fill("ada")
+    page.get_by_label("Password", exact=True).fill(PASSWORD)
+    page.get_by_label("The same again").fill(PASSWORD)
+    page.get_by_role("button", name="Create account").click()
+    assert page.request.get(f"{server.url}/people/", max_redirects=0).status == 200
+    assert page.request.get(link).status == 404
+    assert stat.S_IMODE(empty_installation.home.stat().st_mode) == 0o700
+
+    assert server.stop() == 0
+    server.start()
+    assert page.request.get(f"{server.url}/people/", max_redirects=0).status == 200
+    assert "first admin" not in server.output
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=repr)
+def test_no_process_outlives_the_server(server, ending):
+    assert health(server)["database"]
+    children = server.children()
+    assert any("celery" in child.cmdline() for child in children if alive(child))
+    server.popen.send_signal(ending)
+    wait_for(lambda: not server.running and not any(map(alive, children)), seconds=10)
+    assert "Traceback" not in server.output
+
+
+def test_children_that_die_are_started_again(server):
+    def serving():
+        children = psutil.Process(server.popen.pid).children()
+        parts = {"gunicorn", "celery", "sweep"}
+        return {child for child in children if alive(child) and parts & set(child.cmdline())}
+
+    health(server)
+    first = serving()
+    for child in first:
+        child.kill()
+    wait_for(lambda: len(serving() - first) == 3)
+    assert health(server)["database"]
+    assert "The worker ended with status -9" in server.output
+
+
+def test_sqlite_is_backed_up_before_it_is_migrated(empty_installation):
+    empty_installation.manage("migrate", "auth")
+    server = empty_installation.web()
+    (backup,) = empty_installation.home.glob("before-upgrade-*")
+    assert str(backup) in server.output
+    with closing(sqlite3.connect(backup)) as before:
+        tables = {name for (name,) in before.execute("SELECT name FROM sqlite_master")}
+    assert "auth_user" in tables
+    assert "accounts_sharelink" not in tables
+
+
+def test_a_port_in_use_is_named():
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        result = CliRunner().invoke(main, ["--port", str(port)])
+    assert result.exit_code == 1
+    assert f"port {port}: Address already in use" in result.output
