@@ -63,7 +63,11 @@ class Process:
             start_new_session=True,
             **self.options,
         )
-        self.printed(self.ready)
+        try:
+            self.printed(self.ready)
+        except BaseException:
+            self.kill()
+            raise
         return self
 
     @property
