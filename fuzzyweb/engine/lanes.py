@@ -1,8 +1,9 @@
-"""A fixed number of single-precision values that a kernel keeps in vector registers.
+"""A fixed number of values that a kernel keeps in vector registers.
 
 numba vectorises a loop only if its sums live in memory, which costs a load and a store for each
 step. Lanes are LLVM vectors, which it maps to whatever registers the processor has. Inside a
-kernel they take + - * / and max, with each other and with numbers. A width must be a constant.
+kernel they take + - * / min and max, with each other and with numbers; lanes of 64-bit words take
+& | ^ instead. A width must be a constant.
 """
 
 import operator
@@ -22,15 +23,16 @@ CACHE_LINE = 64  # bytes
 
 
 class Lanes(types.Type):
-    def __init__(self, width: int) -> None:
-        super().__init__(f"Lanes({width})")
-        self.width = width
+    def __init__(self, width: int, dtype: Any) -> None:
+        super().__init__(f"Lanes({width}, {dtype})")
+        self.width, self.dtype = width, dtype
 
 
 @register_model(Lanes)
 class _Vector(models.PrimitiveModel):
     def __init__(self, manager: Any, lanes: Lanes) -> None:
-        super().__init__(manager, lanes, ir.VectorType(ir.FloatType(), lanes.width))
+        element = manager.lookup(lanes.dtype).get_value_type()
+        super().__init__(manager, lanes, ir.VectorType(element, lanes.width))
 
 
 @kernel
@@ -43,8 +45,8 @@ def lane_table(rows: int, width: int) -> Floats:
 
 @intrinsic(prefer_literal=True)
 def filled(typing: Any, value: Any, width: Any) -> Any:
-    """Lanes that all hold one value."""
-    lanes = Lanes(width.literal_value)
+    """Lanes that all hold one word, or one number in single precision."""
+    lanes = Lanes(width.literal_value, value if value == types.uint64 else types.float32)
 
     def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return _as_lanes(context, builder, values[0], signature.args[0], lanes)
@@ -54,8 +56,8 @@ def filled(typing: Any, value: Any, width: Any) -> Any:
 
 @intrinsic(prefer_literal=True)
 def load(typing: Any, table: Any, row: Any, width: Any) -> Any:
-    """One row of a contiguous single-precision table of this width."""
-    lanes = Lanes(width.literal_value)
+    """One row of a contiguous table of this width."""
+    lanes = Lanes(width.literal_value, table.dtype)
 
     def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.load(_address(context, builder, table, *values[:2], lanes), align=4)
@@ -74,7 +76,7 @@ def store(typing: Any, table: Any, row: Any, lanes: Any) -> Any:
 
 
 def _address(context: Any, builder: Any, kind: Any, table: Any, row: Any, lanes: Lanes) -> Any:
-    assert kind.dtype == types.float32 and kind.layout == "C"
+    assert kind.dtype == lanes.dtype and kind.layout == "C"
     data = context.make_array(kind)(context, builder, table).data
     first = builder.gep(data, [builder.mul(row, row.type(lanes.width))])
     return builder.bitcast(first, context.get_value_type(lanes).as_pointer())
@@ -84,7 +86,7 @@ def _as_lanes(context: Any, builder: Any, value: Any, kind: Any, lanes: Lanes) -
     if kind == lanes:
         return value
     empty, index = context.get_value_type(lanes)(ir.Undefined), ir.IntType(32)
-    single = context.cast(builder, value, kind, types.float32)
+    single = context.cast(builder, value, kind, lanes.dtype)
     first = builder.insert_element(empty, single, index(0))
     return builder.shuffle_vector(first, empty, ir.VectorType(index, lanes.width)(None))
 
@@ -102,8 +104,8 @@ def _teach(operation: Any, instruction: Callable[..., Any]) -> None:
         return instruction(builder, *(_as_lanes(context, builder, *pair, lanes) for pair in pairs))
 
 
-def _larger(builder: Any, left: Any, right: Any) -> Any:
-    return builder.select(builder.fcmp_ordered(">", left, right), left, right)
+def _choose(comparison: str, builder: Any, left: Any, right: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(comparison, left, right), left, right)
 
 
 _FUSED = {"flags": ("contract",)}  # a product and a sum may become one instruction
@@ -112,4 +114,8 @@ _teach(operator.iadd, partial(ir.IRBuilder.fadd, **_FUSED))
 _teach(operator.sub, partial(ir.IRBuilder.fsub, **_FUSED))
 _teach(operator.mul, partial(ir.IRBuilder.fmul, **_FUSED))
 _teach(operator.truediv, ir.IRBuilder.fdiv)
-_teach(max, _larger)
+_teach(max, partial(_choose, ">"))
+_teach(min, partial(_choose, "<"))
+_teach(operator.and_, ir.IRBuilder.and_)
+_teach(operator.or_, ir.IRBuilder.or_)
+_teach(operator.xor, ir.IRBuilder.xor)

@@ -7,14 +7,13 @@ from numpy.typing import NDArray
 
 from fuzzyweb.engine.arrays import Ints
 from fuzzyweb.engine.compiling import inline, kernel
-from fuzzyweb.engine.search import lanes
 from fuzzyweb.engine.search.chance import Stream, below, random_bits
 
 Words: TypeAlias = NDArray[np.uint64]
 
 ONE_POINT, TWO_POINT, UNIFORM = range(3)
 NONE, ONE, ALL = np.uint64(0), np.uint64(1), np.uint64(2**64 - 1)
-WIDTH = lanes.WORDS
+WIDTH = 16  # words that a kernel works on at once
 BATCH = 64 * WIDTH
 
 

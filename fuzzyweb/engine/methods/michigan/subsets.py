@@ -11,9 +11,9 @@ import numpy as np
 
 from fuzzyweb.engine.arrays import Bools, Floats, Ints
 from fuzzyweb.engine.compiling import kernel
+from fuzzyweb.engine.lanes import filled, load, store
 from fuzzyweb.engine.methods.michigan.sample import Piece, Rules, Sample, Work, degrees
-from fuzzyweb.engine.search.bits import ALL, WIDTH, Words, by_gene, transpose
-from fuzzyweb.engine.search.lanes import load, store
+from fuzzyweb.engine.search.bits import ALL, NONE, WIDTH, Words, by_gene, transpose
 
 WAITING = 32  # a counter's first 32 rows are its binary digits, and the rest wait to be added
 
@@ -84,21 +84,20 @@ def _count_errors(
     rungs: Ints, ends: Ints, top_right: Bools, holders: Words, counters: Words, counted: int
 ) -> None:
     flips = np.zeros((2, WIDTH), np.uint64)
-    for lane in range(WIDTH):
-        flips[1, lane] = ALL
+    store(flips, 1, filled(ALL, WIDTH))
     for batch in range(len(holders)):
         holding, counter, start = holders[batch], counters[batch], np.uint32(0)
         for row, end in enumerate(ends):
-            agree = load(flips, 1)  # the subsets whose verdict is that of the current rung
+            agree = filled(ALL, WIDTH)  # the subsets whose verdict is that of the current rung
             for place in range(start, end):
                 rung = rungs[place]
-                agree = (agree ^ load(flips, rung & 1)) | load(holding, rung >> 1)
+                agree = (agree ^ load(flips, rung & 1, WIDTH)) | load(holding, rung >> 1, WIDTH)
             # A carry-save counter: a digit is added to only when a second carry reaches it.
-            carry, digit, start = agree ^ load(flips, np.intp(top_right[row])), 0, end
+            carry, digit, start = agree ^ load(flips, np.intp(top_right[row]), WIDTH), 0, end
             while (counted + row) >> digit & 1:
-                old, waiting = load(counter, digit), load(counter, WAITING + digit)
+                old, waiting = load(counter, digit, WIDTH), load(counter, WAITING + digit, WIDTH)
                 store(counter, digit, old ^ waiting ^ carry)
-                store(counter, WAITING + digit, load(flips, 0))
+                store(counter, WAITING + digit, filled(NONE, WIDTH))
                 carry = (old & waiting) | ((old ^ waiting) & carry)
                 digit += 1
             store(counter, WAITING + digit, carry)
