@@ -119,6 +119,10 @@ TEMPLATES = [
         },
     }
 ]
+FILE_UPLOAD_HANDLERS = [
+    "django.core.files.uploadhandler.MemoryFileUploadHandler",
+    "apps.datasets.room.SparingUploadHandler",
+]
 FORM_RENDERER = "apps.accounts.rendering.FormRenderer"
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS / "static", ("plotly", str(files("plotly") / "package_data"))]

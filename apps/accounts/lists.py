@@ -14,7 +14,11 @@ def paginate(request: HttpRequest, rows: QuerySet | Sequence[Any], size: int = 2
 
 
 def owned_page(request: HttpRequest, rows: QuerySet, *searched: str) -> Page:
-    """A page of `Owned` objects, narrowed by what `{% filter_bar %}` asks for."""
+    return paginate(request, narrowed(request, rows, *searched))
+
+
+def narrowed(request: HttpRequest, rows: QuerySet, *searched: str) -> QuerySet:
+    """The `Owned` objects that `{% filter_bar %}`, or `q` and `show` in the API, ask for."""
     show = request.GET.get("show")
     rows = rows.filter(archived=show == "archived").select_related("owner")
     if show == "mine":
@@ -22,4 +26,4 @@ def owned_page(request: HttpRequest, rows: QuerySet, *searched: str) -> Page:
     for word in request.GET.get("q", "").replace("\0", " ").split()[:10]:
         matches = [(f"{field}__icontains", word) for field in (*searched, "owner__username")]
         rows = rows.filter(Q(*matches, _connector=Q.OR))
-    return paginate(request, rows if rows.ordered else rows.order_by("-created"))
+    return rows if rows.ordered else rows.order_by("-created")

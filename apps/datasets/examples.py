@@ -5,11 +5,11 @@ import io
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-import numpy as np
 from django.contrib.auth.models import User
 
 from apps.datasets.models import DatasetVersion
 from apps.datasets.storing import add_dataset
+from fuzzyweb.engine.evaluation.functions import FUNCTIONS, Function
 from fuzzyweb.engine.tables.options import Task
 
 Columns = Mapping[str, Any]
@@ -42,14 +42,14 @@ def _diabetes() -> Columns:
     return dict(zip(names, _shipped("diabetes", "y", scaled=False).values(), strict=True))
 
 
-def _curve(function: Callable, low: float, high: float) -> Columns:
-    x = np.linspace(low, high, 200).round(4)
-    return {"x": x, "y": function(x).round(6)}
-
-
-def _surface(function: Callable, low: float, high: float) -> Columns:
-    x1, x2 = np.random.default_rng(1).uniform(low, high, (2, 500)).round(4)
-    return {"x1": x1, "x2": x2, "y": function(x1, x2).round(6)}
+def _test_function(function: Function) -> Example:
+    inputs = "one input" if function.inputs == 1 else "two inputs"
+    return Example(
+        function.title,
+        "regression",
+        f"A test function of {inputs}, with no noise: {function.formula}.",
+        lambda: function.sample(250 * function.inputs, seed=1),
+    )
 
 
 EXAMPLES = {
@@ -81,30 +81,7 @@ EXAMPLES = {
         lambda: _shipped("breast_cancer", "diagnosis"),
         "From Wolberg, Street and Mangasarian and the UCI repository, as scikit-learn ships it.",
     ),
-    "wave": Example(
-        "Growing wave",
-        "regression",
-        "A test function of one input: y = x sin x, from 0 to 10.",
-        lambda: _curve(lambda x: x * np.sin(x), 0, 10),
-    ),
-    "peak": Example(
-        "Narrow peak",
-        "regression",
-        "A test function of one input: y = 1 / (1 + 25x²), from −1 to 1.",
-        lambda: _curve(lambda x: 1 / (1 + 25 * x**2), -1, 1),
-    ),
-    "hills": Example(
-        "Hills and hollows",
-        "regression",
-        "A test function of two inputs: y = sin x1 · cos x2, each from −3 to 3.",
-        lambda: _surface(lambda x1, x2: np.sin(x1) * np.cos(x2), -3, 3),
-    ),
-    "saddle": Example(
-        "Saddle",
-        "regression",
-        "A test function of two inputs: y = x1² − x2², each from −1 to 1.",
-        lambda: _surface(lambda x1, x2: x1**2 - x2**2, -1, 1),
-    ),
+    **{key: _test_function(function) for key, function in FUNCTIONS.items()},
 }
 
 

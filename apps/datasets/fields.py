@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
 
+from apps.datasets.room import Dropped, NoRoomError
 from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.tables.limits import MEGABYTE, limit, require_size
 from fuzzyweb.engine.tables.reading import is_heavy, read_table
@@ -24,6 +25,8 @@ class TableFile:
     def of(cls, upload: UploadedFile) -> "TableFile":
         """A file past the limit is refused before it is loaded."""
         require_size(upload.size or 0)
+        if isinstance(upload, Dropped):
+            raise NoRoomError
         return cls(upload.name or "table", upload.read())
 
     @cached_property
@@ -41,8 +44,7 @@ class TableField(forms.FileField):
 
     default_error_messages = {"empty": "The file is empty.", "required": "Choose a file."}
 
-    def __init__(self, *, read: str = "small", **options: Any) -> None:
-        """`read` is "all", "small" or "none"."""
+    def __init__(self, *, read: Literal["all", "small", "none"] = "small", **options: Any) -> None:
         self.read = read
         options.setdefault("help_text", f"{FORMATS}, up to {limit('megabytes'):,} MB.")
         super().__init__(**options)

@@ -6,12 +6,13 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import models, transaction
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, Q
 from django.urls import reverse
 from django.utils import timezone
 
 from apps.accounts.models import Owned
 from fuzzyweb.engine.tables.packing import unpack
+from fuzzyweb.engine.tables.profile import describe_origin
 from fuzzyweb.engine.tables.table import Table
 
 SMALL_CELLS = 1_000_000
@@ -53,8 +54,15 @@ class Dataset(Owned):
     def get_absolute_url(self) -> str:
         return reverse("datasets:detail", args=[self.pk])
 
+    @classmethod
+    def listed(cls) -> models.QuerySet["Dataset"]:
+        """Each with its owner and the main figures of its current version."""
+        bulky = (f"current__{name}" for name in Reading.BULKY)
+        return cls.objects.select_related("current", "owner").defer(*bulky)
+
     @transaction.atomic
     def delete(self, *args: Any, **kwargs: Any) -> tuple[int, dict[str, int]]:
+        Draft.objects.filter(Q(dataset=self) | Q(version__dataset=self)).delete()
         deleted = super().delete(*args, **kwargs)
         Blob.unused().delete()
         return deleted
@@ -86,6 +94,10 @@ class Reading(models.Model):
 
     class Meta:
         abstract = True
+
+    @property
+    def format_phrases(self) -> list[str]:
+        return describe_origin(self.origin) if self.origin else []
 
     def content(self) -> bytes:
         """The original file, byte for byte."""
@@ -132,23 +144,31 @@ class Draft(Reading):
         WAITING = "waiting"
         READING = "reading"
         READ = "read"
+        SAVED = "saved"
 
     owner = models.ForeignKey(User, models.CASCADE, related_name="+")
-    # The dataset that gets a new version. A draft does not outlive it, nor hold up its deletion.
-    dataset = models.ForeignKey(Dataset, models.SET_NULL, null=True, related_name="+")
+    dataset = models.ForeignKey(Dataset, models.SET_NULL, null=True, related_name="+")  # to add to
     name = models.CharField(max_length=NAME_LENGTH)
     description = models.TextField(blank=True, max_length=5000)
     state = models.CharField(max_length=10, choices=State, default=State.WAITING)
+    is_large = models.BooleanField(default=False)  # read on a worker
     revision = models.PositiveIntegerField(default=0)  # only the latest reading may be written
     attempts = models.PositiveIntegerField(default=0)
     heartbeat = models.DateTimeField(default=timezone.now)
-    error = models.TextField(blank=True)
+    error = models.TextField(blank=True)  # why it cannot be saved as it is read now
+    glance = models.JSONField(default=dict)
+    skips_preview = models.BooleanField(default=False)  # saved as soon as it is read without error
+    version = models.ForeignKey(DatasetVersion, models.SET_NULL, null=True, related_name="+")
 
     def __str__(self) -> str:
         return self.name
 
     def get_absolute_url(self) -> str:
         return reverse("datasets:preview", args=[self.pk])
+
+    @property
+    def is_busy(self) -> bool:
+        return self.state in (self.State.WAITING, self.State.READING)
 
 
 def name_of(filename: str) -> str:

@@ -1,15 +1,16 @@
-"""Turn a file into a version of a dataset. The pages, the admin and the API all come here."""
+"""Store files, and tables as versions of datasets."""
 
 import hashlib
-from dataclasses import asdict
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import QuerySet
 
 from apps.datasets.models import Blob, Dataset, DatasetVersion, name_of
+from apps.datasets.room import all_or_nothing
 from fuzzyweb.engine.tables.packing import pack
-from fuzzyweb.engine.tables.profile import first_rows, profile
+from fuzzyweb.engine.tables.profile import first_rows, report
 from fuzzyweb.engine.tables.reading import read_table
 from fuzzyweb.engine.tables.table import Table
 
@@ -26,7 +27,7 @@ def add_dataset(
     table = read_table(content, **options)
     table.require_learnable()
     found, packed = findings(table), pack(table)
-    with transaction.atomic():
+    with all_or_nothing():
         dataset = Dataset.objects.create(
             owner=owner, name=name or name_of(filename), description=description
         )
@@ -41,17 +42,20 @@ def add_dataset(
 
 
 def stored_file(filename: str, content: bytes) -> dict[str, Any]:
-    """The fields of a `Reading` that describe its file, which is stored here."""
+    """The fields of a `Reading` that describe its file, which is stored unless it already is."""
+    checksum = hashlib.sha256(content).hexdigest()
+    known = DatasetVersion.objects.filter(checksum=checksum).values_list("file", flat=True).first()
     return {
         "filename": filename[-255:],
         "size": len(content),
-        "checksum": hashlib.sha256(content).hexdigest(),
-        "file_id": Blob.objects.create(data=content).pk,
+        "checksum": checksum,
+        "file_id": known or Blob.objects.create(data=content).pk,
     }
 
 
 def findings(table: Table) -> dict[str, Any]:
     """The fields of a `Reading` that describe its table."""
+    found = report(table)
     return {
         "task": table.task or "",
         "target": table.target or "",
@@ -59,8 +63,9 @@ def findings(table: Table) -> dict[str, Any]:
         "n_rows": table.n_rows,
         "n_columns": len(table.columns),
         "n_inputs": len(table.inputs),
-        "origin": asdict(table.origin),
-        "profile": profile(table),
+        "origin": found["origin"],
+        "cautions": found["warnings"],
+        "profile": found["columns"],
         "first_rows": first_rows(table),
     }
 
@@ -71,3 +76,9 @@ def add_version(dataset: Dataset, **fields: Any) -> DatasetVersion:
     dataset.current = dataset.versions.create(number=dataset.versions.count() + 1, **fields)
     dataset.save(update_fields=["current"])
     return dataset.current
+
+
+def copies(checksum: str) -> QuerySet[DatasetVersion]:
+    """The versions that hold this very file, newest first."""
+    versions = DatasetVersion.objects.filter(checksum=checksum).select_related("dataset__owner")
+    return versions.defer("profile", "first_rows")

@@ -7,7 +7,7 @@ import numpy as np
 
 from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.tables.grid import Cells, Declaration, Grid, Numbers, unique_names
-from fuzzyweb.engine.tables.limits import limit, require_shape, require_size
+from fuzzyweb.engine.tables.limits import require_shape, require_size
 from fuzzyweb.engine.tables.numerals import spell
 from fuzzyweb.engine.tables.spellings import Spellings, natural_order
 from fuzzyweb.engine.tables.table import Origin
@@ -20,6 +20,19 @@ def is_parquet(data: bytes) -> bool:
     return data.startswith(PARQUET) and data.endswith(PARQUET)
 
 
+def parquet_size(data: bytes) -> int:
+    """About how many bytes a file unpacks to, and 0 if it is damaged."""
+    import pyarrow as pa
+    from pyarrow import parquet
+
+    try:
+        about = parquet.read_metadata(pa.BufferReader(data))
+    except (pa.ArrowException, OSError):
+        return 0
+    unpacked = sum(about.row_group(i).total_byte_size for i in range(about.num_row_groups))
+    return max(unpacked, 8 * about.num_rows * about.num_columns)
+
+
 def read_parquet(data: bytes) -> Grid:
     import pyarrow as pa
     from pyarrow import parquet
@@ -27,8 +40,8 @@ def read_parquet(data: bytes) -> Grid:
     try:
         about = parquet.read_metadata(pa.BufferReader(data))
         require_shape(about.num_rows, about.num_columns)
-        unpacked = sum(about.row_group(i).total_byte_size for i in range(about.num_row_groups))
-        require_size(unpacked - 8 * limit("cells"), "The unpacked text of the file")
+        text_bytes = parquet_size(data) - 8 * about.num_rows * about.num_columns
+        require_size(text_bytes, "The unpacked text of the file")
         schema = about.schema.to_arrow_schema()
         # Text is read as a dictionary, so that a long value in every row is held once.
         file = parquet.ParquetFile(pa.BufferReader(data), read_dictionary=schema.names)

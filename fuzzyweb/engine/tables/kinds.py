@@ -104,7 +104,8 @@ class Typist:
     def _numbers(self) -> Column:
         absent = self._absent(numerals.MISSING_AMONG_NUMBERS)
         fault = self._ambiguity()
-        if words := self.cells.cite(np.isnan(self._parsed) & ~absent):
+        is_stray = np.isnan(self._parsed) & ~absent
+        if words := self.cells.cite(is_stray):
             fault = (
                 f"Column “{self.name}” holds numbers, but also {words}. Correct those cells, count "
                 "them as missing, or leave the column out."
@@ -113,7 +114,16 @@ class Typist:
         is_small = len(self.cells.texts) <= SPELLINGS_KEPT
         written = replace(self.cells, decimal=self._mark) if is_small else None
         changes = tuple(self._taken_as_missing(absent))
-        return Column(self.name, "number", values, fault=fault, changes=changes, written=written)
+        strays = tuple(self.cells.texts[index] for index in np.flatnonzero(is_stray)[:FEW_NUMBERS])
+        return Column(
+            self.name,
+            "number",
+            values,
+            fault=fault,
+            strays=strays,
+            changes=changes,
+            written=written,
+        )
 
     def _ambiguity(self) -> str:
         """Nothing in the file may say whether 1,234 is about one or about a thousand."""

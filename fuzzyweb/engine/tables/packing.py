@@ -33,7 +33,12 @@ def pack(table: Table) -> bytes:
 def _describe(column: Column) -> dict[str, Any]:
     written = column.written and {"texts": column.written.texts, "decimal": column.written.decimal}
     plain = {name: getattr(column, name) for name in PLAIN_FIELDS}
-    return plain | {"labels": column.labels, "changes": column.changes, "written": written}
+    return plain | {
+        "strays": column.strays,
+        "labels": column.labels,
+        "changes": column.changes,
+        "written": written,
+    }
 
 
 def unpack(data: bytes) -> Table:
@@ -49,6 +54,7 @@ def _column(about: dict[str, Any], file: io.BytesIO) -> Column:
         **{name: about[name] for name in PLAIN_FIELDS},
         values=values if about["kind"] == "number" else values.astype(np.int64),
         labels=tuple(about["labels"]),
+        strays=tuple(about.get("strays", ())),
         changes=tuple(Change(*change) for change in about["changes"]),
         written=written and Spellings(tuple(written["texts"]), np.load(file), written["decimal"]),
     )

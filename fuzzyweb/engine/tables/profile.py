@@ -1,21 +1,63 @@
 """What is in each column of a table, as JSON that holds no row of it."""
 
+from collections.abc import Mapping
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 
 from fuzzyweb.engine.arrays import Floats
+from fuzzyweb.engine.errors import InputError
+from fuzzyweb.engine.tables.cautions import cautions
 from fuzzyweb.engine.tables.numerals import spell
+from fuzzyweb.engine.tables.relation import strengths
 from fuzzyweb.engine.tables.spellings import MISSING, shorten
 from fuzzyweb.engine.tables.table import Column, Table
 
 BINS = 20
 MOST_LABELS = 100
+SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", " ": "spaces", "|": "bars"}
 
 
-def profile(table: Table) -> list[dict[str, Any]]:
+def report(table: Table) -> dict[str, Any]:
     """A column has `counts`: of the bins between its `edges`, or of its commonest `labels`."""
-    return [_describe(column, column.name == table.target) for column in table.columns]
+    strength = strengths(table)
+    return {
+        "rows": table.n_rows,
+        "target": table.target,
+        "task": table.task,
+        "task_reason": table.task_reason,
+        "inputs": table.input_names,
+        "problem": _problem(table),
+        "warnings": [caution._asdict() for caution in cautions(table, strength)],
+        "origin": asdict(table.origin),
+        "columns": [
+            _describe(column, column.name == table.target) | {"strength": strength.get(column.name)}
+            for column in table.columns
+        ],
+    }
+
+
+def _problem(table: Table) -> str:
+    try:
+        table.require_learnable()
+    except InputError as error:
+        return str(error)
+    return ""
+
+
+def describe_origin(origin: Mapping[str, Any]) -> list[str]:
+    """Phrases such as "text", "separated by tabs" and "header on line 3"."""
+    separator, header = origin["separator"], origin["header"]
+    phrases = [
+        origin["format"],
+        origin["sheet"] and f"sheet “{origin['sheet']}”",
+        separator and f"separated by {SEPARATORS.get(separator, f'“{separator}”')}",
+        origin["decimal"] == "," and "decimal commas",
+        origin["encoding"] and origin["encoding"].upper().replace("WINDOWS", "Windows"),
+        "no header" if header == 0 else header and f"header on line {header}",
+    ]
+    return [phrase for phrase in phrases if phrase]
 
 
 def _describe(column: Column, is_target: bool) -> dict[str, Any]:
@@ -26,6 +68,7 @@ def _describe(column: Column, is_target: bool) -> dict[str, Any]:
         "role": "target" if is_target else "unused" if column.unused else "input",
         "reason": "" if is_target else column.unused,
         "fault": column.fault,
+        "strays": list(column.strays),
         "missing": len(column.values) - len(known),
         "changes": [change._asdict() for change in column.changes],
     }

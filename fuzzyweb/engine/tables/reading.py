@@ -10,7 +10,7 @@ from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.tables import roles
 from fuzzyweb.engine.tables.declared import is_declared, read_declared
 from fuzzyweb.engine.tables.delimited import read_delimited
-from fuzzyweb.engine.tables.frames import is_parquet, read_frame, read_parquet
+from fuzzyweb.engine.tables.frames import is_parquet, parquet_size, read_frame, read_parquet
 from fuzzyweb.engine.tables.grid import Cells, Declaration, Grid, Numbers, unique_names
 from fuzzyweb.engine.tables.kinds import Typist
 from fuzzyweb.engine.tables.limits import MEGABYTE, limit, require_size
@@ -51,8 +51,10 @@ def read_table(
 
 def is_heavy(data: bytes) -> bool:
     """Whether reading a file may take longer than a page should. Packed formats can be tiny."""
-    if len(data) > LIGHT_BYTES or is_parquet(data):
+    if len(data) > LIGHT_BYTES:
         return True
+    if is_parquet(data):
+        return parquet_size(data) > LIGHT_BYTES
     return is_workbook(data) and unpacked_size(io.BytesIO(data)) > LIGHT_BYTES
 
 

@@ -18,6 +18,10 @@ from fuzzyweb.engine.tables.spellings import MISSING, UNSEEN, Spellings
 __all__ = ["MISSING", "UNSEEN", "Change", "Column", "Kind", "Origin", "Table", "Task"]
 
 
+class NoColumnError(InputError):
+    """A name that none of the table's columns has."""
+
+
 class Change(NamedTuple):
     """A spelling that was merged into `label`, or taken as missing if that is None."""
 
@@ -36,6 +40,7 @@ class Column:
     labels: tuple[str, ...] = ()
     unused: str = ""  # why it is no input, if it is not
     fault: str = ""  # what stops it from being read as its kind, raised only when it is needed
+    strays: tuple[str, ...] = ()  # the first few spellings that the fault is about
     declared: Kind | None = None  # the kind that the file or the user gave it
     guessed: Kind | None = None  # its kind before it became the target
     changes: tuple[Change, ...] = ()
@@ -135,7 +140,7 @@ class Table:
             names = {other.casefold(): other for other in self._by_name}
             close = get_close_matches(str(name).casefold(), names, n=1, cutoff=0.8)
             hint = f" It has “{names[close[0]]}”." if close else ""
-            raise InputError(f"The table has no column named “{name}”.{hint}")
+            raise NoColumnError(f"The table has no column named “{name}”.{hint}")
         return self._by_name[name]
 
     def take(self, rows: Ints) -> Self:

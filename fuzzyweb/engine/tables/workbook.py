@@ -4,7 +4,9 @@ import io
 import re
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from datetime import datetime, time
+from functools import partial
 from itertools import islice
 from typing import IO, Any
 from zipfile import BadZipFile, ZipFile
@@ -35,19 +37,32 @@ def unpacked_size(file: IO[bytes]) -> int:
         return 0
 
 
-def read_workbook(data: bytes, options: Options) -> Grid:
+def sheet_names(data: bytes) -> list[str]:
+    """None for a workbook that cannot be opened."""
+    with suppress(InputError), _opened(data) as book:
+        return book.sheet_names
+    return []
+
+
+@contextmanager
+def _opened(data: bytes) -> Iterator[Any]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
-        if data.startswith(ZIP):
-            _require_modest(data)
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheet = _choose_sheet(book, options.sheet)
+        require_size(unpacked_size(io.BytesIO(data)), "The unpacked workbook")
+        yield CalamineWorkbook.from_filelike(io.BytesIO(data))
     except (CalamineError, BadZipFile, zlib.error, NotImplementedError, RuntimeError) as error:
         raise InputError(
             "The file is not a workbook that can be read: it is damaged, protected by a password, "
             f"or another kind of archive ({error})."
         ) from None
+
+
+def read_workbook(data: bytes, options: Options) -> Grid:
+    with _opened(data) as book:
+        if data.startswith(ZIP):
+            _require_modest(data)
+        sheet = _choose_sheet(book, options.sheet)
     layout = find_layout(list(islice(_rows(sheet), SAMPLE_ROWS)), options.header)
     # Numbers in a sheet are spelt here with a point, whatever the text cells beside them use.
     decimal = options.decimal or "."
@@ -60,7 +75,6 @@ def read_workbook(data: bytes, options: Options) -> Grid:
 
 def _require_modest(data: bytes) -> None:
     """calamine allocates the whole rectangle around a sheet's cells, so that is measured first."""
-    require_size(unpacked_size(io.BytesIO(data)), "The unpacked workbook")
     with ZipFile(io.BytesIO(data)) as archive:
         for name in archive.namelist():
             if "worksheets/" in name and name.endswith(".xml"):
@@ -88,16 +102,17 @@ def _area(sheet: IO[bytes]) -> int:
 
 def _choose_sheet(book: Any, name: str | None) -> Any:
     """The named sheet, or else the first that is not a mere page of notes beside the largest."""
+    load = partial(book.get_sheet_by_name, load_merged_cells=False)
     if name is not None:
         if name not in book.sheet_names:
             listed = ", ".join(f"“{other}”" for other in book.sheet_names)
             raise InputError(f"The workbook has no sheet named “{name}”. It has {listed}.")
-        return book.get_sheet_by_name(name)
+        return load(name)
     from python_calamine import SheetVisibleEnum
 
     shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
     chosen, chosen_size = None, 0
-    for sheet in map(book.get_sheet_by_name, shown):
+    for sheet in map(load, shown):
         size = sheet.height * (sheet.width - 0.9)
         if size > 3 * chosen_size and sheet.height:
             chosen, chosen_size = sheet, size

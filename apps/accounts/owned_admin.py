@@ -1,0 +1,24 @@
+"""What the admin offers for every kind of owned work."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+
+
+class OwnedAdmin(admin.ModelAdmin):
+    actions = ["archive", "restore"]
+    ordering = ["-created"]
+
+    @admin.action(description="Archive selected %(verbose_name_plural)s", permissions=["change"])
+    def archive(self, request: HttpRequest, rows: QuerySet) -> None:
+        self.message_user(request, f"Archived {rows.update(archived=True)}.")
+
+    @admin.action(description="Restore selected %(verbose_name_plural)s", permissions=["change"])
+    def restore(self, request: HttpRequest, rows: QuerySet) -> None:
+        self.message_user(request, f"Restored {rows.update(archived=False)}.")
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> None:
+        for thing in queryset:
+            thing.delete()  # which takes its belongings with it

@@ -1,0 +1,155 @@
+"""Datasets in the REST API."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from django.db.models import QuerySet
+from django.http import FileResponse
+from django.shortcuts import get_object_or_404
+from ninja import Field, File, Form, Router, Schema, Status, UploadedFile
+from ninja.pagination import paginate
+from pydantic import Json
+
+from apps.accounts.access import Request, fetch
+from apps.accounts.lists import narrowed
+from apps.datasets import corrections, drafts
+from apps.datasets.fields import TableFile
+from apps.datasets.models import NAME_LENGTH, Dataset, DatasetVersion, Draft, Reading
+from apps.datasets.views.pages import SEARCHED, original, version_of
+from fuzzyweb.engine.errors import InputError
+from fuzzyweb.engine.tables.options import Kind, Task
+
+router = Router(tags=["datasets"])
+
+
+class VersionOut(Schema):
+    id: int = Field(description="What an experiment names as its dataset.")
+    dataset_id: int
+    number: int
+    created: datetime
+    filename: str
+    size: int
+    checksum: str
+    task: Task
+    target: str
+    n_rows: int
+    n_columns: int
+    n_inputs: int
+
+
+class ProfileOut(VersionOut):
+    task_reason: str
+    options: dict[str, Any]
+    origin: dict[str, Any]
+    warnings: list[dict[str, str]] = Field(alias="cautions")
+    columns: list[dict[str, Any]] = Field(alias="profile")
+
+
+class DatasetOut(Schema):
+    id: int
+    name: str
+    description: str
+    owner: str | None = Field(None, alias="owner.username")
+    created: datetime
+    last_used: datetime | None
+    archived: bool
+    current: VersionOut
+
+
+class UploadIn(Schema):
+    """Whatever is left out is worked out from the file."""
+
+    name: str = Field("", max_length=NAME_LENGTH)
+    description: str = Field("", max_length=5000)
+    target: str | None = None
+    task: Task | None = None
+    sheet: str | None = None
+    header: int | None = Field(None, ge=0)
+    separator: str | None = None
+    decimal: Literal[".", ","] | None = None
+    encoding: str | None = None
+    missing: list[str] = []
+    kinds: Json[dict[str, Kind]] | None = Field(None, description='JSON: {"zip": "category"}')
+    use: Json[dict[str, bool]] | None = Field(None, description='JSON: {"cost": false}')
+    keep: Json[dict[str, list[str]]] | None = Field(None, description='JSON: {"region": ["NA"]}')
+
+
+class UploadOut(Schema):
+    id: int
+    state: Literal["waiting", "reading", "saved", "failed"]
+    error: str
+    version: VersionOut | None
+
+    @staticmethod
+    def resolve_state(draft: Draft) -> str:
+        return "failed" if draft.state == Draft.State.READ else draft.state
+
+
+UPLOADED = {200: UploadOut, 201: UploadOut, 202: UploadOut}
+
+
+@router.get("/datasets", response=list[DatasetOut])
+@paginate
+def list_datasets(
+    request: Request, q: str = "", show: Literal["", "mine", "archived"] = ""
+) -> QuerySet[Dataset]:
+    return narrowed(request, Dataset.listed(), *SEARCHED)
+
+
+@router.post("/datasets", response=UPLOADED)
+def upload_dataset(request: Request, file: File[UploadedFile], about: Form[UploadIn]) -> Status:
+    """201 with the new version, or 200 with the one that you already have of this file.
+
+    A large file gives 202. Ask `/uploads/{id}` until its state is `saved` or `failed`.
+    """
+    return _upload(request, file, about, None)
+
+
+@router.post("/datasets/{int:pk}/versions", response=UPLOADED)
+def upload_version(
+    request: Request, pk: int, file: File[UploadedFile], about: Form[UploadIn]
+) -> Status:
+    """As for a new dataset. The current version's target and column corrections carry over."""
+    return _upload(request, file, about, fetch(request, Dataset, pk, change=True))
+
+
+def _upload(request: Request, file: Any, about: UploadIn, dataset: Dataset | None) -> Status:
+    naming = {"name": about.name, "description": about.description}
+    options = corrections.changed(about.model_dump(exclude=set(naming)))
+    draft = drafts.upload(
+        request.user, TableFile.of(file), dataset, options, skips_preview=True, **naming
+    )
+    if draft.error and not draft.is_large:
+        draft.delete()
+        raise InputError(draft.error)
+    if not draft.version:
+        return Status(202, draft)
+    return Status(201 if draft.version.created >= draft.created else 200, draft)
+
+
+@router.get("/uploads/{int:pk}", response=UploadOut)
+def get_upload(request: Request, pk: int) -> Draft:
+    return get_object_or_404(Draft, pk=pk, owner=request.user)
+
+
+@router.get("/datasets/{int:pk}", response=DatasetOut)
+def get_dataset(request: Request, pk: int) -> Dataset:
+    return fetch(request, Dataset.listed(), pk)
+
+
+@router.get("/datasets/{int:pk}/versions", response=list[VersionOut])
+@paginate
+def list_versions(request: Request, pk: int) -> QuerySet[DatasetVersion]:
+    return fetch(request, Dataset, pk).versions.defer(*Reading.BULKY)
+
+
+@router.get("/datasets/{int:pk}/versions/{int:number}", response=ProfileOut)
+def get_version(request: Request, pk: int, number: int) -> DatasetVersion:
+    """How the file was read, each column's profile, and the warnings."""
+    return version_of(request, pk, number)
+
+
+@router.get("/datasets/{int:pk}/versions/{int:number}/file")
+def download_version(request: Request, pk: int, number: int) -> FileResponse:
+    """The original file, byte for byte."""
+    return original(version_of(request, pk, number))

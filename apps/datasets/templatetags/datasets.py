@@ -1,0 +1,13 @@
+"""Filters for the pages of datasets."""
+
+from django import template
+
+from apps.accounts.templatetags.figures import number
+
+register = template.Library()
+
+
+@register.filter
+def cell(value: float) -> str:
+    """A cell's value, rounded but never padded: 3, 4.3 and 1999, not 3.000, 4.300 and 1,999."""
+    return f"{value:.5g}" if abs(value) < 10_000 else number(value)

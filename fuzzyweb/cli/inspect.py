@@ -1,0 +1,75 @@
+"""`fuzzyweb inspect`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import click
+
+from fuzzyweb.cli.common import EXISTING_FILE, print_json
+
+
+@click.command("inspect")
+@click.argument("data", type=EXISTING_FILE)
+@click.option("--target", metavar="COLUMN", help="The column to predict.")
+@click.option("--task", type=click.Choice(["regression", "classification"]))
+@click.option("--sheet", metavar="NAME", help="The sheet of a workbook.")
+@click.option("--header", type=click.IntRange(0), help="The header's line, or 0 for none.")
+@click.option("--separator", metavar="CHARACTER")
+@click.option("--decimal", type=click.Choice([".", ","]))
+@click.option("--encoding", metavar="NAME")
+@click.option("--missing", multiple=True, metavar="WORD", help="Another mark of a missing cell.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+def command(data: Path, as_json: bool, **options: Any) -> None:
+    """Show how DATA is read: its columns, the target, and anything that would mislead a model."""
+    from fuzzyweb.engine import read_table
+    from fuzzyweb.engine.tables.profile import report
+
+    table = read_table(data, **options)
+    found = report(table)
+    if as_json:
+        print_json(found)
+    else:
+        click.echo("\n".join(_lines(found)))
+    table.require_sound()
+
+
+def _lines(found: dict[str, Any]) -> Iterator[str]:
+    from fuzzyweb.engine.tables.profile import describe_origin
+
+    yield f"{found['rows']:,} rows, {len(found['columns']):,} columns"
+    yield "Read as " + ", ".join(describe_origin(found["origin"]))
+    if found["target"] is not None:
+        yield f"Target: {found['target']} ({found['task']}, since {found['task_reason']})"
+    yield ""
+    rows = [("column", "type", "missing", "role", "values"), *map(_row, found["columns"])]
+    widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
+    for row in rows:
+        yield "  ".join(map(str.ljust, row, widths)).rstrip()
+    if remarks := list(_remarks(found)):
+        yield from ("", *remarks)
+
+
+def _row(column: dict[str, Any]) -> tuple[str, ...]:
+    from fuzzyweb.engine.tables.spellings import shorten
+
+    values = f"{column['distinct']:,} different"
+    if "min" in column:
+        values = f"{column['min']:.10g} to {column['max']:.10g}"
+    elif 0 < len(column.get("labels", ())) <= 6:
+        values = ", ".join(shorten(label, 24) for label in column["labels"])
+    role = f"unused: {column['reason']}" if column["reason"] else column["role"]
+    return column["name"], column["kind"], f"{column['missing']:,}", role, values
+
+
+def _remarks(found: dict[str, Any]) -> Iterator[str]:
+    yield from found["origin"]["notes"]
+    for column in found["columns"]:
+        for change in column["changes"]:
+            fate = "missing" if change["label"] is None else f"“{change['label']}”"
+            cells = f"{change['cells']:,} cell{'s' * (change['cells'] != 1)}"
+            yield f"{column['name']}: “{change['spelling']}” was read as {fate} in {cells}."
+    for caution in found["warnings"]:
+        yield f"Warning: {caution['title']} {caution['detail']}"
+    if found["problem"] and not any(c["fault"] == found["problem"] for c in found["columns"]):
+        yield found["problem"]

@@ -1,0 +1,121 @@
+"""What in a table would mislead somebody who learns from it, in plain words."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from fuzzyweb.engine.tables.spellings import shorten
+from fuzzyweb.engine.tables.table import Column, Table
+
+GIVES_AWAY = 0.99
+FEW_ROWS = 30
+RARE_ROWS = 10
+RARE_BESIDE_COMMONEST = 0.05
+MANY_MISSING = 0.25
+NAMED = 4
+
+
+class Caution(NamedTuple):
+    kind: str
+    title: str
+    detail: str
+
+
+def cautions(table: Table, strengths: Mapping[str, float]) -> list[Caution]:
+    """The gravest come first. `strengths` is what `relation.strengths` gives."""
+    if table.target is None or not table.inputs:
+        return []
+    target = table[table.target]
+    return [
+        *_giveaways(table, strengths),
+        *_duplicates(table, target),
+        *_rare_classes(target),
+        *_missing(table, target),
+        *_too_little(table),
+    ]
+
+
+def _giveaways(table: Table, strengths: Mapping[str, float]) -> Iterator[Caution]:
+    names = [_quoted(name) for name, strength in strengths.items() if strength >= GIVES_AWAY]
+    if names and len(table.inputs) > 1:
+        subject = f"{names[0]} gives" if len(names) == 1 else f"{_listed(names)} each give"
+        yield Caution(
+            "leak",
+            f"{subject} the target away.",
+            "One input predicts it almost perfectly. If that input is made from the target, or is "
+            "known only afterwards, leave it out, or the scores will be too good to be true.",
+        )
+
+
+def _duplicates(table: Table, target: Column) -> Iterator[Caution]:
+    digests = np.zeros(table.n_rows, np.uint64)
+    for column in (*table.inputs, target):
+        # Adding zero gives -0.0 the bits of 0.0. The mixing is that of SplitMix64.
+        digests ^= np.where(column.missing, np.nan, column.values + 0.0).view(np.uint64)
+        for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+            digests ^= digests >> shift
+            digests *= factor
+    digests.sort()
+    if repeats := int(np.count_nonzero(digests[1:] == digests[:-1])):
+        yield Caution(
+            "duplicates",
+            f"{_rows(repeats)} of {table.n_rows:,} repeat{'s' * (repeats == 1)} an earlier row.",
+            "Every input and the target are the same. Copies count more than once in learning, so "
+            "remove them if they are not separate cases.",
+        )
+
+
+def _rare_classes(target: Column) -> Iterator[Caution]:
+    if target.kind == "number" or target.missing.all():
+        return
+    counts = np.bincount(target.values[~target.missing]).tolist()
+    enough = max(min(RARE_ROWS, max(counts) / 2), RARE_BESIDE_COMMONEST * max(counts))
+    rare = sorted((count, index) for index, count in enumerate(counts) if 0 < count < enough)
+    if names := [f"{_quoted(target.labels[index])} ({_rows(count)})" for count, index in rare]:
+        yield Caution(
+            "rare",
+            f"{_listed(names)} {'is a rare class' if len(names) == 1 else 'are rare classes'}.",
+            "A model can ignore a rare class and still look accurate, so judge it by balanced "
+            "accuracy.",
+        )
+
+
+def _missing(table: Table, target: Column) -> Iterator[Caution]:
+    shares = sorted(((c.missing.mean(), c.name) for c in table.inputs), reverse=True)
+    if names := [f"{_quoted(n)} ({share:.0%})" for share, n in shares if share >= MANY_MISSING]:
+        yield Caution(
+            "missing",
+            f"Many cells are missing in {_listed(names)}.",
+            "A missing cell is filled with a usual value, so rules on such a column rest on few "
+            "real measurements.",
+        )
+    if unknown := int(target.missing.sum()):
+        yield Caution(
+            "no-target",
+            f"{_rows(unknown)} {'has' if unknown == 1 else 'have'} no value for the target.",
+            "Such rows are left out of learning and scoring.",
+        )
+
+
+def _too_little(table: Table) -> Iterator[Caution]:
+    if table.n_rows < FEW_ROWS:
+        yield Caution(
+            "few-rows",
+            f"The table has only {_rows(table.n_rows)}.",
+            "Scores from so few will vary a great deal by chance.",
+        )
+
+
+def _rows(count: int) -> str:
+    return f"{count:,} row{'s' * (count != 1)}"
+
+
+def _quoted(name: str) -> str:
+    return f"“{shorten(name, 60)}”"
+
+
+def _listed(names: Sequence[str]) -> str:
+    if len(names) > NAMED:
+        names = [*names[: NAMED - 1], f"{len(names) - NAMED + 1:,} more"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
