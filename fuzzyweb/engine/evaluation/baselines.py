@@ -113,7 +113,9 @@ def neural_net(rows: Encoded, settings: NetworkSettings, seed: int) -> Training:
     kind = MLPClassifier if rows.classes else MLPRegressor
     # One generator for all passes: a plain seed would shuffle the rows alike in each.
     chance = np.random.RandomState(seed)
-    estimator = kind((settings.neurons,), learning_rate_init=0.003, random_state=chance)
+    estimator = kind(
+        hidden_layer_sizes=(settings.neurons,), learning_rate_init=0.003, random_state=chance
+    )
     classes = {"classes": np.arange(len(rows.classes))} if rows.classes else {}
     for epoch in range(1, settings.epochs + 1):
         losses = estimator.partial_fit(rows.x, rows.y, **classes).loss_curve_

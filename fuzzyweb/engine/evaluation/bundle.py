@@ -1,4 +1,4 @@
-"""An experiment as one zip file, from which it can be repeated. docs/comparing.md has the format."""
+"""An experiment as one zip file that can be repeated. docs/comparing.md has the format."""
 
 import hashlib
 import json

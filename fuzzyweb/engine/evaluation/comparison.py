@@ -41,7 +41,7 @@ def compare(
     records: Iterable[Record],
     metric: str | None = None,
 ) -> Comparison:
-    """Compare the runs that have ended. A dataset that `metric` does not suit gets its usual one."""
+    """Compare the runs that have ended. Where `metric` does not suit, the usual one serves."""
     require_metric(metric, *(task for _, task in datasets))
     own: list[list[Record]] = [[] for _ in datasets]
     for record in records:

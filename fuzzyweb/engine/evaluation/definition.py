@@ -106,6 +106,8 @@ class Definition(BaseModel):
 
     def folds(self, table: Table, test: Table | None = None) -> Folds:
         """One dataset as its runs see it."""
+        if table.target in self.left_out:
+            raise InputError(f"“{table.target}” is the target, so it cannot be left out.")
         left_out = [name for name in self.left_out if name in table]
         return Folds(table.without(left_out), self.validation, test)
 

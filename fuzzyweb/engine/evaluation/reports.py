@@ -30,7 +30,7 @@ LATEX = {
 
 
 class Sheet(NamedTuple):
-    """A table of rounded figures. The first column names a method, and the first row is the best."""
+    """A table of rounded figures, with a method a row."""
 
     caption: str
     header: list[str]

@@ -5,9 +5,10 @@ import math
 import time
 import warnings
 from collections.abc import Callable
-from typing import NamedTuple, Self, TypedDict
+from typing import NamedTuple, Self
 
 import numpy as np
+from typing_extensions import TypedDict  # before Python 3.12, pydantic checks no other
 
 from fuzzyweb.engine.arrays import Floats
 from fuzzyweb.engine.errors import InputError

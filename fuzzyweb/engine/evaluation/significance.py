@@ -43,10 +43,17 @@ def ranks(gains: Floats) -> Floats:
 
 
 def wilcoxon(differences: Floats) -> float:
-    """The p of the signed-ranks test on one difference a dataset. Ties are dropped."""
-    from scipy import stats
+    """The exact p of the signed-ranks test on one difference a dataset. Zeros are dropped.
 
-    return float(stats.wilcoxon(differences[differences != 0]).pvalue) if differences.any() else 1.0
+    SciPy takes a second over a dozen differences with a tie, which is too long for a page.
+    """
+    differences = differences[differences != 0]
+    doubled = (2 * ranks(-np.abs(differences))).astype(np.intp)
+    chances = np.ones(1)  # of each sum of the positive ranks, if every sign is a coin toss
+    for rank in doubled:
+        chances = (np.pad(chances, (0, rank)) + np.pad(chances, (rank, 0))) / 2
+    smaller = min(doubled[differences > 0].sum(), doubled[differences < 0].sum())
+    return min(1.0, 2 * float(chances[: smaller + 1].sum()))
 
 
 def friedman(places: Floats) -> float:

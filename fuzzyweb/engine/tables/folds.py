@@ -178,7 +178,9 @@ class Folds:
             return _patterns([np.where(column.missing, alone, _patterns([column.values]))])
         if not self.validation.duplicates_together or self._rows_must_repeat:
             return np.arange(len(rows))
-        return _patterns([self._input_patterns[0][rows], self.target.values[rows]])
+        copies = _patterns([self._input_patterns[0][rows], self.target.values[rows]])
+        # Numbered by first row, not by value, so that leaving out an input keeps the same folds.
+        return _patterns([np.unique(copies, return_index=True)[1][copies]])
 
     def _deal(self, repeat: int) -> Ints:
         validation = self.validation

@@ -64,4 +64,4 @@ def _parse(text: str, day_first: bool) -> datetime:
         return datetime.fromisoformat(text)
     except ValueError:
         # dateutil would apply `dayfirst` to 2024/03/04 too.
-        return parser.parse(text, NO_DATE, dayfirst=day_first and not text[:4].isdigit())
+        return parser.parse(text, default=NO_DATE, dayfirst=day_first and not text[:4].isdigit())

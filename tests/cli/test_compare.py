@@ -1,0 +1,123 @@
+"""`fuzzyweb compare` and `fuzzyweb repeat`."""
+
+import json
+from pathlib import Path
+from zipfile import ZipFile
+
+import pytest
+from click.testing import CliRunner
+
+from fuzzyweb.cli import main
+from fuzzyweb.engine import RuleBase
+from tests.engine.samples import smooth
+from tests.fixtures.datasets import csv_bytes
+
+METHODS = ("--method", "wm labels=3,5", "--method", "linear", "--method", "mean")
+
+
+@pytest.fixture(autouse=True)
+def files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("a.csv").write_bytes(csv_bytes(smooth("regression")))
+    Path("b.csv").write_bytes(csv_bytes(smooth("regression", seed=1)))
+    Path("classes.csv").write_bytes(csv_bytes(smooth("classification")))
+
+
+def fuzzyweb(*arguments, status=0):
+    result = CliRunner().invoke(main, arguments, catch_exceptions=False)
+    assert result.exit_code == status, result.output
+    return result
+
+
+def rewrite(change):
+    with ZipFile("all.zip") as old, ZipFile("changed.zip", "w") as new:
+        for name in old.namelist():
+            if (content := change(name, old.read(name))) is not None:
+                new.writestr(name, content)
+
+
+def test_json_holds_the_table_the_verdict_and_p_on_any_number_of_cores():
+    one, two = (
+        json.loads(fuzzyweb("compare", "a.csv", *METHODS, "--json", "--jobs", jobs).stdout)
+        for jobs in "12"
+    )
+    assert [row["scores"] for row in one["table"]] == [row["scores"] for row in two["table"]]
+    assert one["table"][-1]["label"] == "mean"
+    assert one["verdict"].startswith(one["best"])
+    assert 0 < one["p_value"] == one["table"][1]["p_value"] <= 1
+
+
+def test_datasets_of_both_tasks_are_ranked_together():
+    text = fuzzyweb("compare", "a.csv", "classes.csv", *METHODS[2:]).stdout
+    assert text.startswith("linear leads with a mean rank of 1.00, but there is too little data")
+    assert "a: RMSE with 5 folds" in text
+    assert "classes: accuracy with 5 folds" in text
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["--method", "magic"], "no method “magic”"),
+        (["--method", "wm labels"], "KEY=VALUE"),
+        (["--method", "wm labels=0"], "labels"),
+        (["--method", "wm", "--method", "wm"], "twice"),
+        (["--method", "naive-bayes"], "predicts classes"),
+        (["--folds", "1"], "folds: must be greater than or equal to 2"),
+        (["--folds", "3", "--test", "b.csv"], "Choose one of"),
+        (["--metric", "accuracy"], "no metric"),
+        (["--target", "z"], "a.csv: The table has no column named “z”"),
+        (["--bundle", "b.csv"], "name a new file"),
+        (["a.csv"], "given twice"),
+    ],
+)
+def test_bad_input_gets_one_message(arguments, cause):
+    result = CliRunner().invoke(main, ["compare", "a.csv", *arguments], catch_exceptions=False)
+    assert result.exit_code
+    assert cause in result.stderr
+    assert not result.stdout
+
+
+def test_a_failed_run_is_reported_and_the_rest_compared():
+    Path("sparse.csv").write_text("a,y\n2.5,0.5\n" + "".join(f"1.5,{n}.5\n" for n in range(20)))
+    result = fuzzyweb("compare", "sparse.csv", "--method", "linear")
+    assert "linear failed on sparse: Every input is constant" in result.stderr
+    assert "1 run failed" in result.stdout
+
+
+@pytest.mark.parametrize("split", [("--repeats", "2", "--seed", "7"), ("--test", "b.csv")])
+def test_a_bundle_repeats_with_the_same_results(split):
+    first = fuzzyweb("compare", "a.csv", *METHODS, *split, "--bundle", "all.zip", "--json")
+    Path("a.csv").unlink()
+    again = json.loads(fuzzyweb("repeat", "all.zip", "--json").stdout)
+    assert again["same"]
+    assert again["verdict"] == json.loads(first.stdout)["verdict"]
+    with ZipFile("all.zip") as archive:
+        assert RuleBase.from_json(archive.read("models/dataset-1/contender-2/all-rows.json")).rules
+        assert len(archive.read("folds/dataset-1.csv").splitlines()) == 151
+
+
+def test_a_bundle_with_no_data_needs_the_very_file():
+    fuzzyweb("compare", "a.csv", "--method", "linear", "--bundle", "all.zip")
+    rewrite(lambda name, content: None if name.startswith(("data", "folds")) else content)
+    assert "“a.csv” is needed" in fuzzyweb("repeat", "changed.zip", "b.csv", status=1).stderr
+    assert "5 runs gave the same results" in fuzzyweb("repeat", "changed.zip", "a.csv").stdout
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        (b'"seed": 1\n', b'"seed": 2\n', "The folds of a differ. 5 runs of 5 gave other scores."),
+        (b'"version": 1', b'"version": 2', "format version 2"),
+        (b'"folds": 5', b'"folds": 4', "a run that its definition does not have"),
+        (b'"folds": 5', b'"folds": 0', "damaged"),
+        (b"{", b"", "damaged"),
+    ],
+)
+def test_a_changed_bundle_is_noticed(old, new, cause):
+    fuzzyweb("compare", "a.csv", "--method", "linear", "--bundle", "all.zip")
+    rewrite(lambda name, text: text.replace(old, new) if name == "experiment.json" else text)
+    assert cause in fuzzyweb("repeat", "changed.zip", status=1).stderr
+
+
+def test_another_file_is_no_bundle():
+    assert "not a fuzzyweb bundle" in fuzzyweb("repeat", "a.csv", status=1).stderr

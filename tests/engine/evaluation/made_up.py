@@ -1,0 +1,48 @@
+"""Comparisons of scores that a test dictates."""
+
+import numpy as np
+
+from fuzzyweb.engine.evaluation.comparison import compare
+from fuzzyweb.engine.evaluation.definition import Cell, Contender, Definition
+from fuzzyweb.engine.evaluation.standings import Record
+from fuzzyweb.engine.tables.folds import Validation
+
+FAILED, UNFINISHED = -1, -2
+
+
+def figures(score, metric="rmse", rules=None, unseen=None):
+    scores = {metric: float(score), "coverage": 1.0}
+    return {
+        "train": {metric: score / 2},
+        "test": scores,
+        "unseen": scores if unseen is None else {metric: unseen},
+        "train_rows": 120,
+        "test_rows": 30,
+        "unseen_rows": 30 if unseen is None else 10,
+        "rules": rules,
+        "conditions": rules and 2 * rules,
+        "evaluations": 0,
+        "seconds": 0.5,
+    }
+
+
+def compared(*datasets, metric="rmse", rules=None, unseen=None, name="data"):
+    """Each dataset maps a label to its scores by fold, or by fold and seed."""
+    labels = list(datasets[0])
+    scores = np.array([list(dataset.values()) for dataset in datasets], float)
+    scores = scores.reshape(*scores.shape[:3], -1)
+    n_folds, seeds = scores.shape[2:]
+    definition = Definition(
+        contenders=[Contender(method=each.split()[0], settings={}, label=each) for each in labels],
+        validation=Validation(folds=n_folds) if n_folds > 1 else Validation(scheme="holdout"),
+        seeds=seeds,
+    )
+    records = []
+    for (dataset, position, fold, seed), score in np.ndenumerate(scores):
+        label = labels[position]
+        own = figures(score, metric, (rules or {}).get(label), (unseen or {}).get(label))
+        if score != UNFINISHED:
+            cell = Cell(dataset, position, fold, seed + 1)
+            records.append(Record(cell, None if score == FAILED else own))
+    task = "classification" if metric == "accuracy" else "regression"
+    return compare(definition, [(name, task)] * len(datasets), records, metric)

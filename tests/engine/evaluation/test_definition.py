@@ -1,0 +1,56 @@
+import pytest
+
+from fuzzyweb.engine import InputError
+from fuzzyweb.engine.evaluation.definition import Contender, Definition
+from fuzzyweb.engine.evaluation.learners import suitable
+from fuzzyweb.engine.tables.folds import Validation
+from tests.engine.samples import smooth, table_of
+
+NAMED = [("sample", table_of(smooth("regression")))]
+MIXED = (*Contender.grid("wm", {"labels": [3, 5]}), *Contender.grid("linear"))
+
+
+def test_lists_of_values_expand_into_a_grid():
+    grid = Contender.grid("boosting", {"rounds": ["5", 5, 10], "learning_rate": [0.1, 1]})
+    assert [each.label for each in grid][:2] == [
+        "boosting (rounds=5, learning_rate=0.1)",
+        "boosting (rounds=5, learning_rate=1.0)",
+    ]
+    assert len(grid) == 4
+    assert Contender.grid("tree")[0].label == "tree"
+
+
+def test_each_fuzzy_method_is_also_fitted_once_on_all_rows():
+    definition = Definition(contenders=MIXED, validation=Validation(repeats=2), seeds=3)
+    cells = list(definition.cells(2))
+    assert len(set(cells)) == len(cells) == definition.n_runs(2) == 2 * (3 * 10 * 3 + 2)
+    assert {cell.contender for cell in cells if cell.fold is None} == {0, 1}
+    assert Definition.model_validate_json(definition.model_dump_json()) == definition
+
+
+@pytest.mark.parametrize(
+    ("fields", "cause"),
+    [
+        ({"validation": Validation(folds=100, repeats=100)}, "30,002 runs"),
+        ({"left_out": ["c"]}, "no column named “c”"),
+        ({"left_out": ["a", "b"]}, "nothing to learn"),
+        ({"left_out": ["y"]}, "target"),
+        ({"contenders": Contender.grid("naive-bayes")}, "predicts classes"),
+    ],
+)
+def test_what_cannot_run_is_refused(fields, cause):
+    with pytest.raises(InputError, match=cause):
+        Definition(**{"contenders": MIXED} | fields).check(NAMED)
+
+
+def test_absurd_grids_and_doubles_are_refused():
+    with pytest.raises(InputError, match="98 versions"):
+        Contender.grid("tree", {"leaves": list(range(2, 100))})
+    with pytest.raises(ValueError, match="twice"):
+        Definition(contenders=MIXED * 2)
+
+
+def test_only_methods_of_the_task_are_suitable():
+    names = {learner.name for learner in suitable(NAMED[0][1])}
+    assert {"compact", "wm", "forest"} <= names
+    assert "naive-bayes" not in names

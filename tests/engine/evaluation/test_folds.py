@@ -1,0 +1,120 @@
+from datetime import date, timedelta
+
+import numpy as np
+import pytest
+
+from fuzzyweb.engine import InputError, read_table
+from fuzzyweb.engine.tables.folds import Folds, Validation
+from tests.engine.samples import smooth, table_of
+
+
+def splits(table, **fields):
+    folds = Folds(table if hasattr(table, "n_rows") else table_of(table), Validation(**fields))
+    folds.check()
+    return [folds.rows(fold) for fold in range(folds.validation.n_folds)]
+
+
+def dated(texts):
+    lines = [f'"{text}",{row % 7}.5,{row % 5}.5' for row, text in enumerate(texts)]
+    return read_table("\n".join(["when,a,y", *lines]).encode())
+
+
+def test_each_repeat_tests_every_row_once_in_even_stratified_folds():
+    columns = smooth("classification", rows=103, labels="aaaaaaabbc")
+    found, y = splits(columns, repeats=2), np.array(columns["y"])
+    for repeat in (found[:5], found[5:]):
+        assert sorted(np.concatenate([test for _, test in repeat])) == list(range(103))
+        assert np.ptp([len(test) for _, test in repeat]) <= 1
+        assert all(np.ptp([(y[test] == c).sum() for _, test in repeat]) <= 1 for c in "abc")
+    assert all(sorted([*train, *test]) == list(range(103)) for train, test in found)
+    assert set(found[0][1]) != set(found[5][1])
+    assert (splits(columns)[0][1] == found[0][1]).all()
+    assert set(splits(columns, seed=2)[0][1]) != set(found[0][1])
+
+
+def test_leaving_out_an_input_keeps_the_folds():
+    table = table_of(smooth("regression"))
+    assert (splits(table)[0][1] == splits(table.without(["a"]))[0][1]).all()
+
+
+def test_a_hold_out_takes_its_share_of_each_class():
+    columns = smooth("classification", rows=200, labels="aaab")
+    ((_, test),) = splits(columns, scheme="holdout", test_share=0.2)
+    assert sorted(np.array(columns["y"])[test]) == ["a"] * 30 + ["b"] * 10
+
+
+def test_copies_share_a_fold_unless_told_otherwise():
+    columns = {name: np.tile(cells, 2) for name, cells in smooth("regression", rows=50).items()}
+    columns["b"][[3, 53]] = np.nan
+    assert not any(set(train % 50) & set(test % 50) for train, test in splits(columns))
+    train, test = splits(columns, duplicates_together=False)[0]
+    assert set(train % 50) & set(test % 50)
+
+
+def test_a_few_yes_or_no_inputs_are_not_taken_for_copies():
+    a, b = np.random.default_rng(0).integers(2, size=(2, 100))
+    folds = Folds(table_of({"a": a, "b": b, "y": a + b}), Validation())
+    assert "not treated as copies" in folds.check()[0]
+    assert len(folds.rows(0)[1]) == 20
+
+
+def test_groups_stay_together_and_are_no_input():
+    columns = smooth("regression") | {"patient": [f"p{row % 12}" for row in range(150)]}
+    assert not any(set(a % 12) & set(b % 12) for a, b in splits(columns, group="patient"))
+    assert Folds(table_of(columns), Validation(group="patient")).table.input_names == ["a", "b"]
+    with pytest.raises(InputError, match="too few values of “patient”"):
+        splits(columns, group="patient", folds=13)
+
+
+@pytest.mark.parametrize(
+    "layout",
+    ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y %H:%M", "%Y/%m/%d", "%b %d, %Y", "%G-W%V"],
+)
+def test_time_order_trains_on_the_past_however_dates_are_written(layout):
+    days = np.random.default_rng(0).permutation(60) * 17
+    table = dated(format(date(2019, 1, 1) + timedelta(int(day)), layout) for day in days)
+    found = splits(table, time="when")
+    assert all(days[train].max() < days[test].min() for train, test in found)
+    assert [len(train) for train, _ in found] == [10, 20, 30, 40, 50]
+
+
+def test_rows_of_one_moment_are_never_parted():
+    year = np.repeat([2020, 2021, 2022, 2023], [90, 20, 20, 20])
+    found = splits(smooth("regression") | {"year": year}, time="year", folds=3)
+    assert [set(year[test]) for _, test in found] == [{2021}, {2022}, {2023}]
+
+
+@pytest.mark.parametrize(
+    ("texts", "cause"),
+    [
+        (["01/02/2020", "02/01/2020", "03/03/2020"], "day or with the month"),
+        (["13/02/2020", "02/13/2020", "03/03/2020"], "some do not"),
+        (["Jan-20", "Feb-20", "Jan-21"], "year of “.*” is unclear"),
+        (["red", "green", "blue"], "is not a date"),
+    ],
+)
+def test_an_unclear_order_is_refused(texts, cause):
+    with pytest.raises(InputError, match=cause):
+        splits(dated(texts * 4), time="when", folds=2)
+
+
+def test_rare_classes_and_rows_with_no_target_are_announced():
+    columns = smooth("classification")
+    columns["y"][:4] = ["rare", "rare", None, None]
+    folds = Folds(table_of(columns), Validation())
+    lacking, rare = folds.check()
+    assert "no “y”: 2" in lacking
+    assert "“rare” (2)" in rare
+    numbers = folds.tested_in(0)
+    assert numbers[2:4].tolist() == [-1, -1]
+    assert (np.flatnonzero(numbers == 3) == folds.rows(2)[1]).all()
+
+
+@pytest.mark.parametrize(
+    ("test", "cause"),
+    [(b"a,y\n1,2\n", "lacks these columns: “b”"), (b"a,b,y\n1,x,2\n", "must hold numbers")],
+)
+def test_an_unfit_test_file_is_refused(test, cause):
+    table = table_of(smooth("regression"))
+    with pytest.raises(InputError, match=cause):
+        Folds(table, Validation(scheme="test_file"), read_table(test)).check()
