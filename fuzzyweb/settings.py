@@ -89,11 +89,16 @@ else:
     CELERY_WORKER_DISABLE_PREFETCH = True
 CELERY_ACCEPT_CONTENT = ["json"]
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_DB_REUSE_MAX = 10**9  # Django checks the connection before each task; Celery would reopen it.
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY_POLICY = {"max_retries": 1}
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+
+FUZZYWEB_HEARTBEAT_SECONDS = env.float("FUZZYWEB_HEARTBEAT_SECONDS", 20)
+FUZZYWEB_RUN_SECONDS = env.float("FUZZYWEB_RUN_SECONDS", timedelta(hours=12).total_seconds())
+FUZZYWEB_RUN_MEGABYTES = env.int("FUZZYWEB_RUN_MEGABYTES", 8000)
 
 # Pages. A wheel carries the templates and static files inside the package.
 

@@ -6,4 +6,5 @@ pytest_plugins = [
     "tests.fixtures.server",
     "tests.fixtures.services",
     "tests.fixtures.datasets",
+    "tests.fixtures.experiments",
 ]

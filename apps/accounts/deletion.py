@@ -75,6 +75,6 @@ def _groups(querysets: dict[type[Model], QuerySet]) -> list[Group]:
     for model, rows in querysets.items():
         if count := rows.count():
             noun = model._meta.verbose_name if count == 1 else model._meta.verbose_name_plural
-            examples = list(rows[:NAMED]) if issubclass(model, Owned) else []
+            examples = list(rows[:NAMED]) if hasattr(model, "get_absolute_url") else []
             groups.append(Group(count, str(noun), examples))
     return groups

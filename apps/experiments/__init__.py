@@ -1,0 +1,1 @@
+"""Definitions, runs, tasks, traces and comparisons."""

@@ -1,4 +1,25 @@
-"""Addresses of the pages."""
+"""Addresses of the home page, the experiments and their runs."""
+
+from django.urls import path
+
+from apps.experiments.models import State
+from apps.experiments.views import control, launch, lists, results, run
 
 app_name = "experiments"
-urlpatterns: list = []
+urlpatterns = [
+    path("", lists.home, name="home"),
+    path("status/", lists.status, name="status"),
+    path("examples/<slug:key>/", launch.example, name="example"),
+    path("experiments/", lists.index, name="list"),
+    path("experiments/new/", launch.new, name="new"),
+    path("experiments/<int:pk>/", results.detail, name="detail"),
+    path("experiments/<int:pk>/runs/", lists.runs, name="runs"),
+    path("experiments/<int:pk>/clone/", launch.clone, name="clone"),
+    path("experiments/<int:pk>/extend/", launch.extend, name="extend"),
+    path("experiments/<int:pk>/rename/", control.rename, name="rename"),
+    path("experiments/<int:pk>/stop/", control.stop, name="stop"),
+    path("experiments/<int:pk>/continue/", control.run_again, {"state": State.STOPPED}, "continue"),
+    path("experiments/<int:pk>/retry/", control.run_again, {"state": State.FAILED}, "retry"),
+    path("runs/<int:pk>/", run.detail, name="run"),
+    path("runs/<int:pk>/keep/", run.keep_size, name="keep_size"),
+]

@@ -1,0 +1,170 @@
+"""Launch, follow and stop experiments through the REST API."""
+
+from datetime import datetime
+from typing import Any, Literal
+from uuid import UUID
+
+from django.db.models import QuerySet
+from ninja import Field, Router, Schema, Status
+from ninja.pagination import paginate
+from pydantic import ConfigDict
+
+from apps.accounts.access import Request, fetch
+from apps.datasets.models import Dataset, DatasetVersion
+from apps.experiments import launching
+from apps.experiments.models import Experiment, Run, State
+from apps.experiments.progress import progress_of
+from fuzzyweb.engine.errors import InputError
+from fuzzyweb.engine.evaluation.definition import MAX_CONTENDERS, Contender
+from fuzzyweb.engine.evaluation.learners import LEARNERS
+from fuzzyweb.engine.tables.folds import Validation
+
+router = Router(tags=["experiments"])
+
+Value = bool | int | float | str | None
+
+
+class MethodOut(Schema):
+    name: str
+    title: str
+    advice: str
+    tasks: list[str]
+    presets: dict[str, dict[str, Value]]
+    settings: dict[str, Any] = Field(description="A JSON schema.")
+
+    @staticmethod
+    def resolve_settings(learner: Any) -> dict[str, Any]:
+        return learner.settings.model_json_schema()
+
+
+class MethodIn(Schema):
+    model_config = ConfigDict(extra="forbid")
+
+    method: str
+    settings: dict[str, Value | list[Value]] = Field({}, description="A list makes a grid.")
+
+
+class ExperimentIn(Schema):
+    model_config = ConfigDict(extra="forbid")
+
+    datasets: list[int] = Field(max_length=launching.MAX_DATASETS)
+    methods: list[MethodIn | str] = Field([], max_length=MAX_CONTENDERS)
+    validation: Validation = Validation()
+    test_dataset: int | None = Field(None, description='For the scheme "test_file".')
+    seeds: int = 1
+    first_seed: int = 1
+    left_out: list[str] = []
+    name: str = Field("", max_length=200, pattern=r"^[^\x00]*$")
+    notes: str = Field("", max_length=10_000, pattern=r"^[^\x00]*$")
+    key: UUID | None = Field(None, description="A request that repeats a key launches nothing.")
+
+
+class ExperimentOut(Schema):
+    id: int
+    name: str
+    notes: str
+    owner: str | None = Field(None, alias="owner.username")
+    created: datetime
+    archived: bool
+    definition: dict[str, Any]
+    datasets: list[dict[str, int]]
+
+    @staticmethod
+    def resolve_datasets(experiment: Experiment) -> list[dict[str, int]]:
+        return [{"id": each.dataset_id, "version": each.number} for each in experiment.versions]
+
+
+class ProgressOut(ExperimentOut):
+    state: Literal["waiting", "running", "finished", "failed", "stopped"] = Field(
+        alias="progress.state"
+    )
+    runs: dict[str, int] = Field(alias="progress.counts", description="How many, by state.")
+    done: float = Field(alias="progress.share")
+    seconds_left: float | None = Field(alias="progress.seconds_left")
+    hold_up: str = Field(alias="progress.hold_up", description="no_worker, no_broker or compiling")
+    warnings: list[str] = []
+
+
+class RunOut(Schema):
+    id: int
+    dataset: int = Field(alias="version.dataset_id")
+    method: str = Field(alias="entrant.method")
+    label: str = Field(alias="entrant.label")
+    fold: int | None = Field(description="From 0, or null for the fit on all rows.")
+    seed: int
+    state: State
+    done: float
+    error: str
+    figures: dict[str, Any] | None
+    rule_base: int | None = Field(alias="rule_base_id")
+
+
+@router.get("/methods", response=list[MethodOut])
+def methods(request: Request) -> list[Any]:
+    return list(LEARNERS.values())
+
+
+@router.get("/experiments", response=list[ExperimentOut])
+@paginate
+def experiments(request: Request, archived: bool = False) -> QuerySet[Experiment]:
+    listed = Experiment.objects.filter(archived=archived).order_by("-pk")
+    return listed.select_related("owner").prefetch_related("entries")
+
+
+@router.post("/experiments", response={201: ProgressOut})
+def launch(request: Request, wanted: ExperimentIn) -> Status:
+    """Each dataset is used at its newest version. With no methods, the usual ones run."""
+    versions = [_newest(pk) for pk in wanted.datasets]
+    test = None if wanted.test_dataset is None else _newest(wanted.test_dataset)
+    chosen = wanted.methods or launching.usual_methods(versions)
+    grids = (
+        Contender.grid(each)
+        if isinstance(each, str)
+        else Contender.grid(each.method, each.settings)
+        for each in chosen
+    )
+    fields = wanted.model_dump(include={"validation", "seeds", "first_seed", "left_out"})
+    plan = launching.define((each for grid in grids for each in grid), **fields)
+    warnings = launching.check(versions, plan, test)
+    labels = wanted.model_dump(include={"name", "notes", "key"})
+    experiment = launching.launch(request.user, versions, plan, test, **labels)
+    return Status(201, _followed(experiment, warnings=warnings))
+
+
+@router.get("/experiments/{int:pk}", response=ProgressOut)
+def follow(request: Request, pk: int) -> Experiment:
+    return _followed(fetch(request, Experiment, pk))
+
+
+@router.post("/experiments/{int:pk}/stop", response=ProgressOut)
+def stop(request: Request, pk: int) -> Experiment:
+    experiment = fetch(request, Experiment, pk, change=True)
+    experiment.runs.stop()
+    return _followed(experiment)
+
+
+@router.post("/experiments/{int:pk}/continue", response=ProgressOut)
+def resume(request: Request, pk: int) -> Experiment:
+    """Run the stopped and the failed runs again."""
+    experiment = fetch(request, Experiment, pk, change=True)
+    for state in (State.STOPPED, State.FAILED):
+        launching.run_again(experiment, state)
+    return _followed(experiment)
+
+
+@router.get("/experiments/{int:pk}/runs", response=list[RunOut])
+@paginate
+def runs(request: Request, pk: int) -> QuerySet[Run]:
+    return fetch(request, Experiment, pk).runs.defer("trace").order_by("pk")
+
+
+def _newest(pk: int) -> DatasetVersion:
+    dataset = Dataset.objects.filter(pk=pk).first()
+    if not (dataset and dataset.current):
+        raise InputError(f"There is no dataset {pk}.")
+    return dataset.current
+
+
+def _followed(experiment: Experiment, **more: Any) -> Experiment:
+    vars(experiment).update(progress=progress_of(experiment), **more)
+    return experiment

@@ -1,0 +1,110 @@
+"""How far an experiment is, how long it will take, and what holds it up."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import timedelta
+from typing import Any
+
+from django.db.models import Count, Q, Sum
+from django.db.models.functions import Now
+from django.utils import timezone
+
+from apps.experiments.models import ACTIVE, Experiment, Run, State, Worker
+
+
+@dataclass
+class Progress:
+    counts: Counter[str] = field(default_factory=Counter)  # of runs, by state
+    underway: float = 0.0  # the running runs' shares, added up
+    seconds_left: float | None = None
+    hold_up: str = ""  # "no_worker", "no_broker" or "compiling"
+
+    @property
+    def total(self) -> int:
+        return self.counts.total()
+
+    @property
+    def active(self) -> int:
+        return sum(self.counts[state] for state in ACTIVE)
+
+    @property
+    def share(self) -> float:
+        over = self.counts[State.FINISHED] + self.counts[State.FAILED]
+        return (over + self.underway) / max(self.total, 1)
+
+    @property
+    def state(self) -> str:
+        if self.active:
+            begun = self.counts[State.RUNNING] or (self.active < self.total and not self.hold_up)
+            return State.RUNNING if begun else State.WAITING
+        if self.counts[State.STOPPED]:
+            return State.STOPPED
+        return State.FINISHED if self.counts[State.FINISHED] else State.FAILED
+
+
+def with_progress(experiments: Iterable[Experiment]) -> list[tuple[Experiment, Progress]]:
+    """The counts alone, for a list, in one query."""
+    found = {experiment.pk: (experiment, Progress()) for experiment in experiments}
+    groups = Run.objects.filter(experiment__in=list(found)).values_list("experiment", "state")
+    for pk, state, count in groups.annotate(Count("pk")):
+        found[pk][1].counts[state] = count
+    return list(found.values())
+
+
+def progress_of(experiment: Experiment) -> Progress:
+    [(_, progress)] = with_progress([experiment])
+    if progress.active:
+        workers = list(Worker.objects.alive())
+        progress.hold_up = hold_up(workers, experiment.methods)
+        progress.underway, work = _work_left(experiment)
+        if work is not None and not progress.hold_up:
+            progress.seconds_left = work / min(len(workers), progress.active)
+    return progress
+
+
+def hold_up(workers: Sequence[Worker], methods: Sequence[str]) -> str:
+    """What keeps runs of these methods from going at full speed, if anything."""
+    if not workers:
+        return "no_worker"
+    unsent = Run.objects.filter(
+        state=State.WAITING, experiment__created__lt=Now() - timedelta(0, 1)
+    )
+    moving = Run.objects.filter(state__in=[State.QUEUED, State.RUNNING])
+    if not moving.exists() and unsent.exists():
+        return "no_broker"
+    return "compiling" if any({*methods} & {*each.uncompiled} for each in workers) else ""
+
+
+def _work_left(experiment: Experiment) -> tuple[float, float | None]:
+    """The running runs' shares, and the seconds of work to come, at each contender's own pace."""
+    runs = experiment.runs.filter(state__in=[*ACTIVE, State.FINISHED])
+    groups = runs.values_list("dataset", "contender").annotate(
+        Count("pk"), Sum("done"), Sum("seconds"), running=Sum("done", filter=Q(state=State.RUNNING))
+    )
+    totals: dict[str, float] = defaultdict(float)
+    for _, _, count, done, seconds, running in groups:
+        totals["running"] += running or 0
+        if done > 0.02:
+            totals["seconds"] += (count - done) * seconds / done
+            totals["paced"] += count - done
+        totals["left"] += count - done
+    if not totals["paced"]:
+        return totals["running"], None
+    return totals["running"], totals["seconds"] * totals["left"] / totals["paced"]
+
+
+def queue_figures(**_: Any) -> dict[str, Any]:
+    """For the health endpoint and the staff's page."""
+    counts = dict(Run.objects.active().values_list("state").annotate(Count("pk")))
+    unstarted = Run.objects.filter(state__in=[State.WAITING, State.QUEUED])
+    oldest = Experiment.objects.filter(pk__in=unstarted.values("experiment")).order_by("created")
+    since = oldest.values_list("created", flat=True).first()
+    failed = Run.objects.filter(state=State.FAILED, finished__gt=Now() - timedelta(days=1))
+    return {
+        "workers": Worker.objects.alive().count(),
+        "running": counts.get(State.RUNNING, 0),
+        "waiting": counts.get(State.WAITING, 0) + counts.get(State.QUEUED, 0),
+        "oldest_waiting_seconds": since and round((timezone.now() - since).total_seconds()),
+        "failed_last_day": failed.count(),
+    }

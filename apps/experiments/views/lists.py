@@ -1,0 +1,106 @@
+"""The home page, the lists of experiments and of runs, and the staff's view of the queue."""
+
+from django import forms
+from django.db.models import Exists, OuterRef, QuerySet
+from django.http import HttpResponse
+from django.shortcuts import render
+
+from apps.accounts.access import Request, fetch, member, shareable, staff
+from apps.accounts.lists import owned_page, paginate
+from apps.datasets.examples import EXAMPLES
+from apps.datasets.models import Dataset, DatasetVersion
+from apps.experiments.keeping import HEADLINE
+from apps.experiments.models import ACTIVE, Entry, Experiment, Run, State, Worker
+from apps.experiments.progress import hold_up, queue_figures, with_progress
+from fuzzyweb.engine.methods.registry import DEFAULT
+
+SHOWN = 6
+WITH_RUNS = {"active": ACTIVE, "failed": [State.FAILED], "stopped": [State.STOPPED]}
+
+
+class ExperimentFilter(forms.Form):
+    state = forms.ChoiceField(
+        choices=[
+            ("", "Any state"),
+            ("active", "Running"),
+            ("finished", "Finished"),
+            ("failed", "With failed runs"),
+            ("stopped", "Stopped"),
+        ],
+        required=False,
+    )
+    dataset = forms.IntegerField(required=False, widget=forms.HiddenInput)
+
+
+def _with_runs(*states: str) -> QuerySet:
+    return Run.objects.filter(state__in=states).values("experiment")
+
+
+def _listed() -> QuerySet[Experiment]:
+    return (
+        Experiment.objects.select_related("owner").prefetch_related("entries").order_by("-created")
+    )
+
+
+@member
+def home(request: Request) -> HttpResponse:
+    experiments = _listed().filter(archived=False)
+    datasets = Dataset.objects.filter(archived=False).select_related("current").order_by("-created")
+    running = with_progress(experiments.filter(pk__in=_with_runs(*ACTIVE))[:SHOWN])
+    context = {
+        "running": running,
+        "ended": with_progress(experiments.exclude(pk__in=_with_runs(*ACTIVE))[:SHOWN]),
+        "datasets": datasets.defer(*(f"current__{name}" for name in DatasetVersion.BULKY))[:SHOWN],
+        "examples": EXAMPLES,
+        "hold_up": hold_up(list(Worker.objects.alive()), [DEFAULT]),
+    }
+    return render(request, f"experiments/{'activity' if request.htmx else 'home'}.html", context)
+
+
+@member
+def index(request: Request) -> HttpResponse:
+    experiments, form = _listed(), ExperimentFilter(request.GET)
+    form.is_valid()
+    if (state := form.cleaned_data.get("state")) == "finished":
+        experiments = experiments.exclude(pk__in=_with_runs(*ACTIVE, State.STOPPED))
+    elif state:
+        experiments = experiments.filter(pk__in=_with_runs(*WITH_RUNS[state]))
+    if dataset := form.cleaned_data.get("dataset"):
+        used = Entry.objects.filter(experiment=OuterRef("pk"), version__dataset=dataset)
+        experiments = experiments.filter(Exists(used))
+    page = owned_page(request, experiments, "name", "notes")
+    context = {"page": page, "rows": with_progress(page), "form": form}
+    return render(request, "experiments/list.html", context)
+
+
+@shareable
+def runs(request: Request, pk: int) -> HttpResponse:
+    experiment = fetch(request, Experiment, pk)
+    rows = experiment.runs.defer("trace").order_by("dataset", "contender", "pk")
+    if (state := request.GET.get("state")) in State.values:
+        rows = rows.filter(state__in=[state, State.QUEUED] if state == State.WAITING else [state])
+    for name in ("dataset", "contender"):
+        if (position := request.GET.get(name, "")).isdecimal() and len(position) < 5:
+            rows = rows.filter(**{name: int(position)})
+    context = {
+        "experiment": experiment,
+        "page": paginate(request, rows, 50),
+        "metric": HEADLINE[experiment.versions[0].task],
+        "states": [each for each in State if each != State.QUEUED],
+    }
+    return render(request, "experiments/runs.html", context)
+
+
+@staff
+def status(request: Request) -> HttpResponse:
+    runs = Run.objects.select_related("experiment").defer("trace", "figures")
+    performing = {run.worker: run for run in runs.filter(state=State.RUNNING)}
+    workers = list(Worker.objects.alive().order_by("host", "pid"))
+    context = {
+        "figures": queue_figures(),
+        "hold_up": hold_up(workers, []),
+        "workers": [(worker, performing.get(str(worker))) for worker in workers],
+        "oldest": runs.filter(state__in=[State.WAITING, State.QUEUED]).order_by("pk").first(),
+        "failures": runs.filter(state=State.FAILED).order_by("-finished")[:10],
+    }
+    return render(request, f"experiments/{'queue' if request.htmx else 'status'}.html", context)

@@ -1,0 +1,174 @@
+"""The launch form, as a browser submits it."""
+
+import pytest
+from bs4 import BeautifulSoup
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
+
+from apps.experiments.forms.methods import MethodForm, as_form_data, options_of
+from apps.experiments.models import Experiment
+from fuzzyweb.engine.evaluation.definition import Contender
+from fuzzyweb.engine.evaluation.learners import LEARNERS
+from tests.engine.samples import smooth
+from tests.fixtures.datasets import csv_bytes
+from tests.fixtures.experiments import work
+
+NEW = "/experiments/new/"
+
+
+def fields_of(response):
+    """What a browser would send from the page's launch form."""
+    form, data = BeautifulSoup(response.content, "html.parser").select_one("form.launch"), {}
+    for field in form.select("input[name]:not([type=file]), select, textarea"):
+        if field.name == "select":
+            value = (field.select_one("[selected]") or field.option)["value"]
+        elif field.get("type") in ("checkbox", "radio"):
+            if not field.has_attr("checked"):
+                continue
+            value = field.get("value", "on")
+        else:
+            value = field.get("value", field.text.strip())
+        data.setdefault(field["name"], []).append(value)
+    return data | {"launch": "chosen"}
+
+
+def errors_of(response):
+    return [e.text for e in BeautifulSoup(response.content, "html.parser").select(".errorlist li")]
+
+
+@pytest.fixture
+def form(owner, regression_data):
+    return fields_of(owner.get(NEW, {"dataset": regression_data.pk}))
+
+
+def only(form, *methods):
+    kept = {name: value for name, value in form.items() if not name.endswith("-chosen")}
+    return kept | {f"{name}-chosen": "on" for name in methods}
+
+
+def test_the_defaults_need_one_click_and_a_second_click_adds_nothing(owner, form):
+    first, second = owner.post(NEW, form), owner.post(NEW, form)
+    experiment = Experiment.objects.get()
+    assert first.url == second.url == experiment.get_absolute_url()
+    assert experiment.methods == ["compact", "linear", "forest"]
+    assert (experiment.name, experiment.owner) == ("compact on heights", owner.user)
+    assert experiment.runs.count() == 3 * 5 + 1
+    assert experiment.plan.validation.duplicates_together
+
+
+def test_only_methods_for_the_task_are_offered(owner, classification_data):
+    page = owner.get(NEW, {"dataset": classification_data.pk})
+    assert "naive-bayes-chosen" in page.text
+    assert "walm-cc-chosen" not in page.text
+
+
+def test_a_method_for_the_other_task_is_refused_by_name(owner, form, classification_data):
+    page = owner.post(NEW, only(form, "wm") | {"dataset": classification_data.pk})
+    assert errors_of(page) == ["wm predicts numbers, but the target “y” holds categories."]
+
+
+def test_lists_of_values_expand_into_a_grid(owner, form):
+    owner.post(NEW, only(form, "wrl") | {"wrl-labels": "3,5 7", "wrl-blend": "0.2; 0.4"})
+    contenders = Experiment.objects.get().plan.contenders
+    assert len(contenders) == 6
+    assert contenders[1].label == "wrl (labels=3, blend=0.4)"
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"wrl-labels": "1"}, "greater than or equal to 2"),
+        ({"wrl-labels": "many"}, "valid integer"),
+        ({"wrl-blend": "0,5"}, "no comma"),
+        ({"wrl-blend": "nan"}, "This should be"),
+        ({"wrl-generations": "10,000"}, "no comma"),
+        ({"wrl-generations": " ".join(map(str, range(1, 70)))}, "69 versions of wrl"),
+        ({"folds": "1"}, "greater than or equal to 2"),
+        ({"scheme": "test_file"}, "Choose the test file"),
+    ],
+)
+def test_a_bad_value_gets_one_message_beside_it_and_the_rest_is_kept(owner, form, changes, message):
+    page = owner.post(NEW, only(form, "wrl") | {"name": "Mine", "wrl-population": "9"} | changes)
+    [error] = errors_of(page)
+    assert message in error
+    assert (fields_of(page)["name"], fields_of(page)["wrl-population"]) == (["Mine"], ["9"])
+    assert not Experiment.objects.exists()
+
+
+def test_what_is_hidden_does_not_count(owner, form):
+    owner.post(NEW, only(form, "wm") | {"wrl-labels": "x", "scheme": "holdout", "folds": "0"})
+    assert Experiment.objects.get().runs.count() == 2
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({}, "6 runs"),
+        ({"repeats": "100", "seeds": "100"}, "an experiment may have 20,000"),
+        ({"left_out": ["a", "b"]}, "nothing to learn from"),
+        ({"group": "a", "time": "b"}, "but not both"),
+    ],
+)
+def test_the_summary_follows_each_change_and_launches_nothing(owner, form, changes, message):
+    data = only(form, "wm") | changes
+    del data["launch"]
+    assert message in owner.post(NEW, data, headers={"HX-Request": "true"}).text
+    assert not Experiment.objects.exists()
+
+
+def test_a_rare_class_is_named_before_the_launch(owner, store):
+    data = smooth("classification")
+    data["y"][0] = "<b>odd</b>"
+    page = owner.get(NEW, {"dataset": store(data).pk}).text
+    assert "rare classes: “&lt;b&gt;odd&lt;/b&gt;” (1)" in page
+
+
+def test_an_uploaded_test_file_survives_a_mistake_elsewhere(owner, form):
+    file = SimpleUploadedFile("later.csv", csv_bytes(smooth("regression", rows=40, seed=5)))
+    data = only(form, "wm") | {"scheme": "test_file", "test_upload": file, "wm-labels": "0"}
+    owner.post(NEW, fields_of(owner.post(NEW, data)) | {"wm-labels": "3"})
+    work()
+    figures = Experiment.objects.get().runs.get(fold=0).figures
+    assert (figures["train_rows"], figures["test_rows"]) == (150, 40)
+
+
+def test_one_click_launches_all_that_suits(owner, form):
+    owner.post(NEW, form | {"launch": "suitable"})
+    regressors = {name for name, each in LEARNERS.items() if "regression" in each.tasks}
+    assert set(Experiment.objects.get().methods) == regressors
+
+
+def test_a_teammate_clones_an_experiment_whole(teammate, launch, regression_data, store):
+    other = store(smooth("regression", seed=3))
+    grid = {"method": "wm", "labels": [3, 4]}
+    original = launch([other, regression_data], grid, "mean", seeds=2, folds=3, repeats=2, seed=9)
+    teammate.post(NEW, fields_of(teammate.get(reverse("experiments:clone", args=[original.pk]))))
+    copy = Experiment.objects.get(owner=teammate.user)
+    assert (copy.plan, copy.versions) == (original.plan, original.versions)
+
+
+def test_the_owner_adds_a_method_once(owner, experiment):
+    address = reverse("experiments:extend", args=[experiment.pk])
+    data = only(fields_of(owner.get(address)), "linear")
+    assert owner.post(address, data).status_code == 302
+    assert "has these methods already" in owner.post(address, data).text
+    assert experiment.runs.filter(contender=2).count() == 3
+
+
+@pytest.mark.parametrize("name", LEARNERS)
+def test_every_setting_of_every_method_goes_through_the_form(name):
+    learner = LEARNERS[name]
+    grids = [Contender.grid(name, {"preset": preset}) for preset in (None, *learner.presets)]
+    for setting, info in learner.settings.model_fields.items():
+        assert info.description
+        grids += [Contender.grid(name, {setting: options_of(info)})] if options_of(info) else []
+    for grid in grids:
+        form = MethodForm(learner, as_form_data(grid), [])
+        assert form.is_valid()
+        assert [each.settings for each in form.contenders] == [each.settings for each in grid]
+
+
+def test_an_example_is_one_click_from_a_result(owner):
+    assert "/examples/iris/" in owner.get("/").text
+    assert owner.post("/examples/iris/").url == Experiment.objects.get().get_absolute_url()
+    assert owner.post("/examples/none/").status_code == 404
