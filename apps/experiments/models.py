@@ -101,11 +101,13 @@ class Entry(models.Model):
 
     class Meta:
         ordering = ["position"]
-        verbose_name = "use of a dataset in an experiment"
-        verbose_name_plural = "uses of datasets in experiments"
+        verbose_name = "experiment"  # as the page that deletes a dataset counts them
 
     def __str__(self) -> str:
-        return f"{self.version} in {self.experiment}"
+        return str(self.experiment)
+
+    def get_absolute_url(self) -> str:
+        return self.experiment.get_absolute_url()
 
 
 class Workers(QuerySet["Worker"]):
