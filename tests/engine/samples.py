@@ -26,3 +26,20 @@ def smooth(task, rows=150, seed=0, labels=("down", "up")):
     if task == "classification":
         y = [labels[rank * len(labels) // rows] for rank in y.argsort().argsort()]
     return {"a": a, "b": b, "y": y}
+
+
+def mixed(rows=300):
+    """A noisy number y of two numbers and a category, with some inputs repeated."""
+    rng = np.random.default_rng(0)
+    a, b, kind = rng.random(rows).round(2), rng.integers(10, size=rows), rng.integers(3, size=rows)
+    y = np.sin(4 * a) * b + 2 * kind + rng.normal(size=rows)
+    return {"a": a, "kind": [f"k{each}" for each in kind], "b": b, "y": y}
+
+
+def outcome_of(generator):
+    """What a generator of snapshots returns."""
+    while True:
+        try:
+            next(generator)
+        except StopIteration as end:
+            return end.value

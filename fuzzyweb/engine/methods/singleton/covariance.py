@@ -43,7 +43,9 @@ def _start_from(mean: Floats, settings: CovarianceSettings, rng: np.random.Gener
             f"A full covariance matrix is limited to {LARGEST_MATRIX} genes, and this system has"
             f" {genes:,}. Choose the diagonal one, or fewer labels."
         )
-    is_full = genes <= SMALL_MATRIX if settings.covariance == "auto" else settings.covariance == "full"
+    is_full = (
+        genes <= SMALL_MATRIX if settings.covariance == "auto" else settings.covariance == "full"
+    )
     return (CMA if is_full else SepCMA)(
         mean.astype(np.float64),
         settings.step,

@@ -106,9 +106,9 @@ class Tuning:
         x = [snapshot.evaluations for snapshot in history]
         chart = Chart("Training errors", "Evaluations", self.system.grid.examples.target, x, lines)
         facts = {f"{title} before tuning": line[0] for title, line in lines.items()}
-        return Learned(self._model(self.best), [chart], facts, untuned=self._model(self.start))
+        return Learned(self.model(self.best), [chart], facts, untuned=self.model(self.start))
 
-    def _model(self, chromosome: Floats) -> RuleBase:
+    def model(self, chromosome: Floats) -> RuleBase:
         return self.system.rule_base(self.problem.lows + self.problem.spans * chromosome)
 
     def _is_time_to_report(self) -> bool:
