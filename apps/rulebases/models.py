@@ -4,14 +4,17 @@ from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from typing import Any, Self
 
+from django.contrib.auth.models import User
 from django.db import models
 from django.urls import reverse
+from django.utils import timezone
 
 from apps.accounts.models import Owned
 from apps.datasets.models import DatasetVersion
 from fuzzyweb.engine import RuleBase
 
 NAME_LENGTH = 200
+SEARCHED = ("name", "method")
 
 # Keyed by the text itself, so an entry is never stale.
 parse = lru_cache(maxsize=32)(RuleBase.from_json)
@@ -71,6 +74,12 @@ class StoredModel(Owned):
             **fields,
         )
 
+    @classmethod
+    def listed(cls, folds: bool, task: str | None, method: str) -> models.QuerySet[Self]:
+        chosen = {name: value for name, value in (("task", task), ("method", method)) if value}
+        # As a list, since SQLite uses no index for a bare boolean column.
+        return cls.objects.filter(is_fold__in=[folds], **chosen).defer("document", "changes")
+
     @cached_property
     def rule_base(self) -> RuleBase:
         return parse(self.document)
@@ -78,3 +87,64 @@ class StoredModel(Owned):
     def shared_through(self) -> Iterable[models.Model]:
         run = getattr(self, "run", None)
         return run.shared_through() if run else []
+
+
+class Edit(models.Model):
+    """A member's model after one more unsaved change. The newest is what their pages show."""
+
+    original = models.ForeignKey(StoredModel, models.CASCADE, related_name="edits")
+    author = models.ForeignKey(User, models.CASCADE, related_name="+")
+    document = models.TextField()
+
+    class Meta:
+        verbose_name = "unsaved edit"
+
+    def __str__(self) -> str:
+        return f"Unsaved edit of {self.original}"
+
+
+class Batch(models.Model):
+    """A file that gets a model's predictions added."""
+
+    class State(models.TextChoices):
+        WAITING = "waiting"
+        RUNNING = "running"
+        FINISHED = "finished"
+        FAILED = "failed"
+
+    model = models.ForeignKey(StoredModel, models.CASCADE, related_name="batches")
+    owner = models.ForeignKey(User, models.CASCADE, related_name="+")
+    created = models.DateTimeField(default=timezone.now, db_index=True)
+    filename = models.CharField(max_length=255)
+    state = models.CharField(max_length=10, choices=State, default=State.WAITING)
+    attempt = models.PositiveIntegerField(default=0)  # only the latest may write
+    heartbeat = models.DateTimeField(default=timezone.now)
+    n_rows = models.PositiveIntegerField(default=0)
+    n_done = models.PositiveIntegerField(default=0)
+    n_uncovered = models.PositiveIntegerField(default=0)
+    error = models.TextField(blank=True)
+
+    class Meta:
+        verbose_name, verbose_name_plural = "file of predictions", "files of predictions"
+
+    def __str__(self) -> str:
+        return self.filename
+
+    @property
+    def is_pending(self) -> bool:
+        return self.state in (self.State.WAITING, self.State.RUNNING)
+
+
+class Piece(models.Model):
+    """A batch's upload under attempt 0, or else a stretch of the result that an attempt wrote."""
+
+    batch = models.ForeignKey(Batch, models.CASCADE, related_name="pieces")
+    attempt = models.PositiveIntegerField()
+    data = models.BinaryField()
+
+    class Meta:
+        verbose_name = "stored part of a file"
+        verbose_name_plural = "stored parts of files"
+
+    def __str__(self) -> str:
+        return f"Part of {self.batch}"

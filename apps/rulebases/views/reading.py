@@ -1,19 +1,96 @@
-"""The list of rule bases, and one rule base."""
+"""What a model says: its rules, terms and network."""
 
-from django.http import HttpResponse
-from django.shortcuts import render
+from typing import Any
 
-from apps.accounts.access import Request, fetch, member, shareable
-from apps.accounts.lists import owned_page
-from apps.rulebases.models import StoredModel
+import numpy as np
+from django.http import Http404, HttpResponse
 
+from apps.accounts.access import Request, shareable
+from apps.accounts.lists import paginate
+from apps.rulebases.charts import terms_figure
+from apps.rulebases.network import drawing
+from apps.rulebases.phrasing import RuleView, answer_color, chip, meaning, term_color
+from apps.rulebases.rule_list import RuleFilter
+from apps.rulebases.study import Study
+from apps.rulebases.viewing import Viewing
+from fuzzyweb.engine.arrays import Floats
+from fuzzyweb.engine.model import wording
+from fuzzyweb.engine.model.variables import CategoryInput
 
-@member
-def index(request: Request) -> HttpResponse:
-    page = owned_page(request, StoredModel.objects.filter(is_fold=False).defer("document"), "name")
-    return render(request, "rulebases/list.html", {"page": page})
+RULES_A_PAGE, INPUTS_A_PAGE, MOST_LISTED = 50, 12, 20
 
 
 @shareable
 def detail(request: Request, pk: int) -> HttpResponse:
-    return render(request, "rulebases/detail.html", {"stored": fetch(request, StoredModel, pk)})
+    viewing = Viewing.of(request, pk)
+    study, model = viewing.study, viewing.model
+    form = RuleFilter(study, request.GET)
+    page = paginate(request, form.chosen(), RULES_A_PAGE)
+    used = set(model.used_inputs)
+    return viewing.render(
+        "rules",
+        form=form,
+        page=page,
+        rules=[RuleView(study, index) for index in page],
+        otherwise=chip(
+            wording.answer_name(model, model.fallback), answer_color(model, model.fallback)
+        ),
+        bases=[
+            (chip(name, answer_color(model, at)), wording.signed(base))
+            for at, (name, base) in enumerate(zip(model.classes, model.base, strict=False))
+        ],
+        unused=[variable.name for index, variable in enumerate(model.inputs) if index not in used],
+        versions=[]
+        if request.share
+        else viewing.stored.versions.only("name", "created", "owner", "parent")
+        .select_related("owner")
+        .order_by("-created")[:MOST_LISTED],
+    )
+
+
+@shareable
+def terms(request: Request, pk: int) -> HttpResponse:
+    viewing = Viewing.of(request, pk)
+    study, model = viewing.study, viewing.model
+    page = paginate(request, study.ranked_inputs if model.used_inputs else [], INPUTS_A_PAGE)
+    columns, truth = study.training_sample() or (None, None)
+    cards = [_card(study, index, columns and columns[index]) for index in page]
+    if model.output and not page.has_next():
+        cards.append(_card(study, None, None if model.classes else truth))
+    ranking = [
+        (model.inputs[i].name, study.importances[i]) for i in study.ranked_inputs[:MOST_LISTED]
+    ]
+    return viewing.render("terms", page=page, cards=cards, ranking=ranking)
+
+
+def _card(study: Study, index: int | None, cells: Floats | None) -> dict[str, Any]:
+    """For the input at `index`, or the output for None."""
+    model = study.model
+    variable = model.output if index is None else model.inputs[index]
+    assert variable is not None
+    card: dict[str, Any] = {"index": index, "name": getattr(variable, "name", model.target)}
+    if isinstance(variable, CategoryInput):
+        names = variable.categories
+        known = np.array([] if cells is None else cells[~np.isnan(cells)], int)
+        shares = np.bincount(known, minlength=len(names)) / (len(known) or np.nan)
+        order = np.argsort(-shares, kind="stable")[:MOST_LISTED]
+        categories = [(names[at], shares[at]) for at in order]
+        return card | {"categories": categories, "n_more": len(names) - len(order)}
+    terms = [
+        (chip(term.name, term_color(variable, [at])), meaning(variable, [at]))
+        for at, term in enumerate(variable.terms)
+    ]
+    figure = terms_figure(variable, cells)
+    figure["layout"]["showlegend"] = False
+    return card | {"terms": terms, "figure": figure, "id": f"terms-{index}"}
+
+
+@shareable
+def network(request: Request, pk: int) -> HttpResponse:
+    from fuzzyweb.engine.methods.neural.training import why_not_trainable
+
+    viewing = Viewing.of(request, pk)
+    if viewing.model.reasoning != "centroid":
+        raise Http404
+    obstacle = why_not_trainable(viewing.model)
+    return viewing.render("network", drawing=drawing(viewing.study), obstacle=obstacle)

@@ -1,0 +1,175 @@
+"""Rule bases and predictions in the REST API."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from django.db.models import QuerySet
+from django.http import HttpResponseBase
+from ninja import Field, File, Form, Router, Schema, Status, UploadedFile
+from ninja.pagination import paginate
+from pydantic import BaseModel
+
+from apps.accounts.access import Request, fetch
+from apps.accounts.lists import narrowed
+from apps.datasets.fields import TableFile
+from apps.rulebases import batches, downloads
+from apps.rulebases.forms import uploaded_model
+from apps.rulebases.models import SEARCHED, Batch, StoredModel
+from fuzzyweb.engine import InputError
+from fuzzyweb.engine.model import wording
+from fuzzyweb.engine.model.cases import Case, table_of_rows
+from fuzzyweb.engine.model.explanation import Explanation, explain
+from fuzzyweb.engine.tables.options import Task
+
+MOST_ROWS, MOST_EXPLAINED = 10_000, 100
+
+router = Router(tags=["models"])
+
+
+class ModelOut(Schema):
+    id: int
+    name: str
+    owner: str | None = Field(None, alias="owner.username")
+    created: datetime
+    archived: bool
+    method: str
+    task: Task
+    n_rules: int
+    dataset_id: int | None = Field(description="The version of a dataset that it learned from.")
+    fold: int | None = Field(description="Counted from 0; null if it learned from all rows.")
+    parent_id: int | None
+    estimate: dict[str, Any] = Field(description="The method's test score, if it is known.")
+
+
+class RulesOut(ModelOut):
+    target: str = Field(alias="rule_base.target")
+    classes: list[str] = Field(alias="rule_base.classes")
+    inputs: list[str]
+    sentences: list[str]
+    changes: list[str]
+
+    @staticmethod
+    def resolve_inputs(stored: StoredModel) -> list[str]:
+        return [variable.name for variable in stored.rule_base.inputs]
+
+    @staticmethod
+    def resolve_sentences(stored: StoredModel) -> list[str]:
+        return wording.sentences(stored.rule_base)
+
+
+class RowsIn(Schema):
+    rows: list[dict[str, Any]] = Field(
+        min_length=1, max_length=MOST_ROWS, description="Cells by column name; null is missing."
+    )
+    explain: bool = Field(False, description=f"Add the reasons, for up to {MOST_EXPLAINED} rows.")
+
+
+class BatchOut(Schema):
+    id: int
+    model_id: int
+    filename: str
+    state: Batch.State
+    n_rows: int
+    n_done: int
+    n_uncovered: int
+    error: str
+
+
+@router.get("/models", response=list[ModelOut])
+@paginate
+def list_models(
+    request: Request,
+    q: str = "",
+    show: Literal["", "mine", "archived"] = "",
+    task: Task | None = None,
+    method: str = "",
+    folds: bool = False,
+) -> QuerySet[StoredModel]:
+    """The models to use, or with `folds` those that learned from single folds."""
+    return narrowed(request, StoredModel.listed(folds, task, method), *SEARCHED)
+
+
+@router.post("/models", response={201: RulesOut})
+def upload_model(request: Request, file: File[UploadedFile], name: Form[str] = "") -> Status:
+    """Store a model's JSON export."""
+    stored = uploaded_model(file, name, request.user)
+    stored.save()
+    return Status(201, stored)
+
+
+@router.get("/models/{int:pk}", response=RulesOut)
+def get_model(request: Request, pk: int) -> StoredModel:
+    return fetch(request, StoredModel, pk)
+
+
+@router.get("/models/{int:pk}/export/{format}")
+def export_model(request: Request, pk: int, format: str) -> HttpResponseBase:
+    """As json, text, csv, python, sql, fll or fis; 422 with the reason if it cannot be."""
+    return downloads.exported(fetch(request, StoredModel, pk), format)
+
+
+class AnswerOut(BaseModel):
+    prediction: float | str
+    covered: bool
+    probabilities: dict[str, float] | None = Field(
+        None, description="Calibrated where rules add up evidence; otherwise shares of support."
+    )
+    reasons: dict[str, Any] | None = None
+
+
+class AnswersOut(BaseModel):
+    answers: list[AnswerOut]
+
+
+@router.post("/models/{int:pk}/predict", response=AnswersOut, exclude_none=True, url_name="predict")
+def predict(request: Request, pk: int, asked: RowsIn) -> dict[str, Any]:
+    """One answer for each row, in order. Keys that the model does not read are ignored."""
+    if asked.explain and len(asked.rows) > MOST_EXPLAINED:
+        raise InputError(f"Ask for the reasons of {MOST_EXPLAINED} rows at most.")
+    model = fetch(request, StoredModel, pk).rule_base
+    table = table_of_rows(model, asked.rows)
+    found = model.infer(model.read(table), with_shares=True)
+    pairs = zip(model.labelled(found.answers).tolist(), found.covered.tolist(), strict=True)
+    answers = [{"prediction": answer, "covered": covered} for answer, covered in pairs]
+    for row, answer in enumerate(answers):
+        if found.shares is not None:
+            answer["probabilities"] = dict(
+                zip(model.classes, found.shares[:, row].tolist(), strict=True)
+            )
+        if asked.explain:
+            answer["reasons"] = _reasons(explain(model, Case.of_row(model, table, row)))
+    return {"answers": answers}
+
+
+def _reasons(found: Explanation) -> dict[str, Any]:
+    model = found.model
+    rules = [
+        {
+            "rule": index + 1,
+            "sentence": wording.sentence(model, model.rules[index]),
+            "degree": degree,
+            "contribution": contribution,
+        }
+        for index, degree, _, contribution in found.firings
+    ]
+    start = dict(zip(model.classes, model.base, strict=False)) if model.classes else found.start
+    return {"start": start, "rules": rules, "notes": found.notes}
+
+
+@router.post("/models/{int:pk}/batches", response={202: BatchOut})
+def predict_for_file(request: Request, pk: int, file: File[UploadedFile]) -> Status:
+    """Ask `/batches/{id}` until its state is `finished` or `failed`, and then download it."""
+    batch = batches.submit(fetch(request, StoredModel, pk), request.user, TableFile.of(file))
+    batch.refresh_from_db()
+    return Status(202, batch)
+
+
+@router.get("/batches/{int:pk}", response=BatchOut)
+def get_batch(request: Request, pk: int) -> Batch:
+    return fetch(request, Batch, pk)
+
+
+@router.get("/batches/{int:pk}/download")
+def download_batch(request: Request, pk: int) -> HttpResponseBase:
+    """The file as CSV, with `prediction` and `covered` added."""
+    return downloads.predictions(fetch(request, Batch, pk))

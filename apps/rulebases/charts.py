@@ -1,0 +1,179 @@
+"""The charts of a rule base."""
+
+from typing import Any
+
+import numpy as np
+
+from apps.accounts.charts import (
+    Figure,
+    Style,
+    Trace,
+    axis,
+    bars,
+    class_style,
+    faded,
+    figure,
+    line,
+    points,
+    text,
+    texts,
+)
+from apps.rulebases.phrasing import term_color
+from fuzzyweb.engine.arrays import Floats
+from fuzzyweb.engine.model.cases import Case, peaks, term_degrees, vary
+from fuzzyweb.engine.model.explanation import Explanation
+from fuzzyweb.engine.model.rule_base import RuleBase
+from fuzzyweb.engine.model.variables import CategoryInput, Gaussian, Input, NumberInput, Output
+
+BINS = 30
+CURVE_STEPS, SURFACE_STEPS = 200, 61
+MOST_CATEGORIES = 50
+INK = Style("var(--text)", "solid", "circle")
+SCALE = [[0, "var(--scale-low)"], [0.5, "var(--sunken)"], [1, "var(--scale-high)"]]
+TRUTH_AXIS = {"range": [0, 1.05], "tickvals": [0, 0.5, 1], "tickformat": ".0%", "fixedrange": True}
+
+
+def terms_figure(
+    variable: NumberInput | Output,
+    cells: Floats | None = None,
+    before: NumberInput | Output | None = None,
+) -> Figure:
+    """The terms over a histogram of `cells`, and dotted, the same terms before they were tuned."""
+    traces, span = [], (variable.low, variable.high)
+    if cells is not None and (known := cells[np.isfinite(cells)]).size:
+        edges = np.unique(np.linspace(*span, BINS + 1))
+        counts, _ = np.histogram(known.clip(*span), edges)
+        look = {"yaxis": "y2", "showlegend": False, "hovertemplate": "%{y:,} rows<extra></extra>"}
+        middles = edges[:-1] + np.diff(edges) / 2
+        traces.append(bars(middles, counts, "Rows", faded("var(--muted)", 0.2), **look))
+    if before:
+        traces += _term_lines(before, "dot", showlegend=False, hoverinfo="skip", opacity=0.7)
+    return figure(
+        traces + _term_lines(variable, "solid", hovertemplate="%{y:.0%} true at %{x:,.4~g}"),
+        xaxis=axis(range=span, showgrid=False),
+        yaxis=axis("How true", overlaying="y2", **TRUTH_AXIS)
+        if traces and cells is not None
+        else axis("How true", **TRUTH_AXIS),
+        yaxis2={"visible": False, "fixedrange": True},
+        bargap=0.08,
+    )
+
+
+def _term_lines(variable: NumberInput | Output, dash: str, **options: Any) -> list[Trace]:
+    x, degrees = _outlines(variable)
+    return [
+        line(x, y, term.name, Style(term_color(variable, [at]), dash, "circle"), **options)
+        for at, (term, y) in enumerate(zip(variable.terms, degrees, strict=True))
+    ]
+
+
+def _outlines(variable: NumberInput | Output, steps: int = 2) -> tuple[Floats, Floats]:
+    """Points along the range, among them every corner, and each term's degrees there."""
+    terms, low, high = variable.terms, variable.low, variable.high
+    corners = np.array([(t.peak - t.widths[0], t.peak, t.peak + t.widths[1]) for t in terms])
+    even = np.linspace(low, high, CURVE_STEPS if isinstance(terms[0], Gaussian) else steps)
+    beside = np.add.outer(corners[:, 1], np.array([-1e-6, 1e-6]) * (high - low))  # for sheer sides
+    x = np.unique(np.concatenate([even, corners.ravel(), beside.ravel()]).clip(low, high))
+    if isinstance(variable, Output):
+        return x, np.array([np.interp(x, own, [0, 1, 0], left=0, right=0) for own in corners])
+    return x, term_degrees(variable, x)
+
+
+def centroid_figure(explanation: Explanation) -> Figure:
+    """Each output term cut off at its rules' strength, and where the whole shape balances."""
+    model, point = explanation.model, explanation.centroid
+    assert model.output is not None
+    x, degrees = _outlines(model.output, CURVE_STEPS)
+    shape = np.minimum(degrees, np.array(explanation.totals)[:, None]).max(axis=0)
+    look = {"fill": "tozeroy", "fillcolor": faded("var(--accent)", 0.25), "hoverinfo": "skip"}
+    ticks = {"tickvals": model.output.class_positions, "ticktext": texts(model.classes)}
+    return figure(
+        [
+            line(x, shape, "What the rules say", Style("var(--accent)", "solid", "circle"), **look),
+            *_term_lines(model.output, "dot", hoverinfo="name"),
+            line([point, point], [0, 1], "Balance point", INK, hoverinfo="name"),
+        ],
+        xaxis=axis(model.target, showgrid=False, **(ticks if model.classes else {})),
+        yaxis=axis("Strength", **TRUTH_AXIS),
+    )
+
+
+def response_figure(model: RuleBase, case: Case, index: int) -> Figure:
+    """The answer along one input, with the others as in the case."""
+    variable = model.inputs[index]
+    x = _steps(variable, CURVE_STEPS)
+    if isinstance(variable, NumberInput):
+        x = np.union1d(x, peaks(variable).clip(variable.low, variable.high))
+    answers, covered, shares = vary(model, case, {index: x})
+    now = model.infer(case.columns(), with_shares=True)
+    if shares is None or now.shares is None:
+        curves, marked = [(model.target, class_style(0), answers)], now.answers[0]
+        y_axis = axis(model.target)
+    else:
+        curves = [(name, class_style(at), shares[at]) for at, name in enumerate(model.classes)]
+        marked = now.shares[now.answers[0], 0]
+        title = "Probability" if model.additive else "Share of the support"
+        y_axis = axis(title, range=[-0.03, 1.03], tickformat=".0%")
+    known = covered | model.additive  # Rules that add up pass smoothly into their base.
+    draw = points if isinstance(variable, CategoryInput) else line
+    traces = [draw(x, np.where(known, y, np.nan), name, style) for name, style, y in curves]
+    if not known.all():
+        default = np.where(known, np.nan, 0 if model.classes else answers)
+        traces.append(draw(x, default, "No rule applies", Style("var(--muted)", "dot", "x")))
+    ring = {"color": INK.color, "symbol": "circle-open", "size": 14, "line": {"width": 2}}
+    traces.append(points([case.filled(model)[index]], [marked], "This case", INK, marker=ring))
+    return figure(traces, xaxis=_axis_of(variable), yaxis=y_axis, uirevision=str(index))
+
+
+def surface_figure(
+    model: RuleBase, case: Case, across: int, up: int, rows: tuple[list[Floats], Floats] | None
+) -> Figure:
+    """The answer over two inputs as colour, with rows of data coloured by their true value."""
+    y, x = (_steps(model.inputs[index], SURFACE_STEPS) for index in (up, across))
+    answers, covered, _ = vary(model, case, {up: y, across: x})
+    z = np.where(covered | model.additive, answers, np.nan).reshape(len(y), len(x))
+    smooth = all(isinstance(model.inputs[index], NumberInput) for index in (up, across))
+    hover = {"hovertemplate": "%{z:,.4~g}<extra></extra>", "hoverongaps": False}
+    surface = {"type": "heatmap", "x": x, "y": y, "z": z, "coloraxis": "coloraxis", **hover}
+    if smooth:
+        lines = {"color": faded("var(--text)", 0.25), "width": 0.5}
+        surface |= {"type": "contour", "ncontours": 20, "line": lines}
+    traces, values = [surface], answers
+    if rows:
+        (columns, truth), edge = rows, {"color": faded("var(--text)", 0.6), "width": 0.7}
+        marker = {"color": truth, "coloraxis": "coloraxis", "size": 6, "line": edge}
+        hover = {"hovertemplate": "Actual: %{marker.color:,.4~g}<extra></extra>"}
+        traces.append(points(columns[across], columns[up], "Rows", INK, marker=marker, **hover))
+        values = np.append(answers, np.quantile(truth, [0.02, 0.98]))
+    bar = {
+        "title": {"text": text(model.target), "side": "right"},
+        "thickness": 12,
+        "outlinewidth": 0,
+    }
+    return figure(
+        traces,
+        xaxis=_axis_of(model.inputs[across], showgrid=False),
+        yaxis=_axis_of(model.inputs[up], showgrid=False),
+        coloraxis={
+            "colorscale": SCALE,
+            "cmin": values.min(),
+            "cmax": values.max(),
+            "colorbar": bar,
+        },
+        showlegend=False,
+        uirevision=f"{across}-{up}",
+    )
+
+
+def _steps(variable: Input, count: int) -> Floats:
+    if isinstance(variable, CategoryInput):
+        return peaks(variable)[:MOST_CATEGORIES]
+    return np.linspace(variable.low, variable.high, count)
+
+
+def _axis_of(variable: Input, **options: Any) -> dict[str, Any]:
+    if isinstance(variable, NumberInput):
+        return axis(variable.name, range=[variable.low, variable.high], **options)
+    names = texts(variable.categories[:MOST_CATEGORIES])
+    ticks = {"tickvals": range(len(names)), "ticktext": names, "range": [-0.5, len(names) - 0.5]}
+    return axis(variable.name, **ticks, **options)

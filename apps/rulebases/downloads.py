@@ -1,0 +1,35 @@
+"""The files that the pages and the API give out."""
+
+from pathlib import PurePath
+
+from django.http import Http404, HttpResponse, StreamingHttpResponse
+from django.utils.http import content_disposition_header
+from django.utils.text import slugify
+
+from apps.rulebases import batches
+from apps.rulebases.models import Batch, StoredModel
+from fuzzyweb.engine.model import exports
+
+
+def stem(stored: StoredModel) -> str:
+    """A file's name that Python can import and MATLAB can load."""
+    name = slugify(stored.name).replace("-", "_")[:50]
+    return name if name[:1].isalpha() else f"model_{name}".rstrip("_")
+
+
+def exported(stored: StoredModel, format: str) -> HttpResponse:
+    text = exports.export(stored.rule_base, format, for_spreadsheet=True)
+    chosen = exports.FORMATS[format]
+    headers = _attachment(f"{stem(stored)}.{chosen.extension}")
+    return HttpResponse(text, f"{chosen.media_type}; charset=utf-8", headers=headers)
+
+
+def predictions(batch: Batch) -> StreamingHttpResponse:
+    if batch.state != Batch.State.FINISHED:
+        raise Http404
+    headers = _attachment(f"{slugify(PurePath(batch.filename).stem, True)}-predictions.csv")
+    return StreamingHttpResponse(batches.result(batch), "text/csv; charset=utf-8", headers=headers)
+
+
+def _attachment(filename: str) -> dict[str, str]:
+    return {"Content-Disposition": content_disposition_header(True, filename) or ""}

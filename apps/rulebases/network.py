@@ -1,0 +1,86 @@
+"""A Mamdani model drawn as the five-layer network of Avdagic et al. (2011)."""
+
+from typing import Any, NamedTuple
+
+from apps.rulebases.phrasing import NEUTRAL, RuleView, meaning, term_color
+from apps.rulebases.study import Study
+from fuzzyweb.engine.model import wording
+from fuzzyweb.engine.model.rules import conditions
+
+MOST_RULES = 40
+WIDTH, NODE_WIDTH, ROW_HEIGHT, TOP = 1102, 150, 40, 56
+LAYERS = (
+    ("Inputs", "the values"),
+    ("Terms", "how true each word is"),
+    ("Rules", "the weakest condition"),
+    ("Output terms", "the strongest rule"),
+    ("Answer", "the balance point"),
+)
+
+
+class Node(NamedTuple):
+    label: str
+    color: str
+    title: str
+    sources: list[Any]  # the keys of its nodes in the layer before
+
+
+def drawing(study: Study) -> dict[str, Any]:
+    """Nodes and links with their coordinates, for an SVG."""
+    enabled = [index for index, rule in enumerate(study.model.rules) if rule.enabled]
+    layers = _layers(study, enabled[:MOST_RULES])
+    height = max(map(len, layers)) * ROW_HEIGHT
+    step = (WIDTH - NODE_WIDTH) // (len(LAYERS) - 1)
+    nodes, previous = [], dict[Any, int]()
+    for depth, layer in enumerate(layers):
+        x, gap = depth * step, min(2 * ROW_HEIGHT, height // (len(layer) or 1))
+        first = TOP + (height - gap * (len(layer) - 1)) // 2
+        places = {key: first + gap * at for at, key in enumerate(layer)}
+        start, middle = x - step + NODE_WIDTH, x - (step - NODE_WIDTH) // 2
+        for key, node in layer.items():
+            y = places[key]
+            paths = [
+                f"M{start} {previous[s]}C{middle} {previous[s]} {middle} {y} {x} {y}"
+                for s in node.sources
+            ]
+            nodes.append({"x": x, "y": y, "node": node, "links": "".join(paths)})
+        previous = places
+    return {
+        "width": WIDTH,
+        "height": TOP + height,
+        "headings": [
+            (depth * step + NODE_WIDTH // 2, *words) for depth, words in enumerate(LAYERS)
+        ],
+        "nodes": nodes,
+        "n_left_out": len(enabled[MOST_RULES:]),
+    }
+
+
+def _layers(study: Study, shown: list[int]) -> list[dict[Any, Node]]:
+    model = study.model
+    assert model.output is not None
+    shown = sorted(shown, key=lambda index: model.rules[index].consequent or 0)
+    reads = {i: [(c.input, c.terms) for c in conditions(model.rules[i].antecedent)] for i in shown}
+    inputs, terms, rules, outputs = {}, {}, {}, {}
+    for index, named in sorted({pair for pairs in reads.values() for pair in pairs}):
+        variable = model.inputs[index]
+        name = wording.terms_phrase(variable, named)
+        inputs[index] = Node(variable.name, NEUTRAL, variable.name, [])
+        terms[index, named] = Node(
+            name, term_color(variable, named), meaning(variable, named), [index]
+        )
+    for index in shown:
+        view = RuleView(study, index)
+        sentence = wording.sentence(model, view.rule)
+        rules[index] = Node(f"Rule {view.number}", view.color, sentence, reads[index])
+        first = Node(
+            view.answer, view.color, meaning(model.output, [int(view.rule.consequent or 0)]), []
+        )
+        outputs.setdefault(view.rule.consequent, first).sources.append(index)
+    return [
+        inputs,
+        terms,
+        rules,
+        outputs,
+        {0: Node(model.target, NEUTRAL, model.target, list(outputs))},
+    ]

@@ -1,0 +1,211 @@
+"""Rules and terms as pages show them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from django.utils.html import format_html, format_html_join
+
+from apps.accounts.charts import class_style, level_color
+from apps.rulebases.study import Study
+from fuzzyweb.engine.model import wording
+from fuzzyweb.engine.model.decision_table import plain_conditions
+from fuzzyweb.engine.model.rule_base import RuleBase
+from fuzzyweb.engine.model.rules import Antecedent, Condition, Join, Rule
+from fuzzyweb.engine.model.variables import CategoryInput, Gaussian, Input, NumberInput, Output
+from fuzzyweb.engine.model.wording import number
+
+NEUTRAL = level_color(0.5)
+
+
+def level(value: float, low: float, high: float) -> float:
+    share = (value - low) / (high - low) if high > low else 0.5
+    return float(share) if 0 <= share <= 1 else float(share > 1)
+
+
+def term_color(variable: Input | Output, terms: Sequence[int]) -> str:
+    if isinstance(variable, CategoryInput):
+        return NEUTRAL
+    return level_color(level(sum(terms) / len(terms), 0, len(variable.terms) - 1))
+
+
+def answer_color(model: RuleBase, answer: float, low: float = 0, high: float = 0) -> str:
+    return (
+        class_style(int(answer)).color if model.classes else level_color(level(answer, low, high))
+    )
+
+
+def answer_names(model: RuleBase) -> Sequence[str]:
+    """The output terms or the classes that rules conclude in, if they do."""
+    return [term.name for term in model.output.terms] if model.output else model.classes
+
+
+def core(variable: Input | Output, terms: Sequence[int]) -> str:
+    """The values for which a run of terms is fully true: "≤ 3", "≈ 5", "3 to 5"."""
+    if isinstance(variable, CategoryInput) or len(terms) == len(variable.terms):
+        return ""
+    first, last = (number(variable.terms[term].peak) for term in (terms[0], terms[-1]))
+    if isinstance(variable, NumberInput) and terms[0] == 0:
+        return f"≤ {last}"
+    if isinstance(variable, NumberInput) and terms[-1] == len(variable.terms) - 1:
+        return f"≥ {first}"
+    return f"≈ {first}" if first == last else f"{first} to {last}"
+
+
+def meaning(variable: Input | Output, terms: Sequence[int]) -> str:
+    """ "Fully true ≤ 3, fading to false at 5"."""
+    if isinstance(variable, CategoryInput) or not (values := core(variable, terms)):
+        return ""
+    first, last = variable.terms[terms[0]], variable.terms[terms[-1]]
+    bell, closed = isinstance(first, Gaussian), isinstance(variable, Output)
+    reach = np.sqrt(2 * np.log(2)) if bell else 1
+    ends = [first.peak - reach * first.widths[0]] * (closed or terms[0] > 0)
+    ends += [last.peak + reach * last.widths[1]] * (closed or terms[-1] < len(variable.terms) - 1)
+    words = values.replace("≤", "up to").replace("≥", "from").replace("≈", "at")
+    fading = "half true" if bell else "fading to false"
+    return f"Fully true {words}, {fading} at {' and '.join(map(number, ends))}"
+
+
+def chip(name: str, color: str, title: str = "", hint: str = "") -> str:
+    return format_html(
+        '<span class="term" style="--color: {}"{}>{}{}</span>',
+        color,
+        format_html(' title="{}"', title) if title else "",
+        name,
+        format_html(" <small>{}</small>", hint) if hint else "",
+    )
+
+
+def entry(answer: str, details: str, color: str, shade: float, enabled: bool = True) -> str:
+    return format_html(
+        '<span class="entry{}" style="--color: {}; --shade: {}"><b>{}</b> <span>{}</span></span>',
+        "" if enabled else " off",
+        color,
+        f"{shade:.2f}",
+        answer,
+        details,
+    )
+
+
+def term_chip(variable: Input, terms: Sequence[int], with_values: bool = False) -> str:
+    name, hint = wording.terms_phrase(variable, terms), core(variable, terms) * with_values
+    return chip(name, term_color(variable, terms), meaning(variable, terms), hint)
+
+
+def antecedent_html(model: RuleBase, antecedent: Antecedent, with_values: bool) -> str:
+    """A join of joins takes a line for each part, and the inner ones are bracketed."""
+    if isinstance(antecedent, Condition):
+        variable = model.inputs[antecedent.input]
+        term = term_chip(variable, antecedent.terms, with_values)
+        return format_html('<span class="condition">{} is {}</span>', variable.name, term)
+    is_nested = any(isinstance(part, Join) for part in antecedent.parts)
+    pieces = []
+    for part in antecedent.parts:
+        inner = antecedent_html(model, part, with_values)
+        if isinstance(part, Join):
+            inner = format_html('<span class="group">{}</span>', inner)
+        operator = format_html('<span class="keyword">{}</span> ', antecedent.operator)
+        pieces.append((operator if pieces else "", inner))
+    if is_nested:
+        lines = format_html_join(" ", "<span>{}{}</span>", pieces)
+        return format_html('<span class="branches">{}</span>', lines)
+    return format_html_join(" ", "{}{}", pieces) or "anything"
+
+
+@dataclass
+class RuleView:
+    """One rule, for templates."""
+
+    study: Study
+    index: int
+
+    @property
+    def number(self) -> int:
+        return self.index + 1
+
+    @cached_property
+    def rule(self) -> Rule:
+        return self.study.model.rules[self.index]
+
+    @property
+    def conditions(self) -> str:
+        """Rules on a grid repeat the same few terms, so only other rules show the values too."""
+        return antecedent_html(self.study.model, self.rule.antecedent, not self.study.grid)
+
+    @property
+    def named_terms(self) -> dict[int, tuple[int, ...]] | None:
+        return plain_conditions(self.rule)
+
+    @property
+    def answer(self) -> str:
+        return wording.consequent_name(self.study.model, self.rule)
+
+    @property
+    def verdict(self) -> float:
+        return float(self.study.verdicts[self.index])
+
+    @cached_property
+    def color(self) -> str:
+        model, verdicts = self.study.model, self.study.verdicts
+        if model.reasoning == "weighted_sum":
+            return level_color(self.verdict > 0)
+        if model.output and not model.classes:
+            return term_color(model.output, [int(self.rule.consequent or 0)])
+        return answer_color(model, self.verdict, verdicts.min(), verdicts.max())
+
+    @property
+    def answer_chip(self) -> str:
+        model = self.study.model
+        if model.output is None:
+            return chip(self.answer, self.color)
+        terms = [int(self.rule.consequent or 0)]
+        if model.classes:
+            return chip(self.answer, self.color, hint=f"→ {model.classes[int(self.verdict)]}")
+        return chip(
+            self.answer, self.color, meaning(model.output, terms), core(model.output, terms)
+        )
+
+    @property
+    def shade(self) -> float:
+        """The weight, from 0 to 1."""
+        return abs(self.rule.weight) / self.study.heaviest
+
+    @property
+    def weight(self) -> str:
+        weight = self.rule.weight
+        return (
+            wording.signed(float(f"{weight:.3g}")) if self.study.model.additive else f"{weight:.2f}"
+        )
+
+    def entry(self, marks: str = "") -> str:
+        """The rule as it stands in a cell of the decision table."""
+        model = self.study.model
+        is_shown = self.study.is_weighted or model.reasoning == "weighted_vote"
+        role = format_html(' <i class="role {0}" role="img" aria-label="{0}"></i>', self.role)
+        details = format_html("{}{} {}", self.weight * is_shown, role if self.role else "", marks)
+        return entry(self.answer, details, self.color, self.shade, self.rule.enabled)
+
+    @property
+    def role(self) -> str:
+        return self.study.roles.get(self.index, "")
+
+    @property
+    def figures(self) -> dict[str, Any] | None:
+        if not (found := self.study.statistics):
+            return None
+        without = float(found.without[self.index])
+        change = without - found.score
+        words = (
+            f"{100 * change:+.1f} points"
+            if self.study.model.classes
+            else f"{change / (found.score or 1):+.1%}"
+        )
+        return {
+            "support": int(found.support[self.index]),
+            "share": found.support[self.index] / found.n_rows,
+            "fit": found.fit[self.index],
+            "without": without,
+            "change": "no change" if change == 0 else words if found.score else "",
+        }

@@ -1,0 +1,146 @@
+"""An explanation, laid out so that a reader can follow the sum by hand."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from apps.accounts.charts import Figure, class_style
+from apps.rulebases.charts import centroid_figure
+from apps.rulebases.phrasing import RuleView, answer_color, term_chip
+from apps.rulebases.study import Study
+from fuzzyweb.engine.model import wording
+from fuzzyweb.engine.model.explanation import Explanation, Firing
+from fuzzyweb.engine.model.variables import CategoryInput
+
+MOST_RULES = 20
+MOST_CLASSES = 10
+FAINTEST = 0.005
+
+
+class Line(NamedTuple):
+    view: RuleView
+    firing: Firing
+    say: float  # its share of all the rules' strength
+    size: float  # its strength against the strongest rule's
+    amount: str
+
+
+@dataclass
+class Reasons:
+    study: Study
+    explanation: Explanation
+
+    @property
+    def answer(self) -> str:
+        model, answer = self.study.model, self.explanation.answer
+        return model.classes[int(answer)] if model.classes else self._amount(answer)
+
+    @property
+    def color(self) -> str:
+        return answer_color(self.study.model, self.explanation.answer)
+
+    @property
+    def share(self) -> float | None:
+        shares = self.explanation.shares
+        return shares[int(self.explanation.answer)] if shares else None
+
+    @cached_property
+    def readings(self) -> list[dict[str, Any]]:
+        by_input = {reading.input: reading for reading in self.explanation.readings}
+        rows = []
+        for reading in (by_input[i] for i in self.study.ranked_inputs if i in by_input):
+            variable = self.study.model.inputs[reading.input]
+            held = [(term, degree) for term, degree in reading.terms.items() if degree >= FAINTEST]
+            is_category = isinstance(variable, CategoryInput)
+            rows.append(
+                {
+                    "name": variable.name,
+                    "value": "" if is_category else wording.number(reading.value),
+                    "terms": [(term_chip(variable, [term]), degree) for term, degree in held],
+                    "note": reading.note,
+                }
+            )
+        return rows
+
+    @cached_property
+    def lines(self) -> list[Line]:
+        firings, signed = self.explanation.firings, self.study.model.additive
+        total = sum(abs(firing.strength) for firing in firings)
+        return [
+            Line(
+                RuleView(self.study, firing.rule),
+                firing,
+                firing.strength / total,
+                abs(firing.strength / firings[0].strength),
+                self._amount(firing.contribution, signed),
+            )
+            for firing in firings[:MOST_RULES]
+        ]
+
+    @property
+    def rest(self) -> dict[str, Any] | None:
+        """The rules too weak to list, together."""
+        if not (firings := self.explanation.firings[MOST_RULES:]):
+            return None
+        amount = sum(firing.contribution for firing in firings)
+        return {"count": len(firings), "amount": self._amount(amount, self.study.model.additive)}
+
+    @property
+    def n_columns(self) -> int:
+        """Between a rule's number and what it adds."""
+        return 3 + self.study.is_weighted + (self.study.model.reasoning == "weighted_average")
+
+    @property
+    def start(self) -> str:
+        return self._amount(self.explanation.start)
+
+    @cached_property
+    def main_reason(self) -> RuleView | None:
+        """The strongest rule that speaks for the answer."""
+        model, answer = self.study.model, self.explanation.answer
+        for view, firing, *_ in self.lines:
+            if model.classes:
+                speaks_for = (view.verdict == answer) == (firing.strength > 0)
+            else:
+                is_up = answer >= self.explanation.start
+                speaks_for = not model.additive or is_up == (firing.strength > 0)
+            if speaks_for:
+                return view
+        return None
+
+    @property
+    def classes(self) -> list[dict[str, Any]]:
+        """The leading classes, with their evidence where rules vote."""
+        model, found = self.study.model, self.explanation
+        rows = []
+        for index in sorted(range(len(found.shares)), key=lambda i: -found.shares[i])[
+            :MOST_CLASSES
+        ]:
+            row = {"name": model.classes[index], "share": found.shares[index]}
+            row |= {"color": class_style(index).color, "is_answer": index == found.answer}
+            if model.additive:
+                base, total = model.base[index], found.totals[index]
+                amounts = {"start": base, "added": total - base, "total": total}
+                row |= {name: self._amount(value, True) for name, value in amounts.items()}
+            else:
+                row["total"] = self._amount(found.totals[index])
+            rows.append(row)
+        return rows
+
+    @cached_property
+    def figure(self) -> Figure | None:
+        return None if self.explanation.centroid is None else centroid_figure(self.explanation)
+
+    @cached_property
+    def _format(self) -> str:
+        """The same decimals all down a column."""
+        found = self.explanation
+        sizes = [abs(firing.contribution) for firing in found.firings if not found.totals]
+        sizes += [1] if self.study.model.classes else [abs(found.answer), abs(found.start)]
+        if not 1e-5 < (largest := max(sizes)) < 1e15:
+            return ".4g"
+        return f",.{max(0, (2 if found.shares else 3) - math.floor(math.log10(largest)))}f"
+
+    def _amount(self, value: float, signed: bool = False) -> str:
+        return format(value, "+" * signed + self._format)

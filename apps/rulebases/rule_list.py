@@ -1,0 +1,74 @@
+"""Sorting and filtering the rules of one model."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from django import forms
+from django.http import QueryDict
+
+from apps.rulebases.phrasing import answer_names
+from apps.rulebases.study import Study
+from fuzzyweb.engine.model.rules import conditions
+
+
+class RuleFilter(forms.Form):
+    input = forms.TypedChoiceField(coerce=int, empty_value=None, required=False)
+    answer = forms.TypedChoiceField(coerce=int, empty_value=None, required=False)
+    weight = forms.FloatField(label="Weight from", required=False, min_value=0)
+    support = forms.IntegerField(label="Rows from", required=False, min_value=0)
+    sort = forms.ChoiceField(label="Sort by", required=False)
+
+    def __init__(self, study: Study, query: QueryDict) -> None:
+        super().__init__(query)
+        self.study, model = study, study.model
+        fields: dict[str, Any] = self.fields
+        inputs = [(index, model.inputs[index].name) for index in model.used_inputs]
+        answers = model.classes or answer_names(model)
+        fields["input"].choices = [("", "Any"), *inputs]
+        fields["answer"].choices = [("", "Any"), *enumerate(answers)]
+        fields["answer"].label = "Class" if model.classes else "Answer"
+        fields["sort"].choices = [(name, title) for name, (title, _) in self._orders().items()]
+        if not answers:
+            del fields["answer"]
+        if not study.statistics:
+            del fields["support"]
+
+    def _orders(self) -> dict[str, tuple[str, Callable[[int], Any]]]:
+        model, found = self.study.model, self.study.statistics
+        orders: dict[str, tuple[str, Callable[[int], Any]]] = {
+            "": ("Rule number", int),
+            "input": ("Input", self._named),
+            "answer": ("Class" if model.classes else "Answer", self.study.verdicts.__getitem__),
+            "weight": ("Largest weight", lambda index: -abs(model.rules[index].weight)),
+        }
+        if found:
+            sign = -1 if model.classes else 1
+            fit = np.nan_to_num(sign * found.fit, nan=np.inf)
+            orders["support"] = ("Most rows", lambda index: -found.support[index])
+            orders["fit"] = ("Most right", fit.__getitem__)
+            orders["without"] = ("Most needed", lambda index: -sign * found.without[index])
+        return orders
+
+    def _named(self, index: int) -> list[tuple[int, tuple[int, ...]]]:
+        """A rule's conditions, with those on the chosen input first."""
+        named = [(c.input, c.terms) for c in conditions(self.study.model.rules[index].antecedent)]
+        return sorted(named, key=lambda pair: (pair[0] != self.cleaned_data.get("input"), pair))
+
+    def chosen(self) -> list[int]:
+        """The positions of the rules that pass, in order. A filter that is not valid is ignored."""
+        self.is_valid()
+        wanted, study = self.cleaned_data, self.study
+        rules, kept = study.model.rules, list(range(len(study.model.rules)))
+        if (input := wanted.get("input")) is not None:
+            kept = [
+                i for i in kept if any(c.input == input for c in conditions(rules[i].antecedent))
+            ]
+        if (answer := wanted.get("answer")) is not None:
+            says = study.verdicts if study.model.classes else [rule.consequent for rule in rules]
+            kept = [index for index in kept if says[index] == answer]
+        if weight := wanted.get("weight"):
+            kept = [index for index in kept if abs(rules[index].weight) >= weight]
+        if study.statistics and (support := wanted.get("support")):
+            kept = [index for index in kept if study.statistics.support[index] >= support]
+        return sorted(kept, key=self._orders()[wanted.get("sort", "")][1])

@@ -1,0 +1,215 @@
+"""A model together with its rows. Each measurement is made once in a process."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import datetime
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from apps.accounts.charts import sample
+from apps.datasets.models import DatasetVersion
+from apps.rulebases.models import StoredModel, parse
+from fuzzyweb.engine.arrays import Floats, Ints
+from fuzzyweb.engine.evaluation.scores import Scores, score_answers, truth_of
+from fuzzyweb.engine.model import decision_table, statistics
+from fuzzyweb.engine.model.rule_base import RuleBase
+from fuzzyweb.engine.model.rules import conditions
+from fuzzyweb.engine.tables.folds import Folds, Validation
+from fuzzyweb.engine.tables.table import Table
+
+MOST_ROWS, FEWEST_ROWS, MOST_DEGREES = 20_000, 1_000, 2_000_000
+IMPORTANCE_ROWS = 1_000
+WORST_ROWS = 50
+
+
+class Source(NamedTuple):
+    """All that decides which rows a model learned from."""
+
+    dataset: DatasetVersion
+    test_file: DatasetVersion | None
+    validation: str
+    fold: int | None
+    created: datetime  # since a restored database hands out ids again
+
+
+class Part(NamedTuple):
+    """The training rows or the test rows. All have a target."""
+
+    version: DatasetVersion
+    rows: Ints
+
+    def table(self) -> Table:
+        return self.version.table().take(self.rows)
+
+
+class Mistake(NamedTuple):
+    row: int  # in its file, from 0
+    answer: float
+    size: float  # the answer less the truth, or the wrong class's lead over the right one
+    covered: bool
+
+
+class Result(NamedTuple):
+    scores: Scores
+    n_rows: int
+    worst: list[Mistake]
+
+    @property
+    def headline(self) -> float:
+        return self.scores["accuracy" if "accuracy" in self.scores else "rmse"]
+
+
+class Study:
+    def __init__(self, model: RuleBase, source: Source | None) -> None:
+        self.model, self.source = model, source
+
+    @staticmethod
+    def of(stored: StoredModel, document: str | None = None) -> "Study":
+        """The stored model on its rows, or with `document` an edit of it on the same rows."""
+        source = stored.dataset and Source(
+            stored.dataset,
+            stored.test_file,
+            json.dumps(stored.validation),
+            stored.fold,
+            stored.dataset.created,
+        )
+        return _study(document or stored.document, source)
+
+    @property
+    def parts(self) -> dict[str, Part]:
+        """Under "training" and "test", where the model has them."""
+        return _split(self.source) if self.source else {}
+
+    @cached_property
+    def results(self) -> dict[str, Result]:
+        return {name: _result(self.model, part) for name, part in self.parts.items()}
+
+    def training_sample(self, most: int = MOST_ROWS) -> tuple[list[Floats], np.ndarray] | None:
+        """The inputs and the truth of some training rows, in the model's own form."""
+        if not (part := self.parts.get("training")):
+            return None
+        table = part._replace(rows=part.rows[sample(len(part.rows), most)]).table()
+        return self.model.read(table), truth_of(table[self.model.target], self.model.classes)[0]
+
+    @cached_property
+    def statistics(self) -> statistics.RuleStatistics | None:
+        most = np.clip(MOST_DEGREES // (len(self.model.rules) or 1), FEWEST_ROWS, MOST_ROWS)
+        rows = self.training_sample(int(most))
+        return rows and statistics.rule_statistics(self.model, *rows)
+
+    @cached_property
+    def importances(self) -> Floats:
+        rows = self.training_sample(IMPORTANCE_ROWS)
+        columns = rows[0] if rows else statistics.spread_rows(self.model, IMPORTANCE_ROWS)
+        return statistics.importances(self.model, columns)
+
+    @cached_property
+    def ranked_inputs(self) -> list[int]:
+        """The inputs that the rules read, the most important first. With no rules, any two."""
+        used = self.model.used_inputs or range(min(2, len(self.model.inputs)))
+        return sorted(used, key=lambda index: -self.importances[index])
+
+    def first_inputs(self, asked: Iterable[int | None]) -> list[int]:
+        """Two inputs for a table or a chart: those asked for, or else the most important."""
+        ranked = self.ranked_inputs
+        return list(dict.fromkeys(index for index in (*asked, *ranked) if index in ranked))[:2]
+
+    @property
+    def input_choices(self) -> list[tuple[int, str]]:
+        return [(index, self.model.inputs[index].name) for index in self.ranked_inputs]
+
+    @cached_property
+    def grid(self) -> decision_table.Grid | None:
+        return decision_table.grid_of(self.model)
+
+    @cached_property
+    def antecedents(self) -> list[list[int]]:
+        """The rules grouped by antecedent, in the order of their terms, the primary one first."""
+        groups, rules = defaultdict(list), self.model.rules
+        for index in sorted(range(len(rules)), key=lambda index: rules[index].secondary):
+            groups[rules[index].antecedent].append(index)
+        return [
+            groups[a]
+            for a in sorted(groups, key=lambda a: [(c.input, c.terms) for c in conditions(a)])
+        ]
+
+    @cached_property
+    def n_double(self) -> int:
+        """How many antecedents have a second consequent."""
+        return sum(len(group) > 1 for group in self.antecedents) if self.roles else 0
+
+    @property
+    def n_single(self) -> int:
+        return len(self.antecedents) - self.n_double
+
+    @cached_property
+    def is_weighted(self) -> bool:
+        """Whether the rules have weights to show beside their answers."""
+        return not self.model.additive and any(rule.weight != 1 for rule in self.model.rules)
+
+    @cached_property
+    def is_plain(self) -> bool:
+        """Whether every rule just joins conditions on different inputs by AND."""
+        return all(decision_table.plain_conditions(rule) is not None for rule in self.model.rules)
+
+    @cached_property
+    def roles(self) -> dict[int, decision_table.Role]:
+        """Only the paper's kind of model has them: averaged rules on a grid, ending in terms."""
+        suits = self.model.reasoning == "weighted_average" and self.model.output
+        return decision_table.roles(self.model, self.grid) if suits and self.grid else {}
+
+    @cached_property
+    def verdicts(self) -> Floats:
+        return np.array([statistics.verdict(self.model, rule) for rule in self.model.rules], float)
+
+    @cached_property
+    def heaviest(self) -> float:
+        """The weight that is shaded darkest."""
+        weights = [abs(rule.weight) for rule in self.model.rules if self.model.additive]
+        return max(weights, default=0) or 1
+
+
+@lru_cache(maxsize=32)
+def _study(document: str, source: Source | None) -> Study:
+    return Study(parse(document), source)
+
+
+@lru_cache(maxsize=8)
+def _split(source: Source) -> dict[str, Part]:
+    table, settings = source.dataset.table(), json.loads(source.validation)
+    left_out = [name for name in settings.pop("left_out", ()) if name in table]
+    validation = Validation(**settings)
+    if source.fold is not None and validation.scheme != "test_file":
+        train, test = Folds(table.without(left_out), validation).rows(source.fold)
+        return {"test": Part(source.dataset, test), "training": Part(source.dataset, train)}
+    versions = {"test": source.test_file, "training": source.dataset}
+    return {
+        name: Part(version, np.flatnonzero(~version.table()[source.dataset.target].missing))
+        for name, version in versions.items()
+        if version
+    }
+
+
+def _result(model: RuleBase, part: Part) -> Result:
+    table = part.table()
+    answers, covered, _ = model.infer(model.read(table))
+    truth, known = truth_of(table[model.target], model.classes)
+    wrong = np.flatnonzero(known & (answers != truth))
+    if model.classes:
+        shares = np.pad(model.probabilities(table.take(wrong)), ((0, 0), (0, 1)))
+        each = np.arange(len(wrong))
+        right = np.minimum(truth[wrong], len(model.classes))  # an unknown class has no share
+        sizes = shares[each, answers[wrong]] - shares[each, right]
+        order = np.argsort(-sizes, kind="stable")[:WORST_ROWS]
+    else:
+        sizes = answers[wrong] - truth[wrong]
+        order = np.argsort(-np.abs(sizes), kind="stable")[:WORST_ROWS]
+    worst = [
+        Mistake(int(part.rows[at]), answers[at].item(), float(size), bool(covered[at]))
+        for at, size in zip(wrong[order], sizes[order], strict=True)
+    ]
+    scores = score_answers(table[model.target], model.classes, answers, covered)
+    return Result(scores, len(part.rows), worst)

@@ -1,0 +1,199 @@
+"""The decision table as the address asks for it."""
+
+from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import product
+from typing import Any
+
+import numpy as np
+from django.http import QueryDict
+from django.utils.html import format_html, format_html_join
+
+from apps.accounts.templatetags.figures import percent
+from apps.rulebases.asking import whole
+from apps.rulebases.phrasing import RuleView, answer_color, core, entry, meaning
+from apps.rulebases.study import Study
+from fuzzyweb.engine.model import decision_table, wording
+from fuzzyweb.engine.model.cases import Case, peaks, term_degrees, vary
+from fuzzyweb.engine.model.decision_table import Place
+from fuzzyweb.engine.model.rules import conditions
+
+MOST_TERMS = 25  # along an axis; only categories can be more
+MOST_ENTRIES = 3  # in a cell
+EMPTY, REACHED = (
+    format_html('<span class="visually-hidden">{}</span>', words)
+    for words in ("no rule", "indirectly covered")
+)
+
+
+@dataclass
+class Cell:
+    place: Place
+    html: str
+    classes: str
+    rules: tuple[int, ...] = ()
+    reached_by: tuple[int, ...] = ()
+
+    @property
+    def key(self) -> str:
+        return "-".join(map(str, self.place))
+
+
+@dataclass
+class TableView:
+    study: Study
+    query: QueryDict
+    case: Case
+    follows_case: bool = False  # whether the case picks the slice and lights up a cell
+
+    views = ("rules", "answers", "list")
+
+    @cached_property
+    def show(self) -> str:
+        """Rules that add up or branch say little one at a time, so their tables open on answers."""
+        asked, model = self.query.get("show"), self.study.model
+        if asked in self.views and not self.follows_case:
+            return str(asked)
+        return "answers" if model.additive or not self.study.is_plain else "rules"
+
+    @cached_property
+    def axes(self) -> list[int]:
+        """The input down the side, if there are two, and the one along the top."""
+        ranked = self.study.ranked_inputs
+        asked = [
+            whole(self.query.get(name), len(self.study.model.inputs)) for name in ("down", "across")
+        ]
+        return self.study.first_inputs([*asked, *(sorted(ranked[:2]) if self.study.grid else ())])
+
+    @cached_property
+    def _degrees(self) -> dict[int, np.ndarray]:
+        inputs, filled = self.study.model.inputs, np.array(self.case.filled(self.study.model))
+        return {
+            i: term_degrees(inputs[i], filled[i : i + 1])[:, 0] for i in self.study.ranked_inputs
+        }
+
+    @cached_property
+    def terms(self) -> dict[int, list[int]]:
+        """The terms along each axis. The case's own is always among them."""
+        counts = {index: len(self.study.model.inputs[index].term_names) for index in self.axes}
+        return {
+            index: sorted({*range(min(count, MOST_TERMS)), int(self._degrees[index].argmax())})
+            for index, count in counts.items()
+        }
+
+    @cached_property
+    def held(self) -> dict[int, int]:
+        others = [index for index in self.study.ranked_inputs if index not in self.axes]
+        if self.follows_case:
+            return {index: int(self._degrees[index].argmax()) for index in others}
+        usual = self.study.grid.fullest_slice(self.axes) if self.study.grid else {}
+        held = {}
+        for index in others:
+            asked, count = (
+                self.query.get(f"t{index}"),
+                len(self.study.model.inputs[index].term_names),
+            )
+            if (term := usual.get(index) if asked is None else whole(asked, count)) is not None:
+                held[index] = term
+        return held
+
+    @cached_property
+    def cells(self) -> list[Cell]:
+        cells = self._answer_cells() if self.show == "answers" else self._rule_cells()
+        if self.follows_case:
+            sides = [self._degrees[index][terms] for index, terms in self.terms.items()]
+            degrees = np.prod(list(product(*sides)), axis=1)
+            for position in np.flatnonzero(degrees > 0.02):
+                cells[position].classes += " case" if position == degrees.argmax() else " near"
+        return cells
+
+    def _rule_cells(self) -> list[Cell]:
+        rules, fixed = self.study.model.rules, {*self.axes, *self.held}
+
+        @cache
+        def named(index: int) -> set[int]:
+            return {condition.input for condition in conditions(rules[index].antecedent)}
+
+        @cache
+        def rule_entry(index: int) -> str:
+            arrows = zip("↔↕", reversed(self.axes), strict=False)
+            marks = "".join(arrow for arrow, axis in arrows if axis not in named(index))
+            return RuleView(self.study, index).entry(marks + "…" * (not named(index) <= fixed))
+
+        def rank(index: int) -> tuple[bool, int, bool, float]:
+            rule = rules[index]
+            return not rule.enabled, len(named(index) - fixed), rule.secondary, -abs(rule.weight)
+
+        cells = []
+        for place, own, reached_by in decision_table.cells(self.study.model, self.terms, self.held):
+            ranked = tuple(sorted(own, key=rank))
+            if len(ranked) > MOST_ENTRIES:
+                more = format_html(
+                    '<span class="more">{} more</span>', len(ranked) - MOST_ENTRIES + 1
+                )
+                parts = [*map(rule_entry, ranked[: MOST_ENTRIES - 1]), more]
+            else:
+                parts = [*map(rule_entry, ranked)] or [REACHED if reached_by else EMPTY]
+            html = format_html_join("", "{}", zip(parts))
+            cells.append(Cell(place, html, "reached" if reached_by else "", ranked, reached_by))
+        return cells
+
+    def _answer_cells(self) -> list[Cell]:
+        model = self.study.model
+        steps = {index: peaks(model.inputs[index])[terms] for index, terms in self.terms.items()}
+        answers, covered, shares = vary(model, self.case, steps)
+        low, high, cells = answers.min(), answers.max(), []
+        for at, place in enumerate(product(*self.terms.values())):
+            answer, is_known = answers[at], covered[at] or model.additive
+            shade = 1.0 if shares is None else shares[answer, at]
+            details = percent(shade, 0) if model.classes and is_known else ""
+            color = answer_color(model, answer, low, high)
+            html = entry(wording.answer_name(model, answer), details, color, shade)
+            cells.append(Cell(place, html, "answers" if is_known else "answers uncovered"))
+        return cells
+
+    @cached_property
+    def selected(self) -> Cell | None:
+        return next((cell for cell in self.cells if cell.key == self.query.get("cell")), None)
+
+    def case_at(self, cell: Cell) -> Case:
+        inputs, terms = self.study.model.inputs, self.terms_at(cell).items()
+        return self.case.changed({index: peaks(inputs[index])[term] for index, term in terms})
+
+    def terms_at(self, cell: Cell) -> dict[int, int]:
+        held = self.held if self.show == "rules" else {}
+        return dict(zip(self.axes, cell.place, strict=True)) | held
+
+    @cached_property
+    def headings(self) -> list[dict[str, Any]]:
+        """For each axis its input, and each term's name and values."""
+        headings = []
+        for index, terms in self.terms.items():
+            variable = self.study.model.inputs[index]
+            labels = [
+                (variable.term_names[t], core(variable, [t]), meaning(variable, [t])) for t in terms
+            ]
+            n_left_out = len(variable.term_names) - len(terms)
+            headings.append(
+                {"index": index, "name": variable.name, "terms": labels, "n_left_out": n_left_out}
+            )
+        return headings
+
+    @property
+    def rows(self) -> list[tuple[Any, list[Cell]]]:
+        width = len(self.terms[self.axes[-1]])
+        labels = self.headings[0]["terms"] if len(self.axes) > 1 else [None]
+        return [(label, self.cells[at * width :][:width]) for at, label in enumerate(labels)]
+
+    @property
+    def others(self) -> list[dict[str, Any]]:
+        """The inputs that are not axes, each with the term at which it is held."""
+        return [
+            {
+                "index": index,
+                "variable": self.study.model.inputs[index],
+                "term": self.held.get(index),
+            }
+            for index in self.study.ranked_inputs
+            if index not in self.axes
+        ]

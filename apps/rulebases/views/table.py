@@ -1,0 +1,65 @@
+"""The decision table: as a grid with one cell selected, or as a list."""
+
+from collections.abc import Iterable
+from typing import Any
+from urllib.parse import urlencode
+
+from django.http import HttpResponse
+
+from apps.accounts.access import Request, shareable
+from apps.accounts.lists import paginate
+from apps.rulebases.asking import Question
+from apps.rulebases.phrasing import RuleView, term_chip
+from apps.rulebases.reasons import Reasons
+from apps.rulebases.study import Study
+from apps.rulebases.tabling import Cell, TableView
+from apps.rulebases.viewing import Viewing
+from fuzzyweb.engine.model.cases import Case
+from fuzzyweb.engine.model.decision_table import MARGIN
+from fuzzyweb.engine.model.explanation import explain
+from fuzzyweb.engine.tables.numerals import spell
+
+LINES_A_PAGE, RULES_A_CELL = 100, 20
+
+
+@shareable
+def table(request: Request, pk: int) -> HttpResponse:
+    viewing = Viewing.of(request, pk)
+    study, question = viewing.study, Question.of(viewing)
+    view = TableView(study, request.GET, question.case)
+    context: dict[str, Any] = {"table": view, "question": question, "margin": MARGIN}
+    if view.show == "list":
+        page = paginate(request, study.antecedents, LINES_A_PAGE)
+        context |= {"page": page, **_listed(study, page)}
+    else:
+        context["selection"] = view.selected and _selection(view, view.selected)
+        context["held_controls"] = [c for c in question.controls if c.index not in view.axes]
+    return viewing.render("table_form" if request.htmx else "table", **context)
+
+
+def _listed(study: Study, groups: Iterable[list[int]]) -> dict[str, Any]:
+    """As in figure 6 of Alcalá et al.: a row for each antecedent and a column for each input."""
+    inputs, views = study.model.inputs, [[RuleView(study, i) for i in group] for group in groups]
+    named = [group[0].named_terms for group in views]
+    shown = sorted({index for terms in named for index in terms or ()})
+    lines = [
+        (terms and [term_chip(inputs[i], terms[i]) if i in terms else "" for i in shown], group)
+        for terms, group in zip(named, views, strict=True)
+    ]
+    return {"columns": [inputs[index].name for index in shown], "lines": lines}
+
+
+def _selection(view: TableView, cell: Cell) -> dict[str, Any]:
+    study, terms, case = view.study, view.terms_at(cell), view.case_at(cell)
+    inputs, usual = study.model.inputs, Case.typical(study.model).values
+    rules = cell.rules or cell.reached_by
+    values = {f"v{i}": spell(value) for i, value in enumerate(case.values) if value != usual[i]}
+    return {
+        "cell": cell,
+        "terms": [(inputs[i].name, term_chip(inputs[i], [term])) for i, term in terms.items()],
+        "rules": [RuleView(study, index) for index in rules[:RULES_A_CELL]],
+        "n_more": len(rules[RULES_A_CELL:]),
+        "reasons": view.show == "answers" and Reasons(study, explain(study.model, case)),
+        "case_query": urlencode(values),
+        "rule_query": urlencode({f"t{index}": term for index, term in terms.items()}),
+    }

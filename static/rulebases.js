@@ -1,0 +1,43 @@
+// The rule base pages: the fields of a case, and the decision table's keys.
+
+// A field joins the address only once it is touched, so a picked row's values stay out of it.
+// This listens while the event is on its way down, to be done before htmx reads the form.
+document.addEventListener("input", (event) => {
+  const { target } = event;
+  if (target.id === "row") return event.stopPropagation();
+  const [field = target, slider] = target.closest(".control")?.querySelectorAll("input, select") ?? [];
+  if (target === slider) field.value = slider.value;
+  else if (slider && field.value) slider.value = field.value;
+  if (field.dataset.name) field.name = field.dataset.name;
+}, true);
+
+const MOVES = {
+  ArrowUp: (row, column) => [row - 1, column],
+  ArrowDown: (row, column) => [row + 1, column],
+  ArrowLeft: (row, column) => [row, column - 1],
+  ArrowRight: (row, column) => [row, column + 1],
+  Home: (row) => [row, 0],
+  End: (row, _, width) => [row, width - 1],
+};
+
+document.addEventListener("keydown", (event) => {
+  const { target, key } = event;
+  if (!target.matches(".decision input")) return;
+  if (key === "Enter") {
+    event.preventDefault();
+    target.click();
+  }
+  if (!(key in MOVES) || event.altKey) return;
+  event.preventDefault();
+  const rows = [...target.closest("tbody").rows].map((row) => [...row.querySelectorAll("input")]);
+  const at = rows.findIndex((cells) => cells.includes(target));
+  const [row, column] = MOVES[key](at, rows[at].indexOf(target), rows[at].length);
+  rows[row]?.[column]?.focus();
+  rows[row]?.[column]?.click();
+});
+
+// The dialog must not show the last form while it fetches the next.
+document.getElementById("edit")?.addEventListener("close", () => document.getElementById("edit-body").replaceChildren());
+document.addEventListener("htmx:afterSwap", ({ target }) => {
+  target.closest("#edit")?.querySelector("[aria-invalid], .edit :is(select, input:not([type=hidden]))")?.focus();
+});
