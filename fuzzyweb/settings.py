@@ -1,5 +1,6 @@
 """Django's and Celery's settings, driven by the environment; docs/server.md lists the variables."""
 
+import re
 from datetime import timedelta
 from importlib.resources import files
 from pathlib import Path
@@ -8,6 +9,7 @@ from urllib.parse import urlsplit
 
 import environ
 from csp.constants import NONE, SELF, UNSAFE_INLINE
+from django.core.exceptions import ImproperlyConfigured
 from django.http.request import split_domain_port
 
 from fuzzyweb.home import home_folder, secret_key
@@ -16,6 +18,8 @@ env = environ.Env()
 
 FUZZYWEB_HOME = home_folder()
 FUZZYWEB_URL = env.str("FUZZYWEB_URL", "").rstrip("/")
+if FUZZYWEB_URL and not re.fullmatch(r"https?://[^/?#@\s]+", FUZZYWEB_URL):
+    raise ImproperlyConfigured("FUZZYWEB_URL must be like https://rules.example.org, with no path.")
 DEBUG = env.bool("FUZZYWEB_DEBUG", False)
 SECRET_KEY = env.str("FUZZYWEB_SECRET_KEY", "") or secret_key(FUZZYWEB_HOME)
 
@@ -71,6 +75,8 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
         "transaction_mode": "IMMEDIATE",
         "timeout": 60,
     }
+else:
+    DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 10)
 
 # Celery only starts work: the database holds the truth, so a lost message is sent again.
 
@@ -89,7 +95,9 @@ else:
     CELERY_WORKER_DISABLE_PREFETCH = True
 CELERY_ACCEPT_CONTENT = ["json"]
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
-CELERY_DB_REUSE_MAX = 10**9  # Django checks the connection before each task; Celery would reopen it.
+CELERY_DB_REUSE_MAX = (
+    10**9
+)  # Django checks the connection before each task; Celery would reopen it.
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY_POLICY = {"max_retries": 1}
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False

@@ -3,6 +3,7 @@
 from django.contrib import admin
 from django.urls import include, path
 
+from apps.accounts.views.entry import sign_in
 from fuzzyweb.api import api
 
 urlpatterns = [
@@ -11,5 +12,6 @@ urlpatterns = [
     path("datasets/", include("apps.datasets.urls")),
     path("rule-bases/", include("apps.rulebases.urls")),
     path("api/", api.urls),
+    path("admin/login/", sign_in),
     path("admin/", admin.site.urls),
 ]

@@ -5,6 +5,11 @@ import socket
 from ipaddress import ip_address
 
 import click
+import django
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import CommandError
+from django.db import DatabaseError, connection
 
 from fuzzyweb.server import programs
 from fuzzyweb.server.supervisor import Child, supervise
@@ -28,9 +33,15 @@ def command(host: str, port: int, workers: int, only: str | None) -> None:
     parts = [only] if only else PARTS
     listener = _listen(host, port) if "web" in parts else None
     os.environ.update(programs.ONE_THREAD, DJANGO_SETTINGS_MODULE="fuzzyweb.settings")
+    address = _address(listener) if listener else ""
+    try:
+        settings.FUZZYWEB_HOME  # noqa: B018
+    except (ImproperlyConfigured, OSError) as error:
+        raise click.ClickException(str(error)) from None
     children = []
     if listener:
-        _prepare(_address(listener))
+        django.setup()
+        _prepare(address)
         children += [Child("web server", programs.web(listener.fileno()), (listener.fileno(),))]
     if "worker" in parts:
         children += [Child("worker", programs.worker(workers))]
@@ -65,19 +76,15 @@ def _address(listener: socket.socket) -> str:
 
 
 def _prepare(address: str) -> None:
-    import django
-
-    django.setup()
     from django.contrib.auth.models import User
-    from django.db import OperationalError, connection
 
+    from apps.accounts.backups import upgrade
     from apps.accounts.membership import admin_invitation_path
-    from fuzzyweb.server.database import migrate
 
     try:
-        if backup := migrate():
+        if backup := upgrade():
             click.echo(f"The database was upgraded. Its earlier state is in {backup}")
-    except OperationalError as error:
+    except (DatabaseError, CommandError) as error:
         raise click.ClickException(f"The database cannot be used: {error}") from None
     click.echo(f"fuzzyweb is running at {address}/")
     if not User.objects.exists():

@@ -1,1 +1,1 @@
-"""What `fuzzyweb serve` does: prepare the database, then keep the processes running."""
+"""What `fuzzyweb serve` does: which processes it starts, and how it keeps them running."""

@@ -1,11 +1,12 @@
 """The command line of each process that a server is made of."""
 
-import os
 import sys
+
+from joblib import cpu_count
 
 # With -P, a file in the user's working folder cannot stand in for a module.
 MODULE = [sys.executable, "-P", "-m"]
-CORES = os.cpu_count() or 1
+CORES = cpu_count()  # Within a container's limit.
 
 # Runs are the unit of parallelism, so a library's own threads would only compete with them.
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
