@@ -9,6 +9,9 @@ document.addEventListener("input", (event) => {
   if (target === slider) field.value = slider.value;
   else if (slider && field.value) slider.value = field.value;
   if (field.dataset.name) field.name = field.dataset.name;
+  // Choosing the other axis's input swaps the two.
+  const twin = target.matches("[data-axis]") && target.form.querySelector(`[data-axis]:not(#${target.id})`);
+  if (twin && twin.value === target.value) twin.value = target.querySelector("[selected]").value;
 }, true);
 
 const MOVES = {

@@ -13,6 +13,7 @@ from django.db.models.functions import Now
 from kombu.exceptions import OperationalError
 
 from apps.datasets.fields import TableFile
+from apps.datasets.room import all_or_nothing
 from apps.rulebases.answer_sheet import AnswerSheet
 from apps.rulebases.models import Batch, Piece, StoredModel
 from fuzzyweb.engine import InputError
@@ -28,7 +29,10 @@ BROKEN = "Something went wrong in fuzzyweb itself. The server’s log has the de
 
 
 def submit(model: StoredModel, owner: User, file: TableFile) -> Batch:
-    with transaction.atomic():
+    """A small file that the model cannot read is refused, and leaves no batch."""
+    if not file.is_large:
+        model.rule_base.read(file.table)
+    with all_or_nothing():
         batch = model.batches.create(owner=owner, filename=file.name[-255:])
         batch.pieces.create(attempt=0, data=file.content)
     if file.is_large:
@@ -53,7 +57,7 @@ def perform(pk: int, table: Table | None = None) -> None:
         content = bytes(batch.pieces.get(attempt=0).data)
         sheet = AnswerSheet(batch.model.rule_base, content, table)
         for data, (answers, covered, _) in sheet.pieces():
-            with transaction.atomic():
+            with all_or_nothing():
                 if not claimed.update(
                     n_rows=sheet.n_rows,
                     n_done=F("n_done") + len(answers),

@@ -1,7 +1,5 @@
 """Forms that take a file or narrow the list."""
 
-from typing import Any
-
 from django import forms
 from django.contrib.auth.models import User
 from django.core.files.uploadedfile import UploadedFile
@@ -10,7 +8,7 @@ from django.db.models import QuerySet
 from apps.datasets.fields import TableField
 from apps.datasets.models import name_of
 from apps.rulebases.models import NAME_LENGTH, StoredModel
-from fuzzyweb.engine import InputError, RuleBase
+from fuzzyweb.engine import RuleBase
 from fuzzyweb.engine.methods.registry import METHODS
 from fuzzyweb.engine.model.document import MAX_BYTES
 
@@ -58,19 +56,6 @@ class ModelUpload(forms.Form):
 
 class BatchForm(forms.Form):
     file = TableField(label="File to predict for")
-
-    def __init__(self, model: RuleBase, *sent: Any) -> None:
-        super().__init__(*sent)
-        self.model = model
-
-    def clean_file(self) -> Any:
-        file = self.cleaned_data["file"]
-        try:
-            if not file.is_large:
-                self.model.read(file.table)
-        except InputError as error:
-            raise forms.ValidationError(str(error)) from None
-        return file
 
 
 class VersionForm(forms.Form):

@@ -23,10 +23,14 @@ RECENT_BATCHES = 5
 def use(request: Request, pk: int) -> HttpResponse:
     viewing = Viewing.of(request, pk)
     stored, model = viewing.stored, viewing.stored.rule_base
-    form = BatchForm(model, *((request.POST, request.FILES) if request.method == "POST" else ()))
+    form = BatchForm(request.POST, request.FILES) if request.method == "POST" else BatchForm()
     if form.is_valid():
-        batches.submit(stored, request.user, form.cleaned_data["file"])
-        return redirect("rulebases:use", pk)
+        try:
+            batches.submit(stored, request.user, form.cleaned_data["file"])
+        except InputError as error:
+            form.add_error("file", str(error))
+        else:
+            return redirect("rulebases:use", pk)
     return viewing.render(
         "use",
         form=form,

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from fuzzyweb.engine.model import wording
-from fuzzyweb.engine.model.cases import Case, table_of_rows, term_degrees
+from fuzzyweb.engine.model.cases import Case, term_degrees
 from fuzzyweb.engine.model.variables import CategoryInput, Input, NumberInput
 
 if TYPE_CHECKING:
@@ -70,10 +69,7 @@ class Explanation:
         return "\n".join(lines)
 
 
-def explain(model: RuleBase, case: Case | Mapping[str, Any]) -> Explanation:
-    """The case may be a dict by column name."""
-    if not isinstance(case, Case):
-        case = Case.of_row(model, table_of_rows(model, [case]))
+def explain(model: RuleBase, case: Case) -> Explanation:
     answers, covered, shares = model.infer(case.columns(), with_shares=True)
     firings = _firings(model, case)
     totals, centroid = _totals(model, firings), None

@@ -41,7 +41,7 @@ class Reasoner:
         # Sums are taken in one fixed order, so that the order of the rules changes no digit.
         rules = sorted((rule for rule in model.rules if rule.enabled), key=_fixed_order)
         self.circuit = wire(model.inputs, [rule.antecedent for rule in rules], model.conjunction)
-        self.tally = _tally_of(model, rules)
+        self.tally = tally_of(model, rules)
 
     def infer(self, columns: Sequence[Floats], with_shares: bool) -> Inference:
         n_rows, n_classes = len(columns[0]), len(self.model.classes)
@@ -51,12 +51,7 @@ class Reasoner:
         for start, cells in chunks(self.circuit, columns):
             rows = slice(start, start + cells.shape[1])
             evidence, covered[rows] = self.reason(*_count(self.circuit, self.tally, cells))
-            if not n_classes:
-                answers[rows] = evidence
-            elif self.model.threshold is None:
-                answers[rows] = evidence.argmax(axis=0)
-            else:
-                answers[rows] = self._shares(evidence)[1] > self.model.threshold
+            answers[rows] = self.decide(evidence)
             if shares is not None:
                 shares[:, rows] = self._shares(evidence)
         return Inference(answers, covered, shares)
@@ -76,6 +71,12 @@ class Reasoner:
                 totals[int(model.fallback), ~covered] = 1.0
                 return totals, covered
         return self._defuzzify(totals)
+
+    def decide(self, evidence: Floats) -> np.ndarray:
+        """Each row's answer, from what `reason` gives."""
+        if self.model.threshold is not None:
+            return self._shares(evidence)[1] > self.model.threshold
+        return evidence.argmax(axis=0) if self.model.classes else evidence
 
     def centroids(self, heights: Floats) -> Floats:
         """The point on the output axis for each column of heights; NaN where there is no area."""
@@ -106,7 +107,7 @@ def _fixed_order(rule: Rule) -> tuple[object, ...]:
     return named, rule.consequent or 0, rule.weight
 
 
-def _tally_of(model: RuleBase, rules: Sequence[Rule]) -> Tally:
+def tally_of(model: RuleBase, rules: Sequence[Rule]) -> Tally:
     weights = np.array([rule.weight for rule in rules], np.float64)
     bins, gains, n_bins = np.zeros(len(rules), np.int64), weights, 1
     if model.reasoning == "weighted_average":

@@ -1,8 +1,8 @@
 """The model that every fuzzy method returns."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -10,7 +10,9 @@ from fuzzyweb.engine.arrays import Bools, Floats
 from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.evaluation.scores import Scores, score_answers
 from fuzzyweb.engine.model import document, matching, wording
+from fuzzyweb.engine.model.cases import Case, table_of_rows
 from fuzzyweb.engine.model.consistency import check_consistency
+from fuzzyweb.engine.model.explanation import Explanation, explain
 from fuzzyweb.engine.model.inference import Inference, Reasoner
 from fuzzyweb.engine.model.parts import part
 from fuzzyweb.engine.model.rules import Rule, conditions
@@ -107,6 +109,10 @@ class RuleBase:
         """The scores on the rows that have a target."""
         answers, covered, _ = self.infer(self.read(table))
         return score_answers(table[self.target], self.classes, answers, covered)
+
+    def explain(self, row: Mapping[str, Any]) -> Explanation:
+        """The answer for one row, given as a dict by column name, with its reasons."""
+        return explain(self, Case.of_row(self, table_of_rows(self, [row])))
 
     def read(self, table: Table) -> list[Floats]:
         """For each input its column, matched by name, as `infer` and `degrees` take them."""

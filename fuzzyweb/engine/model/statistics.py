@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fuzzyweb.engine.arrays import Floats, Ints
-from fuzzyweb.engine.model.inference import Tally, _tally_of
+from fuzzyweb.engine.model.inference import Tally, tally_of
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.model.rules import Rule
 from fuzzyweb.engine.model.variables import CategoryInput, Gaussian
@@ -33,7 +33,7 @@ def rule_statistics(
     """`truth` is in the form of the model's answers, with none missing."""
     n_rules, n_rows = len(model.rules), len(truth)
     answers = model.infer(columns).answers
-    losses, tally = _losses(model, answers, truth), _tally_of(model, model.rules)
+    losses, tally = _losses(model, answers, truth), tally_of(model, model.rules)
     says = np.array([verdict(model, rule) for rule in model.rules], float)
     against = np.array([rule.weight < 0 for rule in model.rules], bool)
     enabled = np.array([rule.enabled for rule in model.rules], bool)
@@ -93,13 +93,7 @@ def _answers_without(
     totals = totals[:, rows].copy(order="C")
     totals[tally.bins[rules], np.arange(len(rules))] = gains[rules, rows]
     strength = _all_but_each(np.add, degrees * tally.weights[:, None])[rules, rows]
-    return _decide(model, model.reasoner.reason(totals, strength)[0])
-
-
-def _decide(model: RuleBase, evidence: Floats) -> np.ndarray:
-    if model.threshold is not None:
-        return model.reasoner._shares(evidence)[1] > model.threshold
-    return evidence.argmax(axis=0) if model.classes else evidence
+    return model.reasoner.decide(model.reasoner.reason(totals, strength)[0])
 
 
 def _all_but_each(combine: np.ufunc, values: Floats) -> Floats:
