@@ -7,9 +7,10 @@ from fuzzyweb.engine.search.chance import Stream, uniform
 
 
 @inline
-def geometric(first: float, last: float, done: float) -> float:
-    """A temperature, or a size of move, that falls by the same factor at every step."""
-    return first * math.exp(done * math.log(last / first))
+def geometric(first: float, last: float, step: int, steps: int) -> tuple[float, float]:
+    """A temperature, or a size of move, at this step, and the factor that gives the next."""
+    factor = math.exp(math.log(last / first) / steps)
+    return first * math.pow(factor, float(step)), factor
 
 
 @inline

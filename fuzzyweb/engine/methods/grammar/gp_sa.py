@@ -55,10 +55,13 @@ def _anneal(
     (start, stop, budget), (hot, cold) = steps, temperatures
     candidate, chain = trees[CANDIDATE], chains[CANDIDATE]
     spare = np.empty(trees.shape[2], np.int64), np.empty(chains.shape[2])
-    for step in range(start, stop):
-        mutate(stream, grammar, candidate, chain, geometric(1.0, LAST_REACH, step / budget), spare)
+    temperature, cooling = geometric(hot, cold, start, budget)
+    reach, shrinking = geometric(1.0, LAST_REACH, start, budget)
+    for _ in range(start, stop):
+        temperature, reach = temperature * cooling, reach * shrinking
+        mutate(stream, grammar, candidate, chain, reach, spare)
         energy = energy_of(scorer, candidate, chain)
-        if metropolis(stream, energy - energies[0], geometric(hot, cold, step / budget)):
+        if metropolis(stream, energy - energies[0], temperature):
             hold(scorer, candidate, chain)
             energies[0] = energy
             if energy < energies[1]:

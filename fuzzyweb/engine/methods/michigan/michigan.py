@@ -7,7 +7,8 @@ import numpy as np
 from fuzzyweb.engine.arrays import Floats, Ints
 from fuzzyweb.engine.compiling import kernel
 from fuzzyweb.engine.methods.method import Snapshot
-from fuzzyweb.engine.methods.michigan.sample import IGNORED, Rules, Sample, Work
+from fuzzyweb.engine.methods.michigan.matching import IGNORED
+from fuzzyweb.engine.methods.michigan.sample import Rules, Sample, Work
 from fuzzyweb.engine.methods.michigan.settings import DesignSettings
 from fuzzyweb.engine.search.bits import UNIFORM
 from fuzzyweb.engine.search.chance import Stream, below, uniform

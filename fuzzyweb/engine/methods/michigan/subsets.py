@@ -12,7 +12,8 @@ import numpy as np
 from fuzzyweb.engine.arrays import Bools, Floats, Ints
 from fuzzyweb.engine.compiling import kernel
 from fuzzyweb.engine.lanes import filled, load, store
-from fuzzyweb.engine.methods.michigan.sample import Piece, Rules, Sample, Work, degrees
+from fuzzyweb.engine.methods.michigan.matching import Piece, Wiring, sort_keys, wire
+from fuzzyweb.engine.methods.michigan.sample import Rules, Sample, Work
 from fuzzyweb.engine.search.bits import ALL, NONE, WIDTH, Words, by_gene, transpose
 
 WAITING = 32  # a counter's first 32 rows are its binary digits, and the rest wait to be added
@@ -34,9 +35,9 @@ class Pool(NamedTuple):
 
 def pool_of(sample: Sample, rules: Rules) -> Work[Pool]:
     rules = rules.take(np.argsort(-rules.classes, kind="stable"))  # earlier classes win ties
-    ladders = []
+    ladders, wiring = [], wire(rules.genes)
     for piece in sample.pieces:
-        ladders.append(_ladders(rules, piece, sample.otherwise))
+        ladders.append(_ladders(rules, wiring, piece, sample.otherwise))
         yield None
     return Pool(rules, ladders, sample.n_rows)
 
@@ -51,12 +52,8 @@ def error_rates(pool: Pool, population: Words) -> Work[Floats]:
     return _read(counters, len(population), pool.n_rows)
 
 
-def _ladders(rules: Rules, piece: Piece, otherwise: int) -> Ladders:
-    # Floats that are not negative sort as their bits do, so the rule can ride in the low bits.
-    strengths = degrees(rules.genes, piece.cells) * rules.certainties[:, None]
-    keys = strengths.view(np.int32).T.astype(np.int64, order="C")
-    keys <<= 16
-    keys |= np.arange(len(strengths))
+def _ladders(rules: Rules, wiring: Wiring, piece: Piece, otherwise: int) -> Ladders:
+    keys = sort_keys(wiring, piece, rules.certainties)
     keys.sort(axis=1)
     rungs, ends, top_right = _climb(keys, rules.classes, piece.y, otherwise)
     return Ladders(rungs[: ends[-1]].copy(), ends, top_right)
