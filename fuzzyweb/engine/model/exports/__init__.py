@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from fuzzyweb.engine.errors import InputError
-from fuzzyweb.engine.model.exports import listing, python, sql
+from fuzzyweb.engine.model.exports import fis, fll, listing, python, sql
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.tables.spreadsheet import spreadsheet_csv
 
@@ -61,6 +61,23 @@ _ALL = (
         "application/sql",
         sql.as_sql,
         sql.obstacle,
+    ),
+    Format(
+        "fll",
+        "FLL",
+        "For fuzzylite. Categories and classes are numbered from 1, as the file lists them.",
+        "fll",
+        "text/plain",
+        fll.as_fll,
+    ),
+    Format(
+        "fis",
+        "FIS",
+        "For MATLAB's and Octave's fuzzy toolboxes. Categories are numbered from 1.",
+        "fis",
+        "text/plain",
+        fis.as_fis,
+        fis.obstacle,
     ),
 )
 FORMATS = {each.name: each for each in _ALL}

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from fuzzyweb.engine.model import wording
 from fuzzyweb.engine.model.rule_base import RuleBase
-from fuzzyweb.engine.model.rules import Condition, Rule, conditions
+from fuzzyweb.engine.model.rules import Condition, Join, Rule, conditions
 from fuzzyweb.engine.model.variables import Gaussian, NumberInput
 
 LONGEST_NAME = 50  # PostgreSQL and MATLAB keep 63 characters
@@ -69,6 +69,14 @@ class Outline(NamedTuple):
 
 def enabled_rules(model: RuleBase) -> list[Rule]:
     return [rule for rule in model.rules if rule.enabled]
+
+
+def conditions_by_input(rule: Rule) -> dict[int, Condition] | None:
+    """What a rule asks of each input, unless it has an OR, a bracket or an input twice."""
+    whole = rule.antecedent
+    parts = whole.parts if isinstance(whole, Join) and whole.operator == "and" else (whole,)
+    asked = {part.input: part for part in parts if isinstance(part, Condition)}
+    return asked if len(asked) == len(parts) else None
 
 
 def used_conditions(model: RuleBase) -> list[Condition]:

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from fuzzyweb.engine.model import wording
-from fuzzyweb.engine.model.exports.common import Outline, one_line
+from fuzzyweb.engine.model.exports.common import Outline, conditions_by_input, one_line
 from fuzzyweb.engine.model.rule_base import RuleBase
-from fuzzyweb.engine.model.rules import Condition, Rule
+from fuzzyweb.engine.model.rules import Rule
 from fuzzyweb.engine.model.variables import CategoryInput, NumberInput, Triangle
 from fuzzyweb.engine.model.wording import number
 
@@ -73,22 +73,12 @@ def table_rows(model: RuleBase) -> Iterator[list[Any]]:
     for label, base in zip(model.classes or [""], model.base, strict=False):
         yield ["start", *blank, label, base, "true", ""]
     for place, rule in enumerate(model.rules, 1):
-        cells = [*(_cells(model, rule) or blank), _conclusion(model, rule), rule.weight]
+        cells: list[Any] = [*blank, _conclusion(model, rule), rule.weight]
+        for index, condition in (conditions_by_input(rule) or {}).items():
+            cells[index] = wording.terms_phrase(model.inputs[index], condition.terms)
         yield [place, *cells, str(rule.enabled).lower(), wording.sentence(model, rule)]
     otherwise = model.classes[int(model.fallback)] if model.classes else model.fallback
     yield ["otherwise", *blank, otherwise, "", "true", ""]
-
-
-def _cells(model: RuleBase, rule: Rule) -> list[str] | None:
-    """What the rule asks of each input, unless only its sentence can say that."""
-    antecedent, cells = rule.antecedent, [""] * len(model.inputs)
-    if not isinstance(antecedent, Condition) and antecedent.operator == "or":
-        return None
-    for part in [antecedent] if isinstance(antecedent, Condition) else antecedent.parts:
-        if not isinstance(part, Condition) or cells[part.input]:
-            return None
-        cells[part.input] = wording.terms_phrase(model.inputs[part.input], part.terms)
-    return cells
 
 
 def _conclusion(model: RuleBase, rule: Rule) -> object:

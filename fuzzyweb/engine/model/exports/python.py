@@ -16,7 +16,7 @@ from fuzzyweb.engine.model.variables import CategoryInput
 
 RESERVED = {*keyword.kwlist, *dir(builtins), *dir(python_parts), "row", "inf"}
 
-FILE = '''"""A fuzzy rule model, exported by fuzzyweb. It needs Python 3.9 or newer and nothing else.
+FILE = '''"""A fuzzy rule model, exported by fuzzyweb. It needs Python 3.9 or newer, and no package.
 
 Give `predict` a dict by column name. A cell that is None, NaN or empty counts as missing.
 """

@@ -1,4 +1,4 @@
-"""One query for SQLite and PostgreSQL. For each row, a subquery makes a small table of the rules."""
+"""One query for SQLite and PostgreSQL. For each row, a subquery makes a table of the rules."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -40,7 +40,8 @@ REASONING = {
     SELECT {base} + sum(strength) FROM fired""",
     "single_winner": """,
     classes (place, label) AS (VALUES {classes})
-    SELECT label FROM fired JOIN classes ON place = conclusion ORDER BY strength DESC, place LIMIT 1""",
+    SELECT label FROM fired JOIN classes ON place = conclusion
+    ORDER BY strength DESC, place LIMIT 1""",
     "weighted_vote": """,
     classes (place, label, base) AS (VALUES {classes})
     SELECT label FROM classes LEFT JOIN fired ON place = conclusion
@@ -57,7 +58,8 @@ REASONING = {
     bends (x) AS (
       SELECT {low} UNION SELECT {high} UNION SELECT foot FROM sides
       UNION SELECT foot + height * run FROM sides, cut
-      UNION SELECT s.foot + s.run * (t.foot - s.foot) / nullif(s.run - t.run, 0) FROM sides s, sides t
+      UNION SELECT s.foot + s.run * (t.foot - s.foot) / nullif(s.run - t.run, 0)
+        FROM sides s, sides t
     ),
     pieces AS (
       SELECT x, lead(x) OVER (ORDER BY x) - x AS width FROM bends WHERE x BETWEEN {low} AND {high}
