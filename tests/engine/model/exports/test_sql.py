@@ -2,6 +2,7 @@ import sqlite3
 from contextlib import closing
 from dataclasses import replace
 
+import psycopg
 import pytest
 
 from fuzzyweb.engine import InputError, read_table
@@ -9,20 +10,33 @@ from fuzzyweb.engine.model.exports import export
 from fuzzyweb.engine.model.rules import MAX_DEPTH, Condition, Join, Rule
 from tests.engine.model.exports import cases
 from tests.engine.model.random_models import random_columns, random_model
+from tests.fixtures.services import Postgres
 
 TYPES = ("DOUBLE PRECISION",) * 3 + ("TEXT",)
 
 
-@pytest.fixture(params=["sqlite"])
-def run(request):
+@pytest.fixture(scope="module", params=["sqlite", "postgresql"])
+def database(request):
+    """A connection, and its mark for a parameter."""
+    if request.param == "sqlite":
+        with closing(sqlite3.connect(":memory:")) as connection:
+            yield connection, "?{}"
+    else:
+        options = {"autocommit": True, "cursor_factory": psycopg.RawCursor}
+        with Postgres() as service, psycopg.connect(service.url, **options) as connection:
+            yield connection, "${}"
+
+
+@pytest.fixture
+def run(database):
     """Put rows in a table named data, and return the exported query's two answer columns."""
-    connection, mark = sqlite3.connect(":memory:"), "?"
+    connection, mark = database
 
     def run(model, rows, types=TYPES):
         names = ['"' + name.replace('"', '""') + '"' for name in rows[0]]
         columns = ", ".join(map(" ".join, zip(names, types, strict=True)))
         connection.execute(f"CREATE TEMPORARY TABLE data ({columns})")
-        insert = f"INSERT INTO data VALUES ({', '.join([mark] * len(names))})"
+        insert = f"INSERT INTO data VALUES ({', '.join(map(mark.format, range(1, 5)))})"
         connection.cursor().executemany(insert, [list(row.values()) for row in rows])
         found = connection.execute(export(model, "sql"))
         assert [column[0] for column in found.description[-2:]] == ["prediction", "covered"]
@@ -30,8 +44,8 @@ def run(request):
         connection.execute("DROP TABLE data")
         return answers, covered
 
-    with closing(connection):
-        yield run
+    yield run
+    connection.execute("DROP TABLE IF EXISTS data")
 
 
 def check(run, model, columns):
