@@ -12,7 +12,9 @@ METHODS = (
         tasks=("classification", "regression"),
         settings=NeuralSettings,
         search=search,
-        objective=lambda task, settings: "Training " + ("R²" if task == "regression" else "accuracy"),
+        objective=lambda task, settings: (
+            "Training " + ("RMSE" if task == "regression" else "error rate")
+        ),
         too_large=too_large,
         presets={"quick": {"generations": 40, "population": 20}},
     ),

@@ -67,5 +67,8 @@ def corners(outline: Outline, reach: float = math.inf) -> tuple[float, float, fl
 
 def bells(outline: Outline, reach: float) -> Iterator[float]:
     """The centre and sigma of each side. A shoulder's plateau goes on for `reach`."""
-    for peak, sigma, outward in ((outline.first, outline.below, -1), (outline.last, outline.above, 1)):
+    for peak, sigma, outward in (
+        (outline.first, outline.below, -1),
+        (outline.last, outline.above, 1),
+    ):
         yield from (peak + outward * reach, 1.0) if math.isinf(sigma) else (peak, sigma)

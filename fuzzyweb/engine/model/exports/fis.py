@@ -56,7 +56,9 @@ def _obstacle(model: RuleBase) -> str | None:
     if not model.additive:
         found = gaps(model)
         if found is None or (found and common.has_gaussians(model)):
-            return "A .fis system has no “otherwise” answer for the cases that these rules leave out."
+            return (
+                "A .fis system has no “otherwise” answer for the cases that these rules leave out."
+            )
     return None
 
 

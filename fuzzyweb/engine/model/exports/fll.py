@@ -33,7 +33,9 @@ class _Writer:
             self.lift = 1e250 if common.has_gaussians(self.model) else self.lift
 
     def lines(self) -> Iterator[str]:
-        yield comment("#", f"A fuzzy rule model, exported by fuzzyweb. {common.title(self.original)}")
+        yield comment(
+            "#", f"A fuzzy rule model, exported by fuzzyweb. {common.title(self.original)}"
+        )
         yield "Engine: fuzzyweb"
         for index in range(len(self.inputs)):
             yield from self.input_variable(index)

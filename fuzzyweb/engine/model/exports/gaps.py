@@ -26,7 +26,9 @@ def gaps(model: RuleBase) -> list[Box] | None:
     inputs = sorted({index for rule in rules for index in rule})
     # A set of rules is the bits of a number.
     spans = [_spans(model, index, [rule.get(index) for rule in rules]) for index in inputs]
-    complete = [_bits(max(rule, default=-1) < index for rule in rules) for index in (*inputs, math.inf)]
+    complete = [
+        _bits(max(rule, default=-1) < index for rule in rules) for index in (*inputs, math.inf)
+    ]
     found: list[Box] = []
     pending: list[tuple[int, int, Box]] = [(0, 2 ** len(rules) - 1, {})]
     for _ in range(MOST_STEPS):

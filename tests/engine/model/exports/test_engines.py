@@ -52,7 +52,12 @@ def plain_model(reasoning, concludes, seed):
     model = random_model(reasoning, concludes, seed)
     a, b, c, d = model.inputs
     triangles = random_triangles(np.random.default_rng(seed), 4)
-    inputs = (a, replace(b, terms=triangles), c if model.additive else replace(c, terms=triangles), d)
+    inputs = (
+        a,
+        replace(b, terms=triangles),
+        c if model.additive else replace(c, terms=triangles),
+        d,
+    )
     rules = (
         replace(r, antecedent=all_of({c.input: c for c in conditions(r.antecedent)}.values()))
         for r in model.rules

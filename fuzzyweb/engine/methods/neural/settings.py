@@ -1,0 +1,51 @@
+"""The settings of fuzzy-neural, and the tables that are too much for it."""
+
+from pydantic import Field
+
+from fuzzyweb.engine.methods.method import Settings, Shape
+from fuzzyweb.engine.model.partitions import MAX_TERMS
+
+MOST_INPUTS = 40
+
+
+class NeuralSettings(Settings):
+    generations: int = Field(1000, ge=1, le=1_000_000, description="How long the species evolve.")
+    evaluations: int | None = Field(
+        None, ge=1, description="Stop after judging this many systems, whatever the generation."
+    )
+    population: int = Field(50, ge=2, le=500, description="Members of each species.")
+    epochs: int = Field(1, ge=0, le=100, description="Gradient steps for each assembled system.")
+    input_terms: int = Field(5, ge=2, le=MAX_TERMS, description="The most terms of an input.")
+    output_terms: int = Field(
+        5, ge=2, le=MAX_TERMS, description="The most output terms; raised to one for each class."
+    )
+    rules_per_term: int = Field(4, ge=1, le=20, description="The most rules for one output term.")
+    tolerance: float = Field(
+        0.05,
+        ge=0,
+        le=1,
+        description="How far the training and validation scores may differ before it counts as overfitting.",
+    )
+    resolution: float = Field(
+        0.005,
+        ge=0.0001,
+        le=0.5,
+        description="The step in which the sum of the two scores is compared. Within a step, fewer rules win.",
+    )
+    patience: int = Field(
+        5, ge=1, le=10_000, description="Generations without progress that count as weak progress."
+    )
+
+
+def too_large(shape: Shape, settings: NeuralSettings) -> str | None:
+    if shape.inputs > MOST_INPUTS:
+        return (
+            f"fuzzy-neural evolves a species for each input and takes {MOST_INPUTS} at most;"
+            f" this table has {shape.inputs:,}. Use compact, or leave some inputs out."
+        )
+    if shape.classes > MAX_TERMS:
+        return (
+            f"fuzzy-neural puts the classes in a row on one axis and takes {MAX_TERMS} at most;"
+            f" this table has {shape.classes:,}. Use compact."
+        )
+    return None

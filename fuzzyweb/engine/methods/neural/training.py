@@ -1,0 +1,155 @@
+"""Gradient descent on a finished model's corners, for "Train further"."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from fuzzyweb.engine.arrays import Floats
+from fuzzyweb.engine.errors import InputError
+from fuzzyweb.engine.methods.neural.decoding import input_terms, output_of
+from fuzzyweb.engine.methods.neural.descent import find_gradient, keep_in_order
+from fuzzyweb.engine.methods.neural.network import OUTPUT, blocks_of, empty_network, signals_for
+from fuzzyweb.engine.methods.neural.rows import Axis
+from fuzzyweb.engine.model.rule_base import RuleBase
+from fuzzyweb.engine.model.rules import Antecedent, Condition, conditions
+from fuzzyweb.engine.model.variables import Gaussian, NumberInput, Triangle
+from fuzzyweb.engine.tables.table import Table
+
+MOST_ROWS = 20_000  # the descent uses an even sample of a longer table
+EPOCHS_A_CHECK = 5
+FIRST_STEP, LARGEST_STEP, FASTER, SLOWER = 0.001, 0.02, 1.2, 0.5
+
+
+def why_not_trainable(model: RuleBase) -> str | None:
+    if model.reasoning != "centroid" or model.conjunction != "minimum":
+        return "Only a Mamdani system, with the minimum and a centroid, is a network to train."
+    if any(isinstance(v, NumberInput) and isinstance(v.terms[0], Gaussian) for v in model.inputs):
+        return "The network's terms are triangles, and this model has Gaussians."
+    rules = [rule for rule in model.rules if rule.enabled]
+    if any(_has_or(rule.antecedent) for rule in rules):
+        return "The network's rules use only AND, and this model has a rule with OR."
+    return None if rules else "The model has no rule to train."
+
+
+def train_further(model: RuleBase, table: Table, epochs: int = 200) -> RuleBase:
+    """The same rules with corners that fit the table better, or else the model itself.
+
+    Better means a smaller squared error and, for classes, first of all no more wrong answers.
+    """
+    if reason := why_not_trainable(model):
+        raise InputError(reason)
+    columns, y = _labelled_rows(model, table)
+    stride = 1 + (len(y) - 1) // MOST_ROWS
+    sample = [cells[::stride] for cells in columns], y[::stride]
+    trainee = Trainee(model, *sample)
+    best, least = model, (_loss(model, *sample), trainee.find_gradient())
+    for candidate, squares in trainee.descend(epochs):
+        if (losses := (_loss(candidate, *sample), squares)) < least:
+            best, least = candidate, losses
+    return best if _loss(best, columns, y) <= _loss(model, columns, y) else model
+
+
+class Trainee:
+    """A model as a network, with its rows. `y` holds numbers, or the positions of classes."""
+
+    def __init__(self, model: RuleBase, columns: Sequence[Floats], y: np.ndarray) -> None:
+        assert model.output is not None
+        self.model, self.output = model, model.output
+        self.numbers = {
+            i: v for i in model.used_inputs if isinstance(v := model.inputs[i], NumberInput)
+        }
+        self.axes = [Axis(v.low, v.high) for v in (*self.numbers.values(), self.output)]
+        lines = [
+            axis.scaled(np.nan_to_num(columns[index], nan=variable.fill)).clip(-1e6, 1e6)
+            for axis, (index, variable) in zip(self.axes, self.numbers.items(), strict=False)
+        ]
+        places = {index: place for place, index in enumerate(self.numbers)}
+        rules, links, starts = [rule for rule in model.rules if rule.enabled], [], [0]
+        for rule in rules:
+            # A rule's categories become one more line of cells, which is 1 where they all hold.
+            holds = np.ones(len(y), bool)
+            for each in conditions(rule.antecedent):
+                if each.input in places:
+                    links.append(
+                        (places[each.input], each.terms[0], each.terms[-1], rule.consequent)
+                    )
+                else:
+                    cells = np.nan_to_num(columns[each.input], nan=model.inputs[each.input].fill)
+                    holds &= np.isin(cells, each.terms)
+            links.append((len(lines), 1, 1, rule.consequent))
+            lines.append(holds)
+            starts.append(len(links))
+        self.blocks = blocks_of(np.array(lines, np.float32), self._on_axis(y))
+        partitions = [each.terms for each in (*self.numbers.values(), self.output)]
+        sizes = len(lines), max(map(len, partitions)), len(rules), len(links)
+        self.network = network = empty_network(*sizes, self._on_axis(model.fallback))
+        network.links[:], network.starts[:] = links, starts
+        network.weights[:] = [rule.weight for rule in rules]
+        for place, axis, terms in zip(
+            [*places.values(), OUTPUT], self.axes, partitions, strict=True
+        ):
+            corners = [(t.left, t.peak, t.right) for t in terms if isinstance(t, Triangle)]
+            network.n_terms[place] = len(terms)
+            network.corners[place, : len(terms)] = axis.scaled(np.array(corners))
+        keep_in_order(network)
+        self.signals = signals_for(network)
+
+    def _on_axis(self, y: np.ndarray | float) -> Floats:
+        positions = np.array(self.output.class_positions)
+        return self.axes[OUTPUT].scaled(positions[y] if len(positions) else y)
+
+    def find_gradient(self) -> float:
+        n_rules = len(self.network.weights)
+        return find_gradient(self.network, n_rules, self.blocks, 0, len(self.blocks), self.signals)
+
+    def descend(self, epochs: int) -> Iterator[tuple[RuleBase, float]]:
+        """Resilient backpropagation (Riedmiller and Braun, 1993): each corner has its own step,
+        which grows while its gradient keeps its sign. Now and then, the model and its error."""
+        corners = self.network.corners
+        steps, last = np.full_like(corners, FIRST_STEP), np.zeros_like(corners)
+        self.find_gradient()
+        for epoch in range(1, epochs + 1):
+            signs = np.sign(self.signals.gradient)
+            steps *= np.select([signs * last > 0, signs * last < 0], [FASTER, SLOWER], 1.0)
+            last = np.where(signs * last < 0, 0, signs)
+            corners -= last * steps.clip(max=LARGEST_STEP, out=steps)
+            keep_in_order(self.network)
+            squares = self.find_gradient()
+            if epoch % EPOCHS_A_CHECK in (1, epochs % EPOCHS_A_CHECK):
+                yield self.rule_base(), squares
+
+    def rule_base(self) -> RuleBase:
+        def corners(place: int) -> Floats:
+            return self.axes[place].unscaled(
+                self.network.corners[place, : self.network.n_terms[place]]
+            )
+
+        inputs = list(self.model.inputs)
+        for place, (index, variable) in enumerate(self.numbers.items()):
+            inputs[index] = replace(
+                variable, terms=input_terms(variable.term_names, corners(place))
+            )
+        names = [term.name for term in self.output.terms]
+        output = output_of(names, corners(OUTPUT), self.output.class_positions)
+        return replace(self.model, inputs=tuple(inputs), output=output)
+
+
+def _has_or(antecedent: Antecedent) -> bool:
+    if isinstance(antecedent, Condition):
+        return False
+    return antecedent.operator == "or" or any(map(_has_or, antecedent.parts))
+
+
+def _labelled_rows(model: RuleBase, table: Table) -> tuple[list[Floats], np.ndarray]:
+    target = table[model.target]
+    y = target.codes(model.classes) if model.classes else target.numbers()
+    known = y >= 0 if model.classes else ~np.isnan(y)
+    if not known.any():
+        raise InputError(f"No row has a value of “{model.target}” that the model could answer.")
+    return [cells[known] for cells in model.read(table)], y[known]
+
+
+def _loss(model: RuleBase, columns: Sequence[Floats], y: np.ndarray) -> float:
+    answers = model.infer(columns).answers
+    return float(np.sum(answers != y if model.classes else (answers - y) ** 2))
