@@ -14,5 +14,5 @@ from fuzzyweb.engine.model.exports import FORMATS, export
 @click.option("--format", type=click.Choice(list(FORMATS)), required=True, help="What to write.")
 def command(model: Path, format: str) -> None:
     """Print MODEL in another format, which gives the same predictions."""
-    text = export(RuleBase.from_json(model.read_bytes()), format, for_spreadsheet=True)
+    text = export(RuleBase.from_json(model.read_bytes()), format)
     click.echo(text.encode(), nl=False)  # as bytes, so that it is UTF-8 in any locale

@@ -1,27 +1,22 @@
 import numpy as np
 import pytest
-from scipy.integrate import quad
 
 from fuzzyweb.engine.model.centroid import centroids
-from tests.engine.model.plain_inference import triangle
 from tests.engine.model.random_models import random_triangles
 
 
 def integrated(terms, heights, low, high):
-    """By adaptive quadrature, which is told of the corners but not of the other bends."""
-
-    def outline(x):
-        return max(min(h, triangle(x, vars(t))) for t, h in zip(terms, heights, strict=True))
-
-    corners = [x for t in terms for x in (t.left, t.peak, t.right) if low < x < high]
-    area, moment = (
-        quad(f, low, high, points=corners, limit=500, epsabs=1e-7, epsrel=0)[0]
-        for f in (outline, lambda x: x * outline(x))
-    )
-    return moment / area if area else np.nan
+    """By the midpoint rule, in fine steps between the corners, where the outline may jump."""
+    corners = [(term.left, term.peak, term.right) for term in terms]
+    knots = np.unique(np.clip([low, high, *np.ravel(corners)], low, high))
+    edges = np.interp(np.arange(5000 * len(knots)) / 5000, range(len(knots)), knots)
+    x, widths = (edges[1:] + edges[:-1]) / 2, np.diff(edges)
+    degrees = np.array([np.interp(x, each, [0, 1, 0], left=0, right=0) for each in corners])
+    areas = np.minimum(degrees, heights[:, None]).max(axis=0) * widths
+    return x @ areas / areas.sum() if areas.any() else np.nan
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(40))
 def test_the_centroid_matches_numerical_integration(seed):
     """Terms that overlap in any way, have vertical sides, tie, or stick out of the range."""
     rng = np.random.default_rng(seed)
