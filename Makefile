@@ -1,14 +1,23 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PARALLEL := --numprocesses auto --maxprocesses 4 --dist worksteal
 
-.PHONY: run test lint bench constraints
+.PHONY: run test test-postgres test-install lint bench constraints
 
 # Start the web server and a worker. Pass options as ARGS="--port 8080".
 run: .venv/installed
 	@exec $(BIN)/fuzzyweb serve $(ARGS)
 
 test: .venv/installed-dev
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 $(ARGS)
+	$(BIN)/pytest $(PARALLEL) $(ARGS)
+
+# The tests of the pages and the API again, on a temporary PostgreSQL.
+test-postgres: .venv/installed-dev
+	$(BIN)/python -m tests.on_postgres $(PARALLEL) $(ARGS)
+
+# Install in empty environments: from a wheel, from git, and with the oldest dependencies allowed.
+test-install: .venv/installed-dev
+	$(BIN)/pytest tests/installing.py $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check

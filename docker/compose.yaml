@@ -1,8 +1,20 @@
 # A team's server. docs/server.md says how to write the .env file that holds its secrets.
 
-x-urls: &urls
+x-settings: &settings
   DATABASE_URL: postgres://fuzzyweb:${POSTGRES_PASSWORD:?see docs/server.md}@postgres:5432/fuzzyweb
   REDIS_URL: redis://:${REDIS_PASSWORD:?see docs/server.md}@redis:6379/0
+  # Passed on from .env where it has them.
+  FUZZYWEB_HEARTBEAT_SECONDS:
+  FUZZYWEB_LOG_LEVEL:
+  FUZZYWEB_MAX_CELLS:
+  FUZZYWEB_MAX_CLASSES:
+  FUZZYWEB_MAX_COLUMNS:
+  FUZZYWEB_MAX_MEGABYTES:
+  FUZZYWEB_MAX_ROWS:
+  FUZZYWEB_RUN_MEGABYTES:
+  FUZZYWEB_RUN_SECONDS:
+  FUZZYWEB_TIME_ZONE:
+  FUZZYWEB_WORKERS:
 
 x-fuzzyweb: &fuzzyweb
   build:
@@ -10,7 +22,7 @@ x-fuzzyweb: &fuzzyweb
     dockerfile: docker/Dockerfile
   init: true
   restart: unless-stopped
-  environment: *urls
+  environment: *settings
   # The web service migrates the database before it answers.
   depends_on:
     web: { condition: service_healthy }
@@ -20,10 +32,9 @@ services:
     <<: *fuzzyweb
     command: [fuzzyweb, serve, --only, web, --host, 0.0.0.0]
     environment:
-      <<: *urls
+      <<: *settings
       FUZZYWEB_SECRET_KEY: ${FUZZYWEB_SECRET_KEY:?see docs/server.md}
       FUZZYWEB_URL: ${FUZZYWEB_URL:-http://localhost:8000}
-      FUZZYWEB_TIME_ZONE: ${FUZZYWEB_TIME_ZONE:-UTC}
     ports: ["${FUZZYWEB_LISTEN:-127.0.0.1:8000}:8000"]
     volumes: ["home:/data"]
     depends_on:
@@ -37,9 +48,16 @@ services:
   worker:
     <<: *fuzzyweb
     command: [fuzzyweb, serve, --only, worker]
-    environment:
-      <<: *urls
-      FUZZYWEB_WORKERS: ${FUZZYWEB_WORKERS:-}
+    healthcheck:
+      test:
+        - CMD
+        - fuzzyweb
+        - manage
+        - shell
+        - --command
+        - import socket; exit(not Worker.objects.alive().filter(host=socket.gethostname()))
+      interval: 1m
+      start_period: 1m
 
   sweep:
     <<: *fuzzyweb

@@ -1,12 +1,12 @@
 """`manage backup`."""
 
-import os
 import shutil
 import sqlite3
 import sys
 from argparse import ArgumentParser
 from pathlib import Path
-from typing import Any
+from tempfile import NamedTemporaryFile
+from typing import Any, BinaryIO
 
 from django.core.management import BaseCommand, CommandError
 from django.db import DatabaseError
@@ -23,12 +23,22 @@ class Command(BaseCommand):
     def handle(self, *args: Any, file: str, **options: Any) -> None:
         if file != "-" and Path(file).exists():
             raise CommandError(f"{file} exists already. Choose a new name.")
-        os.umask(0o077)  # It holds the team's data, password hashes and share links.
         try:
             with snapshot() as path, path.open("rb") as backup:
                 if file == "-":
                     shutil.copyfileobj(backup, sys.stdout.buffer)
                 else:
-                    shutil.move(path, file, copy_function=shutil.copyfile)
+                    _save(backup, Path(file))
         except (OSError, DatabaseError, sqlite3.Error) as error:
             raise CommandError(f"The backup failed: {error}") from None
+
+
+def _save(backup: BinaryIO, path: Path) -> None:
+    """Private, and under its name only once it is whole."""
+    with NamedTemporaryFile(dir=path.parent, delete=False) as draft:
+        try:
+            shutil.copyfileobj(backup, draft)
+            draft.flush()
+            Path(draft.name).rename(path)
+        finally:
+            Path(draft.name).unlink(missing_ok=True)

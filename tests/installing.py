@@ -1,0 +1,67 @@
+"""`make test-install`: the product as users install it. It downloads, so `make test` omits it."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from uv import find_uv_bin
+
+from tests.engine.samples import smooth
+from tests.fixtures.datasets import csv_bytes
+from tests.fixtures.server import Installation
+from tests.server.using import FIRST_MEMBER, Script
+
+PROJECT = Path(__file__).parents[1]
+PINNED = ["--constraint", PROJECT / "constraints.txt"]
+
+
+def uv(*arguments):
+    subprocess.run([find_uv_bin(), "--quiet", *arguments], check=True)
+
+
+def wheel(folder):
+    uv("build", PROJECT, "--out-dir", folder)  # By way of the source archive.
+    return [*PINNED, *folder.glob("*.whl")]
+
+
+def git(folder):
+    return [*PINNED, f"git+{PROJECT.as_uri()}"]
+
+
+def oldest_dependencies(folder):
+    return ["--resolution=lowest-direct", "--requirements", PROJECT / "pyproject.toml", PROJECT]
+
+
+def files(folder):
+    return {path: path.stat().st_mtime_ns for path in folder.rglob("*")}
+
+
+@pytest.mark.parametrize("source", [wheel, git, oldest_dependencies])
+def test_an_installed_copy_works_and_writes_nothing_into_itself(source, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("PYTHONPATH", raising=False)
+    venv = tmp_path / "venv"
+    uv("venv", "--python", sys.executable, venv)
+    uv("pip", "install", "--python", venv, "--compile-bytecode", *source(tmp_path))
+    (package,) = venv.glob("lib/*/site-packages/fuzzyweb")
+    subprocess.run(["chmod", "-R", "a-w", package], check=True)
+    before = files(package)
+
+    command, cache = [venv / "bin/fuzzyweb"], os.fspath(tmp_path / "cache")
+    with Installation(tmp_path, command, FUZZYWEB_CACHE=cache) as installation:
+        server = installation.serve()
+        script = Script(server.url, installation.shell(FIRST_MEMBER))
+        assets = re.findall(r'"(/static/[^"#]+)', script.read("/sign-in/").decode())
+        assert {"app.css", "plotly.min.js"} <= {Path(each.split("?")[0]).name for each in assets}
+        assert all(map(script.read, assets))
+        assert script.finish_experiment()
+        server.stop()
+        (tmp_path / "table.csv").write_bytes(csv_bytes(smooth("regression")))
+        report = json.loads(installation.run("fit", "table.csv", "--method=wm", "--json"))
+    assert report["train"]["r2"] > 0.7
+    assert files(package) == before
+    subprocess.run(["chmod", "-R", "u+w", package], check=True)
