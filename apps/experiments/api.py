@@ -10,7 +10,7 @@ from ninja.pagination import paginate
 from pydantic import ConfigDict
 
 from apps.accounts.access import Request, fetch
-from apps.datasets.models import Dataset, DatasetVersion
+from apps.datasets.models import DatasetVersion
 from apps.experiments import launching
 from apps.experiments.models import Experiment, Run, State
 from apps.experiments.progress import progress_of
@@ -47,10 +47,10 @@ class MethodIn(Schema):
 class ExperimentIn(Schema):
     model_config = ConfigDict(extra="forbid")
 
-    datasets: list[int] = Field(max_length=launching.MAX_DATASETS)
+    versions: list[int] = Field(max_length=launching.MAX_DATASETS, description="Of datasets.")
     methods: list[MethodIn | str] = Field([], max_length=MAX_CONTENDERS)
     validation: Validation = Validation()
-    test_dataset: int | None = Field(None, description='For the scheme "test_file".')
+    test_version: int | None = Field(None, description='For the scheme "test_file".')
     seeds: int = 1
     first_seed: int = 1
     left_out: list[str] = []
@@ -67,11 +67,12 @@ class ExperimentOut(Schema):
     created: datetime
     archived: bool
     definition: dict[str, Any]
-    datasets: list[dict[str, int]]
+    versions: list[int]
+    test_version: int | None = Field(alias="test_version_id")
 
     @staticmethod
-    def resolve_datasets(experiment: Experiment) -> list[dict[str, int]]:
-        return [{"id": each.dataset_id, "version": each.number} for each in experiment.versions]
+    def resolve_versions(experiment: Experiment) -> list[int]:
+        return [version.pk for version in experiment.versions]
 
 
 class ProgressOut(ExperimentOut):
@@ -87,7 +88,7 @@ class ProgressOut(ExperimentOut):
 
 class RunOut(Schema):
     id: int
-    dataset: int = Field(alias="version.dataset_id")
+    version: int = Field(alias="version.pk")
     method: str = Field(alias="entrant.method")
     label: str = Field(alias="entrant.label")
     fold: int | None = Field(description="From 0, or null for the fit on all rows.")
@@ -113,9 +114,9 @@ def experiments(request: Request, archived: bool = False) -> QuerySet[Experiment
 
 @router.post("/experiments", response={201: ProgressOut})
 def launch(request: Request, wanted: ExperimentIn) -> Status:
-    """Each dataset is used at its newest version. With no methods, the usual ones run."""
-    versions = [_newest(pk) for pk in wanted.datasets]
-    test = None if wanted.test_dataset is None else _newest(wanted.test_dataset)
+    """With no methods, the usual ones run."""
+    versions = [_version(pk) for pk in wanted.versions]
+    test = None if wanted.test_version is None else _version(wanted.test_version)
     chosen = wanted.methods or launching.usual_methods(versions)
     grids = (
         Contender.grid(each)
@@ -158,11 +159,10 @@ def runs(request: Request, pk: int) -> QuerySet[Run]:
     return fetch(request, Experiment, pk).runs.defer("trace").order_by("pk")
 
 
-def _newest(pk: int) -> DatasetVersion:
-    dataset = Dataset.objects.filter(pk=pk).first()
-    if not (dataset and dataset.current):
-        raise InputError(f"There is no dataset {pk}.")
-    return dataset.current
+def _version(pk: int) -> DatasetVersion:
+    if not (version := DatasetVersion.objects.filter(pk=pk).first()):
+        raise InputError(f"There is no dataset version {pk}.")
+    return version
 
 
 def _followed(experiment: Experiment, **more: Any) -> Experiment:

@@ -190,6 +190,7 @@ class Run(models.Model):
         indexes = [
             models.Index(fields=["experiment", "state"], name="runs_of_experiment"),
             models.Index(fields=["state", "turn"], name="runs_in_turn"),
+            models.Index(fields=["experiment"], condition=Q(fold=None), name="fits_on_all_rows"),
         ]
         constraints = [
             models.CheckConstraint(

@@ -22,7 +22,7 @@ def post(script, path, **body):
 def test_launch_follow_stop_and_continue(owner, teammate, regression_data):
     script = script_of(owner)
     wanted = {
-        "datasets": [regression_data.dataset_id],
+        "versions": [regression_data.pk],
         "methods": ["mean", {"method": "wm", "settings": {"labels": [3, 5]}}],
         "validation": {"folds": 3},
         "key": str(uuid4()),
@@ -49,8 +49,8 @@ def test_launch_follow_stop_and_continue(owner, teammate, regression_data):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"datasets": [10**30]}, "There is no dataset"),
-        ({"datasets": []}, "Choose from 1 to"),
+        ({"versions": [10**30]}, "There is no dataset"),
+        ({"versions": []}, "Choose from 1 to"),
         ({"methods": ["wn"]}, "There is no method"),
         ({"methods": ["naive-bayes"]}, "predicts classes"),
         ({"methods": [{"method": "wm", "settings": {"labels": 0}}]}, "Bad setting for wm"),
@@ -61,7 +61,7 @@ def test_launch_follow_stop_and_continue(owner, teammate, regression_data):
     ],
 )
 def test_bad_input_is_refused_with_its_cause(owner, regression_data, changes, message):
-    wanted = {"datasets": [regression_data.dataset_id]} | changes
+    wanted = {"versions": [regression_data.pk]} | changes
     answer = post(script_of(owner), "/experiments", **wanted)
     assert answer.status_code == 422
     assert message in str(answer.json())

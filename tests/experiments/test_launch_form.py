@@ -5,10 +5,11 @@ from bs4 import BeautifulSoup
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
-from apps.experiments.forms.methods import MethodForm, as_form_data, options_of
+from apps.experiments.forms.methods import MethodForm, as_form_data
 from apps.experiments.models import Experiment
 from fuzzyweb.engine.evaluation.definition import Contender
 from fuzzyweb.engine.evaluation.learners import LEARNERS
+from fuzzyweb.engine.methods.method import options_of
 from tests.engine.samples import smooth
 from tests.fixtures.datasets import csv_bytes
 from tests.fixtures.experiments import work

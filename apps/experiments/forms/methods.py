@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
-from typing import Annotated, Any, Literal, get_args, get_origin
+from typing import Annotated, Any, get_args
 
 from django import forms
 from pydantic import TypeAdapter, ValidationError
@@ -14,7 +14,7 @@ from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.evaluation.baselines import Baseline
 from fuzzyweb.engine.evaluation.definition import Contender
 from fuzzyweb.engine.evaluation.learners import LEARNERS, learner_named
-from fuzzyweb.engine.methods.method import Method
+from fuzzyweb.engine.methods.method import Method, options_of
 
 EACH = "*"
 AUTOMATIC = "auto"
@@ -160,15 +160,6 @@ def as_form_data(contenders: Sequence[Contender]) -> dict[str, str]:
                 several = len(values) > 1 and options_of(info)
                 data[f"{method}-{name}"] = EACH if several else ", ".join(map(_written, values))
     return data
-
-
-def options_of(info: FieldInfo) -> list[Any]:
-    """The values of a setting that has only a few."""
-    kinds = [info.annotation]
-    if get_origin(info.annotation) is not Literal:
-        kinds = list(get_args(info.annotation)) or kinds
-    options = [True, False] if bool in kinds else [v for kind in kinds for v in get_args(kind)]
-    return options + [None] * (bool(options) and type(None) in kinds)
 
 
 def _written(value: Any) -> str:

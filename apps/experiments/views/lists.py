@@ -1,5 +1,8 @@
 """The home page, the lists of experiments and of runs, and the staff's view of the queue."""
 
+from collections.abc import Iterable
+from typing import Any
+
 from django import forms
 from django.db.models import Exists, OuterRef, QuerySet
 from django.http import HttpResponse
@@ -11,7 +14,8 @@ from apps.datasets.examples import EXAMPLES
 from apps.datasets.models import Dataset, DatasetVersion
 from apps.experiments.keeping import HEADLINE
 from apps.experiments.models import ACTIVE, Entry, Experiment, Run, State, Worker
-from apps.experiments.progress import hold_up, queue_figures, with_progress
+from apps.experiments.progress import Progress, hold_up, queue_figures, with_progress
+from apps.rulebases.models import StoredModel
 from fuzzyweb.engine.methods.registry import DEFAULT
 
 SHOWN = 6
@@ -42,14 +46,30 @@ def _listed() -> QuerySet[Experiment]:
     )
 
 
+def _rows(experiments: Iterable[Experiment]) -> list[tuple[Experiment, Progress, Any]]:
+    """Each with its progress and, if it is over and has one dataset, its best-scoring model."""
+    rows = with_progress(experiments)
+    over = [each.pk for each, progress in rows if not progress.active and len(each.versions) == 1]
+    models = StoredModel.objects.filter(run__experiment__in=over, run__fold=None).exclude(
+        estimate={}
+    )
+    found = models.values("pk", "method", "n_rules", "estimate", "run__experiment")
+    best = {model["run__experiment"]: model for model in sorted(found, key=_merit)}
+    return [(each, progress, best.get(each.pk)) for each, progress in rows]
+
+
+def _merit(model: Any) -> float:
+    return model["estimate"]["mean"] * (-1 if model["estimate"]["metric"] == "rmse" else 1)
+
+
 @member
 def home(request: Request) -> HttpResponse:
     experiments = _listed().filter(archived=False)
     datasets = Dataset.objects.filter(archived=False).select_related("current").order_by("-created")
-    running = with_progress(experiments.filter(pk__in=_with_runs(*ACTIVE))[:SHOWN])
+    running = _rows(experiments.filter(pk__in=_with_runs(*ACTIVE))[:SHOWN])
     context = {
         "running": running,
-        "ended": with_progress(experiments.exclude(pk__in=_with_runs(*ACTIVE))[:SHOWN]),
+        "ended": _rows(experiments.exclude(pk__in=_with_runs(*ACTIVE))[:SHOWN]),
         "datasets": datasets.defer(*(f"current__{name}" for name in DatasetVersion.BULKY))[:SHOWN],
         "examples": EXAMPLES,
         "hold_up": hold_up(list(Worker.objects.alive()), [DEFAULT]),
@@ -69,7 +89,7 @@ def index(request: Request) -> HttpResponse:
         used = Entry.objects.filter(experiment=OuterRef("pk"), version__dataset=dataset)
         experiments = experiments.filter(Exists(used))
     page = owned_page(request, experiments, "name", "notes")
-    context = {"page": page, "rows": with_progress(page), "form": form}
+    context = {"page": page, "rows": _rows(page), "form": form}
     return render(request, "experiments/list.html", context)
 
 

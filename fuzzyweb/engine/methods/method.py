@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Generic, NamedTuple, Self, TypeAlias, TypeVar
+from typing import Any, Generic, Literal, NamedTuple, Self, TypeAlias, TypeVar, get_args, get_origin
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic.fields import FieldInfo
 
 from fuzzyweb.engine.errors import InputError, plain_message
 from fuzzyweb.engine.methods.examples import Examples
@@ -21,6 +22,15 @@ class Settings(BaseModel):
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+
+def options_of(info: FieldInfo) -> list[Any]:
+    """The values of a setting that has only a few."""
+    kinds = [info.annotation]
+    if get_origin(info.annotation) is not Literal:
+        kinds = list(get_args(info.annotation)) or kinds
+    options = [True, False] if bool in kinds else [v for kind in kinds for v in get_args(kind)]
+    return options + [None] * (bool(options) and type(None) in kinds)
 
 
 class Snapshot(NamedTuple):
