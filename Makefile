@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PARALLEL := --numprocesses auto --maxprocesses 4 --dist worksteal
 
-.PHONY: run test test-postgres test-install lint bench constraints
+.PHONY: run test test-postgres test-install lint bench settings constraints
 
 # Start the web server and a worker. Pass options as ARGS="--port 8080".
 run: .venv/installed
@@ -28,6 +28,10 @@ lint: .venv/installed-dev
 # Run every benchmark, or those named in ARGS.
 bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks $(ARGS)
+
+# Write the settings reference from the methods' settings classes.
+settings: .venv/installed
+	$(BIN)/python docs/generate_settings.py > docs/settings.md
 
 # Pin the newest versions that pyproject.toml allows.
 constraints: .venv/installed-dev

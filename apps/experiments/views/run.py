@@ -11,6 +11,8 @@ from apps.accounts.access import Request, fetch, member, shareable
 from apps.experiments import errors_made, keeping, search_charts
 from apps.experiments.models import Run, RunDetail, State
 from apps.experiments.progress import progress_of
+from apps.rulebases.charts import terms_figure
+from fuzzyweb.engine.model.rule_base import RuleBase
 
 MOST_TUNED = 12
 SCORES = {
@@ -55,7 +57,18 @@ def _findings(run: Run, shows_rows: bool) -> dict[str, Any]:
         "scores": scores,
         "charts": [(each, search_charts.drawn(each, run)) for each in keeping.charts_of(kept)],
         "errors": errors_made.of(run, kept, shows_rows),
+        "tuned": _tuned_terms(run, kept),
     }
+
+
+def _tuned_terms(run: Run, kept: RunDetail) -> list[tuple[str, Any]]:
+    if not (kept.untuned and run.rule_base):
+        return []
+    before = {each.name: each for each in RuleBase.from_json(kept.untuned).inputs}
+    tuned = [each for each in run.rule_base.rule_base.inputs if each != before.get(each.name, each)]
+    return [
+        (each.name, terms_figure(each, before=before[each.name])) for each in tuned[:MOST_TUNED]
+    ]
 
 
 @member

@@ -1,5 +1,7 @@
 """Everything that can be compared: the fuzzy methods, and then the baselines."""
 
+from collections import ChainMap
+from collections.abc import Mapping
 from typing import Any
 
 from fuzzyweb.engine.errors import InputError
@@ -8,7 +10,7 @@ from fuzzyweb.engine.methods.method import Method
 from fuzzyweb.engine.methods.registry import METHODS
 from fuzzyweb.engine.tables.table import Table
 
-LEARNERS: dict[str, Method[Any]] = METHODS | {baseline.name: baseline for baseline in BASELINES}
+LEARNERS: Mapping[str, Method[Any]] = ChainMap({each.name: each for each in BASELINES}, METHODS)
 
 
 def learner_named(name: str) -> Method[Any]:
