@@ -7,25 +7,21 @@ from typing import Any
 import click
 
 from fuzzyweb.cli.common import EXISTING_FILE, print_json
+from fuzzyweb.cli.reading import reading_options
 
 
 @click.command("inspect")
 @click.argument("data", type=EXISTING_FILE)
 @click.option("--target", metavar="COLUMN", help="The column to predict.")
 @click.option("--task", type=click.Choice(["regression", "classification"]))
-@click.option("--sheet", metavar="NAME", help="The sheet of a workbook.")
-@click.option("--header", type=click.IntRange(0), help="The header's line, or 0 for none.")
-@click.option("--separator", metavar="CHARACTER")
-@click.option("--decimal", type=click.Choice([".", ","]))
-@click.option("--encoding", metavar="NAME")
-@click.option("--missing", multiple=True, metavar="WORD", help="Another mark of a missing cell.")
+@reading_options
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-def command(data: Path, as_json: bool, **options: Any) -> None:
+def command(data: Path, as_json: bool, reading: dict[str, Any], **options: Any) -> None:
     """Show how DATA is read: its columns, the target, and anything that would mislead a model."""
     from fuzzyweb.engine import read_table
     from fuzzyweb.engine.tables.profile import report
 
-    table = read_table(data, **options)
+    table = read_table(data, **reading, **options)
     found = report(table)
     if as_json:
         print_json(found)

@@ -104,6 +104,11 @@ class NumberColumn:
         self.is_plain = decimal != "," and not options.missing
 
     def add(self, cells: pa.Array, start: int) -> bool:
+        if self.decimal is None and (pointed := pc.match_substring(cells, ".")).true_count:
+            doubtful = pc.match_substring_regex(cells, f"^ *{numerals.POINTED.pattern} *$")
+            if doubtful.true_count == pointed.true_count:
+                return False
+            self.decimal = "."
         values = _cast(cells) if self.is_plain else None
         if values is None or not np.isfinite(values).all():
             self.is_plain = False

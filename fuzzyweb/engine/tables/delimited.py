@@ -21,15 +21,21 @@ from fuzzyweb.engine.tables.table import Origin
 # A tie goes to the earlier one, since commas and spaces also stand inside values.
 SEPARATORS = "\t;|, "
 EXCEL_HINT = re.compile(rb'"?sep=([ -~\t])"?[\r\n]')
+WRAPPED_LINE = re.compile(rb'"[^,;\r\n]*+[,;](?! )[^\r\n]*"[\r\n]')
 LINE_END = re.compile(rb"\r\n?|\n")
+ALIGNED_NUMBERS = re.compile(rb"[0-9.]  +-?[0-9]")
 LONGEST_LINE = 1 << 19
 
 
 def read_delimited(text: bytes, options: Options) -> Grid:
     hint = EXCEL_HINT.match(text)
     separator = options.separator or (hint[1].decode() if hint else _find_separator(text))
-    sample = islice(split_rows(text, separator), bool(hint), SAMPLE_ROWS)
-    layout = find_layout(list(sample), options.header)
+    sample = list(islice(split_rows(text, separator), bool(hint), SAMPLE_ROWS))
+    if WRAPPED_LINE.match(text) and all(len(row.cells) <= 1 for row in sample):
+        # A spreadsheet that opened each line as one cell saves it so, in quotes.
+        lines = ("".join(row.cells) for row in split_rows(text, "\x1f"))
+        return read_delimited("\n".join(lines).encode(), options)
+    layout = find_layout(sample, options.header)
     layout.decimal = options.decimal or layout.decimal
     columns, lines = read_body(text, separator, layout, options)
     origin = Origin("text", None, separator, layout.decimal, layout.header, notes=layout.notes)
@@ -119,7 +125,9 @@ def _find_separator(text: bytes) -> str:
         return "\t" if lines[1:] else max(SEPARATORS, key=lines[0].count)
     sample = "".join(lines).encode()
     agreement = {separator: _agreement(sample, separator) for separator in SEPARATORS}
-    return max(agreement, key=agreement.__getitem__)
+    best = max(agreement, key=agreement.__getitem__)
+    is_aligned = len(ALIGNED_NUMBERS.findall(sample)) >= len(lines)  # with a tab here and there
+    return " " if is_aligned and agreement[" "] == agreement[best] > 0 else best
 
 
 def _agreement(sample: bytes, separator: str) -> float:

@@ -49,7 +49,10 @@ def read_parquet(data: bytes) -> Grid:
         columns = [_arrow(c, f.type) for c, f in zip(table.columns, schema, strict=True)]
     except (pa.ArrowException, OSError, UnicodeError) as error:
         raise InputError(f"The Parquet file is damaged: {error}") from None
-    names = ["" if name.startswith("__index_level_") else name for name in table.column_names]
+    names = table.column_names
+    for index, name in enumerate(names):
+        if name.startswith("__index_level_"):  # pandas' index, which it stores last
+            names[index], columns[index] = "", (columns[index][0], Declaration(is_input=False))
     return _grid(names, columns, "Parquet")
 
 

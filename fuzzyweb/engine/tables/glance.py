@@ -27,7 +27,7 @@ def glance(data: bytes, encoding: str | None = None) -> dict[str, Any]:
     start = data[:START_BYTES]
     if len(data) > START_BYTES and b"\0" not in start:
         start = start[: start.rfind(b"\n")]  # or half a character could hide the encoding
-    for attempt in (encoding, None):
+    for attempt in (encoding, None, "latin-1"):
         with suppress(InputError):
             text = to_utf8(start, attempt)[0]
             layout = [] if is_declared(text) else ["header", "separator", "decimal"]

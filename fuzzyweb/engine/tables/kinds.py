@@ -16,6 +16,7 @@ from fuzzyweb.engine.tables.table import Change, Column, Origin
 
 SPELLINGS_KEPT = 1000
 FEW_NUMBERS = 12
+DAYS = 31
 TRUTH_WORDS = {"true", "false", "yes", "no"}
 KIND_OF_ROLE: dict[str, Kind] = {
     roles.DATE: "date",
@@ -87,7 +88,7 @@ class Typist:
         if not n_numbers or self._holds_codes(numeric):
             return False
         number_cells, word_cells = self.counts[numeric].sum(), self.counts[present & ~numeric].sum()
-        if 50 * word_cells <= number_cells:
+        if 50 * word_cells <= number_cells or 8 * n_words == 8 * word_cells <= number_cells:
             return True
         if n_numbers > FEW_NUMBERS:
             return n_words <= 3 or 10 * word_cells <= number_cells or 5 * n_words <= n_numbers
@@ -99,6 +100,8 @@ class Typist:
         texts = self.cells.texts
         if not any(map(numerals.ZERO_PADDED.fullmatch, texts)):
             return False
+        if numeric.sum() > DAYS and max(len(texts[i]) for i in np.flatnonzero(numeric)) <= 3:
+            return False  # a reading padded to a fixed width, such as a bearing
         return all(texts[index].isdecimal() for index in np.flatnonzero(numeric))
 
     def _numbers(self) -> Column:
@@ -130,16 +133,18 @@ class Typist:
         if self._decimal or self.origin.separator == ",":
             return ""
         texts = self.cells.texts
-        if self.origin.separator == ";":
-            # 980 beside 1.250 suggests thousands, against the reading that is otherwise usual.
-            marks = ".," if any(re.fullmatch(r"-?\d{2,3}", text) for text in texts) else ""
-        else:
-            marks = ","
+        marks = "" if self.origin.separator == ";" else ","
+        # A point is doubted where spreadsheets write it, if 980 stands beside 1.250 or if many
+        # numbers all happen to fit.
+        if self.origin.separator in (";", "\t") and (
+            len(texts) > FEW_NUMBERS or any(re.fullmatch(r"-?\d{2,3}", text) for text in texts)
+        ):
+            marks += "."
         doubtful = np.array([any(mark in text for mark in marks) for text in texts], bool)
         if cited := self.cells.cite(doubtful & ~np.isnan(self._parsed)):
             return (
                 f"Column “{self.name}” is ambiguous: the mark in {cited} may set off decimals or "
-                "thousands. Say which the decimal mark is."
+                "thousands. Set the decimal mark to a point or a comma."
             )
         return ""
 
@@ -213,7 +218,9 @@ class Typist:
             groups[fold(text)].append(text)
         merges = {}
         for folded, (usual, *others) in groups.items():
-            rare = min(max(2, counts[usual] / 10), counts[usual] / 2)
+            # In a short code such as Aa, the case is more often meant than in a word.
+            share = counts[usual] / (50 if len(folded) <= 2 else 10)
+            rare = max(share, min(2, counts[usual] / 5), min(1, counts[usual] / 2))
             if folded in TRUTH_WORDS or all(counts[text] <= rare for text in others):
                 merges |= dict.fromkeys(others, usual)
         kept = self.options.keep.get(self.name, ())

@@ -34,6 +34,7 @@ def pattern(decimal: str) -> str:
 
 NUMBER = {decimal: re.compile(pattern(decimal)) for decimal in ".,"}
 TO_PLAIN = {".": str.maketrans("", "", ", '’"), ",": str.maketrans(",", ".", ". '’")}
+POINTED = re.compile(r"[-+]?[1-9][0-9]{0,2}\.[0-9]{3}")  # a thousand times more, to a German
 ZERO_PADDED = re.compile(r"0[0-9]+")
 CURRENCY = "[$€£¥₹]"
 UNIT = rf"{CURRENCY}|%|°[CF]?|[kmc]?[mg]|lbs?|ml|(?<= )[^\W\d_][\w/]{{0,9}}"
@@ -88,6 +89,16 @@ def evident_decimal(texts: Iterable[str]) -> str | None:
         if "." in text or "," in text
     )
     return None if lead == 0 else "." if lead > 0 else ","
+
+
+def decimal_of_file(columns: Sequence[Sequence[str]]) -> str | None:
+    """Where 65556 stands above 3452 with no mark, the point in 316.307 sets off no thousands."""
+    if evident := evident_decimal({text for column in columns for text in column}):
+        return evident
+    lengths = ({len(text) for text in column if text.isdecimal()} for column in columns)
+    is_ungrouped = any(len(found) > 1 and max(found) > 4 for found in lengths)
+    has_points = any(POINTED.fullmatch(text) for column in columns for text in column)
+    return "." if is_ungrouped and has_points else None
 
 
 def spell(value: float) -> str:

@@ -99,16 +99,18 @@ def _read_file(data: bytes, options: Options) -> Grid:
 
 def _columns(grid: Grid, options: Options) -> tuple[Column, ...]:
     columns: list[Column] = []
+    has_header = any(grid.names)
     for given, name in zip(grid.names, unique_names(grid.names), strict=True):
         cells = grid.columns.pop(0)  # so that each column's text is freed once it has a type
         if not given and isinstance(cells, Spellings) and not any(cells.texts):
             continue
-        is_first, has_header = not columns, any(grid.names)
+        is_row_names = not columns and has_header and not given
+        is_needed = bool(given) and (not grid.columns or len(grid.names) == 2)
         declaration = grid.declarations.get(name, Declaration())
-        is_row_names = is_first and has_header and not given
         column = _typed(name, cells, declaration, grid, options, is_row_names)
         if column.kind == "number" and declaration.is_input is None:
-            unused = roles.number_role(given, column.values, is_first, has_header)
+            place = roles.Place(not columns, is_row_names, is_needed)
+            unused = roles.number_role(given, column.values, place)
             column = replace(
                 column, unused=roles.EMPTY if column.missing.all() and not column.fault else unused
             )

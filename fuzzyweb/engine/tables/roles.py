@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,13 +19,18 @@ TOO_MANY = "too many categories"
 MOST_CATEGORIES = 100
 FEW = 20
 PROBE = 500
+YEARS = range(1500, 2100)
 
+# English, German, French and Spanish, in full or cut short.
 MONTH = (
-    r"(?:jan|feb|f[eé]v|m[aä]r|a[pvb]r|ma[iy]|jun|jul|jui|aug|ao[uû]|ago|sep|o[ck]t|nov|d[eé][cz]"
-    r"|ene|dic)[^\W\d]{0,6}\.?"
+    r"(?:jan(?:uary?|v(?:ier)?)?|feb(?:r(?:uary?|ero)?)?|f[eé]v(?:r(?:ier)?)?|mar(?:ch|s|zo)?"
+    r"|m[äa]?rz|mär|a[pvb]r(?:il)?|ma[iy]o?|jun(?:e|io?)?|juin|jul(?:y|io?)?|juil(?:let)?"
+    r"|aug(?:ust)?|ao[uû]t?|ago(?:sto)?|sep(?:t(?:i?emb(?:er|re))?)?|o[ck]t(?:[ou]b(?:er|re))?"
+    r"|nov(?:i?emb(?:er|re))?|d[eéi][cz](?:i?emb(?:er|re))?|ene(?:ro)?)\.?"
 )
 DAY, YEAR = r"[0-3]?\d(?:st|nd|rd|th|\.)?", r"(?:1[5-9]|2[01])\d\d"
-TIME = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]\.?m\.?)? ?(?:z|[a-z]{3,4})? ?(?:[-+]\d\d:?(?:\d\d)?)?"
+ZONE = r"(?:z|[a-z]{3,4})? ?(?:[-+]\d\d:?(?:\d\d)?)?"
+TIME = rf"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]\.?m\.?)? ?{ZONE}"
 DAYS = [
     rf"{YEAR}(?P<a>[-/.]) ?[01]?\d(?P=a) ?[0-3]?\d\.?",
     rf"[0-3]?\d(?P<b>[-/.]) ?[0-3]?\d(?P=b) ?(?:{YEAR}|\d\d)",
@@ -35,10 +41,11 @@ DAYS = [
     rf"{YEAR}年\d\d?月(?:\d\d?日)?|{YEAR}\d{{4}}t\d{{4,6}}z?",
 ]
 DATE_OR_TIME = re.compile(
-    rf"(?:[^\W\d]{{3,9}},? )?(?:{'|'.join(DAYS)})(?:(?:t|,? | at ){TIME}(?: {YEAR})?)?|{TIME}", re.I
+    rf"(?:[^\W\d]{{3,9}},? )?(?:{'|'.join(DAYS)})(?:(?:[t:]|,? | at ){TIME}(?: {YEAR})?)?|{TIME}",
+    re.I,
 )
 IDENTIFIER_NAME = re.compile(
-    r"(?:.* )?(?:id|uuid|guid|identifier)|id .*|#|no|nr|idx|index|key|obs|row|row ?names?"
+    r"(?:.* )?(?:id|uuid|guid|identifier)|id .*|#|no|nr|idx|index|key|ref|obs|row|row ?names?"
     r"|unnamed 0|(?:row|sample|record|case|serial|customer|patient|order|account|invoice|ticket"
     r"|phone|line|s|sl|sr) ?(?:code )?(?:number|num|no|nr|id|code)"
 )
@@ -54,26 +61,41 @@ def _words(name: str) -> str:
     return " ".join(re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
 
 
-def number_role(name: str, values: Floats, is_first: bool, has_header: bool) -> str:
+class Place(NamedTuple):
+    """Where a column stands among those of its table."""
+
+    is_first: bool
+    is_row_names: bool  # the first, and left unnamed by the header
+    is_needed: bool  # named, and either the last column or the only other one
+
+
+def number_role(name: str, values: Floats, place: Place) -> str:
     """Why a column of numbers is no input, if it is not. `name` is blank if the file gave none."""
-    is_named_so = bool(IDENTIFIER_NAME.fullmatch(_words(name)))
-    if len(values) < 2 or not (is_first or is_named_so) or not (values == values.round()).all():
+    if len(values) < 2 or not all((part == part.round()).all() for part in (values[:FEW], values)):
         return ""
-    is_row_names = is_first and has_header and not name
-    if values[0] in (0, 1) and (np.diff(values) == 1).all():
-        return ROW_NUMBER if is_named_so or is_row_names or len(values) >= FEW else ""
-    if not (is_named_so or is_row_names):
+    is_named_so = place.is_row_names or bool(IDENTIFIER_NAME.fullmatch(_words(name)))
+    is_telling = is_named_so or (len(values) >= FEW and not place.is_needed)
+    first, counts_up = values[0], values[1] == values[0] + 1 and (np.diff(values) == 1).all()
+    if counts_up and (
+        first in (0, 1) or (place.is_first and first >= 1000 and int(first) not in YEARS)
+    ):
+        return ROW_NUMBER if is_telling else ""
+    # Long numbers of one length are keys or timestamps; amounts so large differ in length.
+    is_long = first >= 1e8 and len(f"{values.min():.0f}") == len(f"{values.max():.0f}")
+    if not (is_named_so or (is_long and is_telling and place.is_first)):
         return ""
     n_distinct = len(np.unique(values))
-    is_index = _words(name) in ("index", "key", "no", "row", "obs")  # these may be measurements too
-    return IDENTIFIER if n_distinct == len(values) or (n_distinct > FEW and not is_index) else ""
+    may_be_measured = not is_named_so or _words(name) in ("index", "key", "no", "row", "obs", "ref")
+    is_key = n_distinct == len(values) or (n_distinct > FEW and not may_be_measured)
+    return IDENTIFIER if is_key else ""
 
 
 def text_role(name: str, counts: Mapping[str, int], is_row_names: bool) -> str:
     """Why a column with these counts of its labels is no input, if it is not."""
     n_labels, n_cells = len(counts), sum(counts.values())
     probe = list(islice(counts, PROBE))
-    if sum(counts[label] for label in probe if is_date(label)) >= 0.8 * sum(map(counts.get, probe)):  # type: ignore[arg-type]
+    n_dates = sum(counts[label] for label in probe if is_date(label))
+    if n_dates >= 0.8 * sum(counts[label] for label in probe):
         return DATE
     n_words = sum(len(label.split()) for label in probe) / len(probe)
     n_single = sum(counts[label] == 1 for label in probe)
@@ -83,9 +105,9 @@ def text_role(name: str, counts: Mapping[str, int], is_row_names: bool) -> str:
         n_labels > MOST_CATEGORIES or (n_labels > 3 and 2 * n_single >= len(probe))
     ):
         return FREE_TEXT
-    if is_row_names or IDENTIFIER_NAME.fullmatch(_words(name)):
-        if n_labels > FEW or n_labels == n_cells > 1:
-            return IDENTIFIER
+    is_named_so = is_row_names or IDENTIFIER_NAME.fullmatch(_words(name))
+    if is_named_so and (n_labels > FEW or n_labels == n_cells > 1):
+        return IDENTIFIER
     if n_labels >= max(8, 0.9 * n_cells) or n_labels > max(FEW, n_cells / 2):
         return IDENTIFIER
     return TOO_MANY if n_labels > MOST_CATEGORIES else ""

@@ -61,7 +61,7 @@ class Spellings:
         return cited + (f" and {len(rows) - CELLS_NAMED:,} more" if len(rows) > CELLS_NAMED else "")
 
     def match(self, labels: Sequence[str]) -> Ints:
-        """For each distinct text, the label that it spells: exactly, in any case, or as a number."""
+        """For each distinct text, the label that it spells: exactly, in any case or by value."""
         exact = {label: index for index, label in enumerate(labels)}
         folded = {fold(label): index for label, index in reversed(exact.items())}
         values = {_value(label, self.decimal): index for label, index in reversed(exact.items())}

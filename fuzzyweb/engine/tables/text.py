@@ -1,10 +1,12 @@
 """A text file's bytes as UTF-8."""
 
 import re
+from codecs import BOM_UTF8
 
 from fuzzyweb.engine.errors import InputError
 
-CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19]")
+CONTROL = re.compile(rb"[\x01-\x08\x0e-\x19]")
+DOS_END = b"\x1a"
 OTHER_TEXT = re.compile(
     rb"\s*(?:%PDF|<\?xml|<!doctype|<html|<svg|\{\\rtf|\{\s*\"|\[\s*[{\[])", re.I
 )
@@ -20,10 +22,23 @@ def to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
         )
         if encoding and decoded.original_encoding != encoding.lower():
             raise InputError(f"The file is not in the encoding “{encoding}”.")
+        if decoded.contains_replacement_characters:
+            _require_text(data)
+            raise InputError("The file is not in UTF-8, UTF-16 or Windows-1252. Set its encoding.")
         encoding, data = decoded.original_encoding, (decoded.unicode_markup or "").encode()
-    if CONTROL.search(data, 0, 4096) or b"\0" in data or OTHER_TEXT.match(data):
+    _require_text(data)
+    return data.removeprefix(BOM_UTF8).removesuffix(DOS_END), encoding or "utf-8"
+
+
+def _require_text(data: bytes) -> None:
+    if CONTROL.search(data, 0, 4096) or OTHER_TEXT.match(data):
         raise InputError(
-            "The file is not a table: it looks like a picture, a document or other data. "
-            "Use CSV or other separated text, a workbook, ARFF, KEEL or Parquet."
+            "The file is not a table: it looks like a picture, a document, an archive or other "
+            "data. Use CSV or other separated text, a workbook, ARFF, KEEL or Parquet."
         )
-    return data, encoding or "utf-8"
+    if (at := data.find(b"\0")) >= 0:
+        line = data.count(b"\n", 0, at) + 1
+        raise InputError(
+            f"Line {line} holds a NUL character, so the file is damaged, is not text, or is UTF-16 "
+            "with no byte-order mark."
+        )

@@ -11,6 +11,7 @@ from fuzzyweb.engine.tables import numerals
 from fuzzyweb.engine.tables.grid import Cells, Grid, Numbers
 from fuzzyweb.engine.tables.spellings import Spellings
 
+MANY_TERMS = 6  # fewer small numbers add up by chance
 TOTAL = re.compile(r"(?:grand |sub)?totale?s?\b.*|sum|summe|somme|suma|gesamt\w*|合计|合計", re.I)
 
 
@@ -42,12 +43,13 @@ def _rows_of(grid: Grid, texts: list[str]) -> Bools:
 
 
 def _require_one_table(grid: Grid) -> None:
-    if grid.lines is not None and any(grid.names) and (rows := _rows_of(grid, grid.names)).any():
-        if not all(map(numerals.is_number, filter(None, grid.names))):
-            raise InputError(
-                f"Line {grid.lines[rows.argmax()]} repeats the header, so the file holds more than "
-                "one table. Keep one, or join them under a single header."
-            )
+    if grid.lines is None or all(map(numerals.is_number, filter(None, grid.names))):
+        return
+    if (rows := _rows_of(grid, grid.names)).any():
+        raise InputError(
+            f"Line {grid.lines[rows.argmax()]} repeats the header, so the file holds more than "
+            "one table. Keep one, or join them under a single header."
+        )
 
 
 def _without(grid: Grid, unwanted: Bools) -> Grid:
@@ -68,10 +70,10 @@ def _ends_in_total(grid: Grid) -> bool:
     if grid.n_rows < 3:
         return False
     decimal = grid.origin.decimal or "."
-    sums = (found for cells in grid.columns if (found := _is_sum(cells, decimal)) is not None)
-    if any(_is_total_label(cells) for cells in grid.columns if isinstance(cells, Spellings)):
-        return any(sums)
-    return grid.n_rows > 5 and next(sums, False) and next(sums, False) and all(sums)
+    says_so = any(_is_total_label(cells) for cells in grid.columns if isinstance(cells, Spellings))
+    found = (_is_sum(cells, decimal, 2 if says_so else MANY_TERMS) for cells in grid.columns)
+    sums = (is_sum for is_sum in found if is_sum is not None)
+    return any(sums) if says_so else next(sums, False) and next(sums, False) and all(sums)
 
 
 def _is_total_label(cells: Spellings) -> bool:
@@ -79,7 +81,7 @@ def _is_total_label(cells: Spellings) -> bool:
     return bool(TOTAL.fullmatch(cells.texts[last])) and cells.counts[last] == 1
 
 
-def _is_sum(cells: Cells, decimal: str) -> bool | None:
+def _is_sum(cells: Cells, decimal: str, fewest_terms: int) -> bool | None:
     """None if the last cell is no number."""
     if isinstance(cells, Numbers):
         values = cells.values
@@ -91,4 +93,5 @@ def _is_sum(cells: Cells, decimal: str) -> bool | None:
         return None
     above = np.nan_to_num(values[:-1])
     with np.errstate(over="ignore", invalid="ignore"):
-        return np.count_nonzero(above) > 1 and bool(np.isclose(above.sum(), values[-1], 1e-3, 0))
+        adds_up = np.isclose(above.sum(), values[-1], 1e-3, 0)
+    return bool(adds_up and np.count_nonzero(above) >= fewest_terms)

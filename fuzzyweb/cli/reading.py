@@ -1,0 +1,31 @@
+"""The options of every command that reads a data file."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+import click
+
+OPTIONS: dict[str, dict[str, Any]] = {
+    "sheet": {"metavar": "NAME", "help": "The sheet of a workbook."},
+    "header": {"type": int, "metavar": "LINE", "help": "The header's line, or 0 for none."},
+    "separator": {"metavar": "CHARACTER", "help": "What stands between fields."},
+    "decimal": {"type": click.Choice([".", ","]), "help": "The decimal mark."},
+    "encoding": {"metavar": "NAME", "help": "Such as windows-1250."},
+    "missing": {"multiple": True, "metavar": "WORD", "help": "Another mark of a missing cell."},
+}
+
+
+def reading_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Passes the command `reading`, the given ones as keyword arguments for `read_table`."""
+
+    @wraps(command)
+    def with_reading(**given: Any) -> None:
+        values = {name: given.pop(name) for name in OPTIONS}
+        command(
+            reading={n: value for n, value in values.items() if value not in (None, ())}, **given
+        )
+
+    for name, settings in reversed(OPTIONS.items()):
+        click.option(f"--{name}", **settings)(with_reading)
+    return with_reading

@@ -1,0 +1,137 @@
+"""Types, roles, missing cells, the target and the task."""
+
+import pytest
+
+from fuzzyweb.engine.tables import roles
+from fuzzyweb.engine.tables.table import UNSEEN, Change
+from tests.engine.tables.helpers import cells, column_of, read, refusal, written
+
+MEASURED = [n * 37 % 101 / 10 for n in range(60)]
+
+
+@pytest.mark.parametrize("mark", ["", "?", "NA", "n/a", "NaN", "null", "#N/A", "#DIV/0!", " NA "])
+@pytest.mark.parametrize("others", [[1.5, 2.5, 4], ["red", "blue", "red"]])
+def test_the_usual_marks_of_a_missing_cell(mark, others):
+    column = column_of([*others, mark])
+    assert column.missing.tolist() == [False, False, False, True]
+    assert column.changes == ((Change(mark.strip(), 1),) if mark else ())
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ["Mild", "None", "Severe"],
+        ["AA", "Aa", "aa"],
+        ["AS", "EU", "NA"],
+        ["+", "-"],
+        ["01", "02", "10"],
+        ["2", "3", "5more"],
+        ["10-19", "20-29"],
+        ["Junior 1", "Market 2"],
+        ["feb", "jan", "mar"],
+    ],
+)
+def test_real_labels_survive(labels):
+    column = column_of(labels * 6)
+    assert (sorted(column.labels), column.unused, column.changes) == (labels, "", ())
+
+
+def test_a_stray_spelling_is_merged_unless_it_is_kept():
+    values = ["red"] * 9 + ["blue"] * 9 + ["Red", "NA"]
+    assert column_of(values).changes == (Change("NA", 1), Change("Red", 1, "red"))
+    assert len(column_of(values, keep={"v": ["Red", "NA"]}).labels) == 4
+
+
+def test_a_less_common_short_code_is_not_a_stray():
+    assert len(column_of(["AA"] * 180 + ["Aa"] * 16 + ["aa"] * 2).labels) == 3
+
+
+@pytest.mark.parametrize("numbers", [MEASURED, [n % 5 for n in range(40)]])
+def test_stray_words_among_numbers_are_named(numbers):
+    values = [*numbers[:5], "oops", *numbers[5:], "about 3"]
+    fault = column_of(values).fault
+    assert f"“oops” on line 7, “about 3” on line {len(values) + 1}" in fault
+    mended = column_of(values, missing=["oops", "about 3"])
+    assert (mended.kind, mended.fault, mended.missing.sum()) == ("number", "", 2)
+
+
+def test_a_fault_in_a_column_that_is_left_out_stops_nothing():
+    text = written([("a", "b", "y"), *zip(MEASURED, ["x", *MEASURED], MEASURED, strict=False)])
+    assert "“x” on line 2" in refusal(text)
+    read(text, use={"b": False}).require_learnable()
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        "2020-01-{:02}",
+        "{}/1/2020",
+        "{:02}.01.20",
+        "Jan {}, 2020",
+        "{}. März 2020",
+        "{}-Jan",
+        "2020-01-{:02}T10:00:00Z",
+        "1/{}/2020 3:04 PM",
+        "Mon, {} Jan 2020 10:00:00 GMT",
+        "{:02}JAN2020:10:00:00",
+        "10:{:02}",
+    ],
+)
+def test_dates_are_no_inputs(spelling):
+    column = column_of(spelling.format(n % 9 + 1) for n in range(30))
+    assert (column.kind, column.unused) == ("date", roles.DATE)
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "reason"),
+    [
+        ("n", range(1, 31), roles.ROW_NUMBER),
+        ("PassengerId", [n * 7919 % 1009 for n in range(30)], roles.IDENTIFIER),
+        ("code", [f"K-{n}" for n in range(30)], roles.IDENTIFIER),
+        ("said", [f"it was about {n} minutes late" for n in range(30)], roles.FREE_TEXT),
+        ("street", [f"s{n % 120}" for n in range(600)], roles.TOO_MANY),
+        ("blank", [""] * 5, roles.EMPTY),
+        ("date", [n * 3 % 17 for n in range(30)], ""),
+        ("year", range(1990, 2020), ""),
+        ("paid", [n * 7919 % 1009 for n in range(30)], ""),
+        ("store_id", [n % 5 for n in range(30)], ""),
+        ("bearing", [f"{n * 7 % 360:03}" for n in range(90)], ""),
+    ],
+)
+def test_a_columns_role_and_its_reason(name, values, reason):
+    assert column_of(values, name).unused == reason
+    assert column_of(values, name, use={name: True}).unused == ""
+
+
+def test_a_count_that_is_the_only_input_stays_one():
+    assert read(written([("x", "y"), *enumerate(MEASURED)])).input_names == ["x"]
+
+
+@pytest.mark.parametrize(
+    ("answers", "task", "reason"),
+    [
+        ([n % 3 for n in range(60)], "classification", "only 3 different whole numbers"),
+        ([n * 7 % 40 for n in range(60)], "regression", "40 different whole numbers"),
+        ([n % 3 / 2 for n in range(60)], "regression", "decimals"),
+    ],
+)
+def test_the_task_follows_from_the_target(answers, task, reason):
+    text = written([("x", "y"), *zip(MEASURED, answers, strict=True)])
+    assert read(text).task == task
+    assert reason in read(text).task_reason
+    assert read(text, task="regression")["y"].values.tolist() == answers
+    assert read(text, task="classification").task == "classification"
+
+
+def test_the_target_is_the_last_usable_column():
+    assert read("x,y,day\n1.5,2.5,2020-01-01\n2.5,1.5,2020-01-02\n").target == "y"
+
+
+def test_classes_keep_their_spelling():
+    assert cells(read("x,y\n" + "1.5,-1\n2.5,+1\n" * 3))["y"][:2] == ["-1", "+1"]
+
+
+def test_a_file_for_prediction_is_read_as_the_model_requires():
+    table = read("code,size\n01,7\n1,8\nX,9\n")
+    assert table["code"].codes(["1", "01"]).tolist() == [1, 0, UNSEEN]
+    assert table["size"].numbers().tolist() == [7, 8, 9]

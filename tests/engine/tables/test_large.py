@@ -1,0 +1,37 @@
+"""Files large enough to go through Arrow, with their faults far down."""
+
+import pytest
+
+from tests.engine.tables.helpers import cells, read, refusal
+
+ROWS = 40_000
+LINES = [f"{n * 7919 % 10007 / 8},{'ab'[n % 2]},{n * 31 % 977}" for n in range(ROWS)]
+
+
+def with_line(line):
+    return "\n".join(["x,k,y", *LINES[:30_000], line, *LINES[30_000:]])
+
+
+@pytest.mark.parametrize(
+    ("line", "row"),
+    [
+        ("NA,a,5", [None, "a", 5]),
+        (" 1.5 , b ,5", [1.5, "b", 5]),
+        ('"1,234.5","a\nb",5', [1234.5, "a\nb", 5]),
+        ("\n,,\n2,a,5,", [2, "a", 5]),
+    ],
+)
+def test_an_unusual_row_is_read_as_in_a_small_file(line, row):
+    table = read(with_line(line))
+    assert table.n_rows == ROWS + 1
+    assert [values[30_000] for values in cells(table).values()] == row
+
+
+@pytest.mark.parametrize("line", ["oops,a,5", "inf,a,5", "1.5,a", "1.5,a,5,6", '1.5,"a,5', "x,k,y"])
+def test_a_fault_is_named_by_its_line(line):
+    assert "line 30002" in refusal(with_line(line)).lower()
+
+
+def test_a_point_that_may_set_off_thousands_is_refused_however_late():
+    lines = [f"{n % 997};{n % 2}" for n in range(2 * ROWS)]
+    assert "“1.250” on line 80002" in refusal("\n".join(["x;y", *lines, "1.250;1"]))
