@@ -41,30 +41,25 @@ def terms_figure(
     """The terms over a histogram of `cells`, and dotted, the same terms before they were tuned."""
     traces, span = [], (variable.low, variable.high)
     if cells is not None and (known := cells[np.isfinite(cells)]).size:
-        edges = np.unique(np.linspace(*span, BINS + 1))
-        counts, _ = np.histogram(known.clip(*span), edges)
-        look = {"yaxis": "y2", "showlegend": False, "hovertemplate": "%{y:,} rows<extra></extra>"}
-        middles = edges[:-1] + np.diff(edges) / 2
-        traces.append(bars(middles, counts, "Rows", faded("var(--muted)", 0.2), **look))
+        counts, edges = np.histogram(known.clip(*span), np.unique(np.linspace(*span, BINS + 1)))
+        heights, middles = 0.9 * counts / counts.max(), edges[:-1] + np.diff(edges) / 2
+        look = {"customdata": counts, "hovertemplate": "%{customdata:,} rows<extra></extra>"}
+        color = faded("var(--muted)", 0.17)
+        traces.append(bars(middles, heights, "Rows", color, showlegend=False, **look))
     if before:
         traces += _term_lines(before, "dot", showlegend=False, hoverinfo="skip", opacity=0.7)
-    return figure(
-        traces + _term_lines(variable, "solid", hovertemplate="%{y:.0%} true at %{x:,.4~g}"),
-        xaxis=axis(range=span, showgrid=False),
-        yaxis=axis("How true", overlaying="y2", **TRUTH_AXIS)
-        if traces and cells is not None
-        else axis("How true", **TRUTH_AXIS),
-        yaxis2={"visible": False, "fixedrange": True},
-        bargap=0.08,
-    )
+    traces += _term_lines(variable, "solid", hovertemplate="%{y:.0%} true at %{x:,.4~g}")
+    axes = {"xaxis": axis(range=span, showgrid=False), "yaxis": axis("How true", **TRUTH_AXIS)}
+    return figure(traces, bargap=0.08, **axes)
 
 
 def _term_lines(variable: NumberInput | Output, dash: str, **options: Any) -> list[Trace]:
-    x, degrees = _outlines(variable)
-    return [
-        line(x, y, term.name, Style(term_color(variable, [at]), dash, "circle"), **options)
-        for at, (term, y) in enumerate(zip(variable.terms, degrees, strict=True))
-    ]
+    (x, degrees), lines = _outlines(variable), []
+    for at, (term, y) in enumerate(zip(variable.terms, degrees, strict=True)):
+        drawn = np.convolve(y > 0, np.ones(3), "full")[1:-1] > 0  # not along the floor
+        style = Style(term_color(variable, [at]), dash, "circle")
+        lines.append(line(x[drawn], y[drawn], term.name, style, **options))
+    return lines
 
 
 def _outlines(variable: NumberInput | Output, steps: int = 2) -> tuple[Floats, Floats]:
@@ -132,34 +127,31 @@ def surface_figure(
     y, x = (_steps(model.inputs[index], SURFACE_STEPS) for index in (up, across))
     answers, covered, _ = vary(model, case, {up: y, across: x})
     z = np.where(covered | model.additive, answers, np.nan).reshape(len(y), len(x))
-    smooth = all(isinstance(model.inputs[index], NumberInput) for index in (up, across))
-    hover = {"hovertemplate": "%{z:,.4~g}<extra></extra>", "hoverongaps": False}
-    surface = {"type": "heatmap", "x": x, "y": y, "z": z, "coloraxis": "coloraxis", **hover}
-    if smooth:
+    low, high = np.percentile(np.append(answers, rows[1] if rows else []), [1, 99])
+    low, high = min(low, answers.min()), max(high, answers.max())
+    # Each trace has the scale for itself: Plotly hangs if contours and markers share a colour axis.
+    surface = {"type": "heatmap", "x": x, "y": y, "z": z, "zmin": low, "zmax": high}
+    surface |= {"hovertemplate": "%{z:,.4~g}<extra></extra>", "hoverongaps": False}
+    title = {"text": text(model.target), "side": "right"}
+    surface |= {
+        "colorscale": SCALE,
+        "colorbar": {"title": title, "thickness": 12, "outlinewidth": 0},
+    }
+    if high > low and all(isinstance(model.inputs[index], NumberInput) for index in (up, across)):
         lines = {"color": faded("var(--text)", 0.25), "width": 0.5}
         surface |= {"type": "contour", "ncontours": 20, "line": lines}
-    traces, values = [surface], answers
+    traces = [surface]
     if rows:
         (columns, truth), edge = rows, {"color": faded("var(--text)", 0.6), "width": 0.7}
-        marker = {"color": truth, "coloraxis": "coloraxis", "size": 6, "line": edge}
-        hover = {"hovertemplate": "Actual: %{marker.color:,.4~g}<extra></extra>"}
-        traces.append(points(columns[across], columns[up], "Rows", INK, marker=marker, **hover))
-        values = np.append(answers, np.quantile(truth, [0.02, 0.98]))
-    bar = {
-        "title": {"text": text(model.target), "side": "right"},
-        "thickness": 12,
-        "outlinewidth": 0,
-    }
+        marker = {"color": truth, "colorscale": SCALE, "cmin": low, "cmax": high, "line": edge}
+        hover = "Actual: %{marker.color:,.4~g}<extra></extra>"
+        traces.append(
+            points(columns[across], columns[up], "Rows", INK, marker=marker, hovertemplate=hover)
+        )
     return figure(
         traces,
         xaxis=_axis_of(model.inputs[across], showgrid=False),
         yaxis=_axis_of(model.inputs[up], showgrid=False),
-        coloraxis={
-            "colorscale": SCALE,
-            "cmin": values.min(),
-            "cmax": values.max(),
-            "colorbar": bar,
-        },
         showlegend=False,
         uirevision=f"{across}-{up}",
     )

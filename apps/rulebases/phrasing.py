@@ -54,18 +54,23 @@ def core(variable: Input | Output, terms: Sequence[int]) -> str:
     return f"≈ {first}" if first == last else f"{first} to {last}"
 
 
-def meaning(variable: Input | Output, terms: Sequence[int]) -> str:
-    """ "Fully true ≤ 3, fading to false at 5"."""
-    if isinstance(variable, CategoryInput) or not (values := core(variable, terms)):
-        return ""
+def fading(variable: NumberInput | Output, terms: Sequence[int]) -> tuple[str, str]:
+    """What a run of terms fades to, and where: ("False", "2 and 5")."""
     first, last = variable.terms[terms[0]], variable.terms[terms[-1]]
     bell, closed = isinstance(first, Gaussian), isinstance(variable, Output)
     reach = np.sqrt(2 * np.log(2)) if bell else 1
     ends = [first.peak - reach * first.widths[0]] * (closed or terms[0] > 0)
     ends += [last.peak + reach * last.widths[1]] * (closed or terms[-1] < len(variable.terms) - 1)
+    return "Half true" if bell else "False", " and ".join(map(number, ends))
+
+
+def meaning(variable: Input | Output, terms: Sequence[int]) -> str:
+    """A run of terms in words: fully true up to 3, fading to false at 5."""
+    if isinstance(variable, CategoryInput) or not (values := core(variable, terms)):
+        return ""
     words = values.replace("≤", "up to").replace("≥", "from").replace("≈", "at")
-    fading = "half true" if bell else "fading to false"
-    return f"Fully true {words}, {fading} at {' and '.join(map(number, ends))}"
+    state, ends = fading(variable, terms)
+    return f"Fully true {words}, fading to {state.lower()} at {ends}"
 
 
 def chip(name: str, color: str, title: str = "", hint: str = "") -> str:

@@ -118,7 +118,7 @@ class TableView:
         def rule_entry(index: int) -> str:
             arrows = zip("↔↕", reversed(self.axes), strict=False)
             marks = "".join(arrow for arrow, axis in arrows if axis not in named(index))
-            return RuleView(self.study, index).entry(marks + "…" * (not named(index) <= fixed))
+            return RuleView(self.study, index).entry(marks + " +" * (not named(index) <= fixed))
 
         def rank(index: int) -> tuple[bool, int, bool, float]:
             rule = rules[index]
@@ -151,6 +151,10 @@ class TableView:
             html = entry(wording.answer_name(model, answer), details, color, shade)
             cells.append(Cell(place, html, "answers" if is_known else "answers uncovered"))
         return cells
+
+    @property
+    def otherwise(self) -> str:
+        return wording.answer_name(self.study.model, self.study.model.fallback)
 
     @cached_property
     def selected(self) -> Cell | None:

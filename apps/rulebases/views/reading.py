@@ -9,7 +9,7 @@ from apps.accounts.access import Request, shareable
 from apps.accounts.lists import paginate
 from apps.rulebases.charts import terms_figure
 from apps.rulebases.network import drawing
-from apps.rulebases.phrasing import RuleView, answer_color, chip, meaning, term_color
+from apps.rulebases.phrasing import RuleView, answer_color, chip, core, fading, term_color
 from apps.rulebases.rule_list import RuleFilter
 from apps.rulebases.study import Study
 from apps.rulebases.viewing import Viewing
@@ -58,7 +58,12 @@ def terms(request: Request, pk: int) -> HttpResponse:
     if model.output and not page.has_next():
         cards.append(_card(study, None, None if model.classes else truth))
     ranking = [
-        (model.inputs[i].name, study.importances[i]) for i in study.ranked_inputs[:MOST_LISTED]
+        (
+            model.inputs[i].name,
+            study.importances[i],
+            study.importances[i] / (study.importances.max() or 1),
+        )
+        for i in study.ranked_inputs[:MOST_LISTED]
     ]
     return viewing.render("terms", page=page, cards=cards, ranking=ranking)
 
@@ -77,7 +82,7 @@ def _card(study: Study, index: int | None, cells: Floats | None) -> dict[str, An
         categories = [(names[at], shares[at]) for at in order]
         return card | {"categories": categories, "n_more": len(names) - len(order)}
     terms = [
-        (chip(term.name, term_color(variable, [at])), meaning(variable, [at]))
+        (chip(term.name, term_color(variable, [at])), core(variable, [at]), *fading(variable, [at]))
         for at, term in enumerate(variable.terms)
     ]
     figure = terms_figure(variable, cells)
