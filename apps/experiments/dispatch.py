@@ -1,16 +1,13 @@
 """Keep a few messages in the broker, and send again what was lost. The database has the truth."""
 
-import logging
 from datetime import timedelta
 from typing import Any
 
 from django.db.models import F, Max
 from django.db.models.functions import Now
-from kombu.exceptions import OperationalError
 
 from apps.experiments.models import Run, State, Worker, silent_since
-
-logger = logging.getLogger(__name__)
+from fuzzyweb.celery import send
 
 MAX_LOSSES = 3
 DELIVERY = timedelta(seconds=3)
@@ -30,10 +27,7 @@ def top_up() -> int:
         # Several processes top up at once; whichever changes the state sends the message.
         if not waiting.filter(pk=pk).update(state=State.QUEUED, sent=Now()):
             continue
-        try:
-            perform_run.delay(pk)
-        except (OperationalError, OSError) as error:
-            logger.warning("The broker cannot be reached, so runs wait: %s", error)
+        if not send(perform_run, pk):
             Run.objects.filter(pk=pk, state=State.QUEUED).update(state=State.WAITING)
             break
         sent += 1

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from fuzzyweb.cli.common import EXISTING_FILE, parse_settings, print_json
+from fuzzyweb.cli.reading import read_aloud, reading_options
 
 if TYPE_CHECKING:
     from fuzzyweb.engine.evaluation.scores import Scores
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
 @click.option("--seed", type=click.IntRange(min=0), default=1, show_default=True)
 @click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="Save the model.")
 @click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
+@reading_options
 def command(
     data: Path,
     method: str,
@@ -42,17 +44,16 @@ def command(
     seed: int,
     out: Path | None,
     as_json: bool,
+    reading: dict[str, Any],
 ) -> None:
     """Learn a rule base from DATA, and print its rules and scores."""
-    from fuzzyweb.engine import read_table
-
     if out and any(out.exists() and out.samefile(source) for source in (data, test or data)):
         raise click.BadParameter("the model would overwrite the data.", param_hint="--out")
     if out and not out.parent.is_dir():
         raise click.BadParameter(f"there is no folder {out.parent}.", param_hint="--out")
-    tables = {"train": read_table(data, target=target, task=task)}
+    tables = {"train": read_aloud(data, target=target, task=task, **reading)}
     if test:
-        tables["test"] = read_table(test)
+        tables["test"] = read_aloud(test, **reading)
     result = _fit_with_progress(tables["train"], method, seed, settings)
     model = result.rule_base
     if out:

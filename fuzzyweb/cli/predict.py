@@ -3,21 +3,24 @@
 import csv
 import sys
 from pathlib import Path
+from typing import Any
 
 import click
 
 from fuzzyweb.cli.common import EXISTING_FILE
+from fuzzyweb.cli.reading import read_aloud, reading_options
 
 
 @click.command("predict")
 @click.argument("model", type=EXISTING_FILE)
 @click.argument("data", type=EXISTING_FILE)
-def command(model: Path, data: Path) -> None:
+@reading_options
+def command(model: Path, data: Path, reading: dict[str, Any]) -> None:
     """Print as CSV what MODEL predicts for each row of DATA, and whether a rule covered it."""
-    from fuzzyweb.engine import RuleBase, read_table
+    from fuzzyweb.engine import RuleBase
 
     rule_base = RuleBase.from_json(model.read_bytes())
-    answers, covered, _ = rule_base.infer(rule_base.read(read_table(data)))
+    answers, covered, _ = rule_base.infer(rule_base.read(read_aloud(data, **reading)))
     flags = ("true" if flag else "false" for flag in covered.tolist())
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(["prediction", "covered"])

@@ -2,9 +2,13 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
+
+if TYPE_CHECKING:
+    from fuzzyweb.engine.tables.table import Table
 
 OPTIONS: dict[str, dict[str, Any]] = {
     "sheet": {"metavar": "NAME", "help": "The sheet of a workbook."},
@@ -29,3 +33,13 @@ def reading_options(command: Callable[..., None]) -> Callable[..., None]:
     for name, settings in reversed(OPTIONS.items()):
         click.option(f"--{name}", **settings)(with_reading)
     return with_reading
+
+
+def read_aloud(path: Path, **options: Any) -> "Table":
+    """The table, with a word on standard error about each line that was skipped."""
+    from fuzzyweb.engine import read_table
+
+    table = read_table(path, **options)
+    for note in table.origin.notes:
+        click.echo(f"{path.name}: {note}", err=True)
+    return table

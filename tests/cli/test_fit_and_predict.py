@@ -1,0 +1,84 @@
+"""`fuzzyweb fit` and `fuzzyweb predict`."""
+
+import csv
+import io
+import json
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from fuzzyweb.cli import main
+from fuzzyweb.engine import RuleBase, fit, read_table
+from tests.engine.samples import smooth
+from tests.fixtures.datasets import csv_bytes
+
+
+@pytest.fixture(autouse=True)
+def files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("train.csv").write_bytes(csv_bytes(smooth("regression")))
+    Path("test.csv").write_bytes(csv_bytes(smooth("regression", rows=30, seed=1)))
+    Path("classes.csv").write_bytes(csv_bytes(smooth("classification", labels=("01", "1,5"))))
+    Path("empty.csv").touch()
+
+
+def run(line):
+    return CliRunner().invoke(main, line.split(), catch_exceptions=False)
+
+
+def test_fit_gives_the_librarys_model_and_unrounded_figures():
+    done = run("fit train.csv --method wrl --set labels=3 --seed 4 --test test.csv --json --out m")
+    expected, figures = (
+        fit(read_table("train.csv"), "wrl", seed=4, labels=3),
+        json.loads(done.stdout),
+    )
+    model = expected.rule_base
+    assert RuleBase.from_json(Path("m").read_text()) == model
+    assert figures.pop("seconds") > 0
+    assert figures == {
+        "method": "wrl",
+        "task": "regression",
+        "rules": len(model.rules),
+        "evaluations": expected.evaluations,
+        "train": model.score(read_table("train.csv")),
+        "test": model.score(read_table("test.csv")),
+    }
+
+
+def test_predict_takes_one_row_with_no_target_and_gives_labels_as_written():
+    run("fit classes.csv --out m.json")
+    for row, label in (("0.01,0.02", "01"), ("0.6,0.99", "1,5")):
+        Path("new.csv").write_text(f"b,a\n{row}\n")
+        [answer] = csv.DictReader(io.StringIO(run("predict m.json new.csv").stdout))
+        assert (list(answer), answer["prediction"]) == (["prediction", "covered"], label)
+
+
+def test_a_skipped_line_is_reported_beside_the_output():
+    Path("titled.csv").write_bytes(b"Survey of 2024\n\n" + Path("train.csv").read_bytes())
+    done = run("fit titled.csv --method wm --json")
+    assert "titled.csv: " in done.stderr
+    assert (
+        json.loads(done.stdout)["train"]
+        == json.loads(run("fit train.csv --method wm --json").stdout)["train"]
+    )
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("fit empty.csv", "empty"),
+        ("fit classes.csv --method wm", "wm predicts numbers"),
+        ("fit train.csv --method best", "There is no method “best”"),
+        ("fit train.csv --method wm --set labels=1", "labels"),
+        ("fit train.csv --set colour=red", "no setting “colour”"),
+        ("fit train.csv --set labels", "KEY=VALUE"),
+        ("fit train.csv --target z", "“z”"),
+        ("fit train.csv --out train.csv", "overwrite the data"),
+        ("predict train.csv test.csv", "not a fuzzyweb model"),
+    ],
+)
+def test_bad_input_ends_in_one_message(line, message):
+    done = run(line)
+    assert (done.exit_code > 0, done.stdout) == (True, "")
+    assert message in done.stderr.splitlines()[-1]
