@@ -16,12 +16,15 @@ WIDTH = 64
 class Piece(NamedTuple):
     cells: Floats  # blocks x inputs x WIDTH, on a scale where term t peaks at t
     y: Ints
+    marks: Floats  # blocks x WIDTH: an arbitrary number for each row
 
     @classmethod
-    def of(cls, cells: Floats, y: Ints) -> Self:
+    def of(cls, cells: Floats, y: Ints, seed: int) -> Self:
         """From inputs x rows. The last block is filled up with values that no term reaches."""
         padded = np.pad(cells, ((0, 0), (0, -len(y) % WIDTH)), constant_values=-2)
-        return cls(padded.reshape(len(cells), -1, WIDTH).swapaxes(0, 1).copy(), y.astype(np.int32))
+        blocks = padded.reshape(len(cells), -1, WIDTH).swapaxes(0, 1).copy()
+        marks = np.random.default_rng(seed).random((len(blocks), WIDTH), np.float32)
+        return cls(blocks, y.astype(np.int32), marks)
 
 
 class Wiring(NamedTuple):
@@ -75,22 +78,39 @@ def _match(wiring: Wiring, block: Floats, table: Floats) -> None:
         store(table, rule, degree)
 
 
-@finite_kernel
+@kernel
 def add_by_class(wiring: Wiring, piece: Piece, sums: Floats) -> None:
-    """Add the rows' degrees to the sums, which are rules x classes. Rows are in class order."""
-    table, y = lane_table(len(sums) + len(wiring.conditions), WIDTH), piece.y
-    shares = np.empty(WIDTH, np.float32)
+    """Add each rule's degrees to a column for each class, and to a last one times the marks.
+
+    The rows must be in class order.
+    """
+    n_rules, y = len(sums), piece.y
+    table = lane_table(n_rules + len(wiring.conditions), WIDTH)
+    totals, marked = lane_table(n_rules + 1, WIDTH), lane_table(n_rules, WIDTH)
     for block in range(len(piece.cells)):
         _match(wiring, piece.cells[block], table)
         start, end = block * WIDTH, min((block + 1) * WIDTH, len(y))
         for label in range(y[start], y[end - 1] + 1):
             for row in range(WIDTH):
-                shares[row] = ONE if y[min(start + row, end - 1)] == label else ZERO
-            for rule in range(len(sums)):
-                total = ZERO
-                for row in range(len(shares)):
-                    total += table[rule, row] * shares[row]
-                sums[rule, label] += total
+                totals[n_rules, row] = y[min(start + row, end - 1)] == label
+            for rule in range(n_rules):
+                own = load(table, rule, WIDTH) * load(totals, n_rules, WIDTH)
+                store(totals, rule, load(totals, rule, WIDTH) + own)
+                store(
+                    marked, rule, load(marked, rule, WIDTH) + own * load(piece.marks, block, WIDTH)
+                )
+            if end == len(y) or y[end] != label:
+                _drain(totals, sums[:, label])
+    _drain(marked, sums[:, -1])
+
+
+@finite_kernel
+def _drain(table: Floats, sums: Floats) -> None:
+    for rule in range(len(sums)):
+        total = ZERO
+        for row in range(table.shape[1]):
+            total, table[rule, row] = total + table[rule, row], ZERO
+        sums[rule] += total
 
 
 @kernel

@@ -35,7 +35,7 @@ class Step(NamedTuple):
 
 def search(examples: Examples, settings: MultistepSettings, rng: np.random.Generator) -> Search:
     sample = Sample(examples, settings.labels)
-    progress = Progress(sample, "Step 1")
+    progress, limit = Progress(sample, "Step 1"), settings.rule_limit(sample.n_classes)
     yield from progress.follow(sample.cut())
     steps: list[Step] = []
     first_runs = []
@@ -46,7 +46,7 @@ def search(examples: Examples, settings: MultistepSettings, rng: np.random.Gener
         designs = []
         for _ in range(settings.designs):
             if pool:
-                stage = pittsburgh_stage(sample, pool, settings, rng)
+                stage = pittsburgh_stage(pool, limit, settings, rng)
                 design = yield from progress.follow(stage, share, quietly=True)
             else:
                 evolved, design = yield from one_design(
@@ -55,14 +55,15 @@ def search(examples: Examples, settings: MultistepSettings, rng: np.random.Gener
                 first_runs.append((evolved, design))
             designs.append(design)
             yield progress.report(objective=min(progress.latest.objective, 1 - design.accuracy))
-        steps.append(Step.of(designs, settings.rule_limit(sample.n_classes)))
+        steps.append(Step.of(designs, limit))
 
     chosen = max(range(len(steps)), key=lambda step: _merit(steps[step].best))
     best = steps[chosen].best
+    model = yield from progress.follow(sample.rule_base(best.rules))
     yield progress.report(done=1.0, objective=1 - best.accuracy)
     facts = stage_facts(first_runs) | {"Accuracy after the last step": best.accuracy}
     charts = [*_step_charts(steps, chosen + 1), *island_charts(best.islands)]
-    return Learned(sample.rule_base(best.rules), charts, facts | {"Steps": len(steps)})
+    return Learned(model, charts, facts | {"Steps": len(steps)})
 
 
 def repeatability(designs: int, limit: int, distinct: int) -> float:

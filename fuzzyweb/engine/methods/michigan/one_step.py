@@ -22,12 +22,13 @@ def search(examples: Examples, settings: DesignSettings, rng: np.random.Generato
     progress = Progress(sample, "Seeding")
     yield from progress.follow(sample.cut())
     evolved, design = yield from one_design(sample, settings, rng, progress)
+    model = yield from progress.follow(sample.rule_base(design.rules))
     yield progress.report(done=1.0)
     charts = island_charts(design.islands)
     if evolved.islands.history:
         title = "Michigan stage: island sizes by selection and crossover"
         charts.insert(0, _chart(title, "Rules", evolved.islands, 0, 1))
-    return Learned(sample.rule_base(design.rules), charts, stage_facts([(evolved, design)]))
+    return Learned(model, charts, stage_facts([(evolved, design)]))
 
 
 def one_design(
@@ -41,7 +42,7 @@ def one_design(
     first = michigan_stage(sample, settings, rng)
     evolved = yield from progress.follow(first, share * MICHIGAN_SHARE, quietly)
     pool = yield from progress.follow(pool_of(sample, evolved.rules))
-    second = pittsburgh_stage(sample, pool, settings, rng)
+    second = pittsburgh_stage(pool, settings.rule_limit(sample.n_classes), settings, rng)
     return evolved, (yield from progress.follow(second, share * (1 - MICHIGAN_SHARE), quietly))
 
 

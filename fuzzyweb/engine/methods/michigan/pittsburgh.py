@@ -7,7 +7,7 @@ import numpy as np
 from fuzzyweb.engine.arrays import Floats, Ints
 from fuzzyweb.engine.compiling import kernel
 from fuzzyweb.engine.methods.method import Snapshot
-from fuzzyweb.engine.methods.michigan.sample import Rules, Sample, Work
+from fuzzyweb.engine.methods.michigan.sample import Rules, Work
 from fuzzyweb.engine.methods.michigan.settings import DesignSettings
 from fuzzyweb.engine.methods.michigan.subsets import Pool, error_rates
 from fuzzyweb.engine.search import bits
@@ -29,11 +29,10 @@ class Design(NamedTuple):
 
 
 def pittsburgh_stage(
-    sample: Sample, pool: Pool, settings: DesignSettings, rng: np.random.Generator
+    pool: Pool, limit: int, settings: DesignSettings, rng: np.random.Generator
 ) -> Work[Design]:
     """Find the most accurate subset that keeps to the limit on rules."""
     size, length = ISLANDS * settings.island_size, len(pool.rules.genes)
-    limit = settings.rule_limit(sample.n_classes)
     islands = Islands(rng, size, settings.contest, HANDLINGS)
     population = bits.random_subsets(islands.stream, size, length, min(limit, length))
     penalties = np.where(islands.variants == DEATH, np.inf, FIRST_ADAPTIVE)
@@ -59,9 +58,7 @@ def pittsburgh_stage(
         operators = islands.bounds, islands.crossovers, islands.mutations
         population = _breed(islands.stream, population, elite, pairs, *operators, length)
 
-    chosen = pool.rules.take(bits.members(best))
-    wins, accuracy = yield from sample.wins(chosen)
-    return Design(chosen.take(np.flatnonzero(wins)), accuracy, islands)
+    return Design(pool.rules.take(bits.members(best)), 1 - best_error, islands)
 
 
 @kernel
@@ -114,8 +111,9 @@ def _breed(
                 offspring[child, word] = genes
             # Flipping any bit would mostly add a rule, and so mostly break the limit.
             for _ in range(mutation_count(stream, mutations[island])):
-                if below(stream, 2):
-                    bits.add_one(stream, offspring, child, length)
-                else:
+                move = below(stream, 4)  # drop a rule, exchange one (twice as likely), or add one
+                if move < 3:
                     bits.drop_one(stream, offspring, child)
+                if move > 0:
+                    bits.add_one(stream, offspring, child, length)
     return offspring

@@ -24,16 +24,17 @@ class Rules(NamedTuple):
     classes: Ints
     certainties: Floats
     supports: Floats  # the summed degree of all rows
+    fingerprints: Floats  # equal for rules that have the same degree on every row
 
     def take(self, chosen: Ints) -> Self:
         return self._make(field[chosen] for field in self)
 
     @classmethod
     def union(cls, *parts: "Rules") -> Self:
-        """The distinct rules, in an order that depends on their genes alone."""
+        """The distinct rules. Of those that no row tells apart, the shortest stays."""
         rules = cls._make(map(np.concatenate, zip(*parts, strict=True)))
-        chromosomes = rules.genes.view(f"V{rules.genes[:1].nbytes or 1}").ravel()
-        return rules.take(np.unique(chromosomes, return_index=True)[1])
+        order = np.argsort((rules.genes != IGNORED).sum(axis=1), kind="stable")
+        return rules.take(order[np.unique(rules.fingerprints[order], return_index=True)[1]])
 
 
 class Sample:
@@ -52,7 +53,7 @@ class Sample:
     def cut(self) -> Work[None]:
         for start in range(0, self.n_rows, PIECE):
             rows = self.by_class[start : start + PIECE]
-            self.pieces.append(Piece.of(self.cells(rows), self.examples.y[rows]))
+            self.pieces.append(Piece.of(self.cells(rows), self.examples.y[rows], start))
             yield None
 
     def cells(self, rows: Ints) -> Floats:
@@ -60,14 +61,21 @@ class Sample:
 
     def rules(self, genes: Ints) -> Work[Rules]:
         """Give antecedents their class and grade of certainty (Ishibuchi et al., 1999)."""
-        sums, wiring = np.zeros((len(genes), self.n_classes)), wire(genes)
+        sums, wiring = np.zeros((len(genes), self.n_classes + 1)), wire(genes)
         for piece in self.pieces:
             add_by_class(wiring, piece, sums)
             yield None
+        sums, fingerprints = sums[:, :-1], sums[:, -1]
         largest, total = sums.max(axis=1), sums.sum(axis=1)
         lead = largest - (total - largest) / (self.n_classes - 1)
         certainties = np.divide(lead, total, out=np.zeros(len(genes)), where=total > 0)
-        return Rules(genes, sums.argmax(axis=1), certainties.clip(0, 1).astype(np.float32), total)
+        return Rules(
+            genes,
+            sums.argmax(axis=1),
+            certainties.clip(0, 1).astype(np.float32),
+            total,
+            fingerprints,
+        )
 
     def wins(self, rules: Rules) -> Work[tuple[Ints, float]]:
         """How many rows each rule decides, and the accuracy of the rules together."""
@@ -82,9 +90,11 @@ class Sample:
             yield None
         return wins[order.argsort()], right / self.n_rows
 
-    def rule_base(self, rules: Rules) -> RuleBase:
-        """Class by class, the best supported rule first."""
-        genes, classes, certainties, _ = rules.take(np.lexsort((-rules.supports, rules.classes)))
+    def rule_base(self, rules: Rules) -> Work[RuleBase]:
+        """The rules that decide a row, class by class and the best supported first."""
+        wins, _ = yield from self.wins(rules)
+        rules = rules.take(np.flatnonzero(wins))
+        genes, classes, certainties, *_ = rules.take(np.lexsort((-rules.supports, rules.classes)))
         antecedents = (
             all_of(Condition(i, (term,)) for i, term in enumerate(terms) if term != IGNORED)
             for terms in genes.tolist()
