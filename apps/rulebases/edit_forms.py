@@ -121,16 +121,16 @@ class TermsForm(EditForm):
     def __init__(self, model: RuleBase, data: QueryDict | None, index: int | None) -> None:
         """For the input at `index`, or the output for None."""
         super().__init__(model, data)
-        self.index, self.terms = index, editing.partition(model, index).terms
+        variable = editing.partition(model, index)
+        self.index, self.terms = index, variable.terms
         self.subject = model.target if index is None else model.inputs[index].name
         self.corners = [corner for corner in CORNERS if hasattr(self.terms[0], corner)]
-        shoulders = [] if index is None else [(0, "left"), (len(self.terms) - 1, "right")]
         for at, term in enumerate(self.terms):
             self.fields[f"name-{at}"] = forms.CharField(
                 label=f"Name of {term.name}", initial=term.name, max_length=60
             )
             for corner in self.corners:
-                if (at, corner) not in shoulders:
+                if (at, corner) not in editing.idle_corners(variable):
                     label = f"{CORNERS[corner].title()} of {term.name}"
                     self.fields[f"{corner}-{at}"] = number_field(label, getattr(term, corner))
 

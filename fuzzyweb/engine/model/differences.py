@@ -1,11 +1,12 @@
 """What an edit changed, in sentences."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from fuzzyweb.engine.model import wording
+from fuzzyweb.engine.model.editing import idle_corners
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.model.rules import Rule
-from fuzzyweb.engine.model.variables import NumberInput, Term
+from fuzzyweb.engine.model.variables import NumberInput, Output
 
 CORNERS = {"left": "start", "peak": "peak", "right": "end", "sigma": "width"}
 
@@ -22,9 +23,9 @@ def differences(old: RuleBase, new: RuleBase) -> list[str]:
             lines.append(f"Rule {index + 1} (IF {where}): {changes}")
     for before, after in zip(old.inputs, new.inputs, strict=True):
         if isinstance(before, NumberInput) and isinstance(after, NumberInput):
-            lines += _term_changes(after.name, before.terms, after.terms)
+            lines += _term_changes(after.name, before, after)
     if old.output and new.output:
-        lines += _term_changes(new.target, old.output.terms, new.output.terms)
+        lines += _term_changes(new.target, old.output, new.output)
     if old.threshold != new.threshold:
         first, second = (f"{100 * (model.threshold or 0.5):g}%" for model in (old, new))
         lines.append(f"Threshold for “{new.classes[1]}”: {first} → {second}")
@@ -44,12 +45,13 @@ def _rule_changes(model: RuleBase, old: Rule, new: Rule) -> Iterator[str]:
         yield f"weight {_moved(old.weight, new.weight)}"
 
 
-def _term_changes(name: str, old: Sequence[Term], new: Sequence[Term]) -> Iterator[str]:
-    for before, after in zip(old, new, strict=True):
+def _term_changes(name: str, old: NumberInput | Output, new: NumberInput | Output) -> Iterator[str]:
+    for at, (before, after) in enumerate(zip(old.terms, new.terms, strict=True)):
         changes = [f"renamed “{after.name}”"] if before.name != after.name else []
         for corner, word in CORNERS.items():
-            if getattr(before, corner, 0) != getattr(after, corner, 0):
-                changes.append(f"{word} {_moved(getattr(before, corner), getattr(after, corner))}")
+            first, second = (getattr(term, corner, 0) for term in (before, after))
+            if first != second and (at, corner) not in idle_corners(new):
+                changes.append(f"{word} {_moved(first, second)}")
         if changes:
             yield f"Term “{before.name}” of {name}: {', '.join(changes)}"
 

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from fuzzyweb.engine.errors import InputError, plain_message
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.model.rules import Condition, Join, Rule, all_of
-from fuzzyweb.engine.model.variables import NumberInput, Output
+from fuzzyweb.engine.model.variables import NumberInput, Output, Triangle
 
 
 @contextmanager
@@ -75,6 +75,12 @@ def partition(model: RuleBase, index: int | None) -> NumberInput | Output:
     raise InputError("Only the terms of a number can be changed.")
 
 
+def idle_corners(variable: NumberInput | Output) -> set[tuple[int, str]]:
+    """An input's outer triangles stay at 1 outward, so their outer corners have no effect."""
+    has_shoulders = isinstance(variable, NumberInput) and isinstance(variable.terms[0], Triangle)
+    return {(0, "left"), (len(variable.terms) - 1, "right")} if has_shoulders else set()
+
+
 @_refusing()
 def change_terms(
     model: RuleBase, index: int | None, changes: dict[int, dict[str, Any]]
@@ -84,13 +90,11 @@ def change_terms(
     terms: list[Any] = list(variable.terms)
     for position, fields in changes.items():
         term = terms[position]
-        if index is not None and "peak" in fields and hasattr(term, "left"):
-            # An input's outer corners have no effect, so they just keep out of the peak's way.
-            shift = fields["peak"] - term.peak
-            if position == 0:
-                fields = {"left": min(term.left + shift, fields["peak"])} | fields
-            if position == len(terms) - 1:
-                fields = {"right": max(term.right + shift, fields["peak"])} | fields
+        if "peak" in fields:
+            # A corner that has no effect just keeps out of the peak's way.
+            for corner, outermost in (("left", min), ("right", max)):
+                if (position, corner) in idle_corners(variable):
+                    fields = {corner: outermost(getattr(term, corner), fields["peak"])} | fields
         terms[position] = replace(term, **fields)
     changed: Any = replace(variable, terms=tuple(terms))
     if index is None:

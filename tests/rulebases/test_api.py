@@ -1,0 +1,85 @@
+"""Models and predictions through the REST API."""
+
+from dataclasses import replace
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.test import Client
+
+from apps.accounts.models import ApiToken
+from fuzzyweb.engine import RuleBase, read_table
+from tests.engine.model.random_models import random_model
+
+
+@pytest.fixture
+def api(teammate):
+    token = ApiToken.issue(user=teammate.user, name="script")
+    return Client(headers={"Authorization": f"Bearer {token}"})
+
+
+def predict(api, stored, *rows, **options):
+    return api.post(
+        f"/api/models/{stored.pk}/predict", {"rows": rows, **options}, "application/json"
+    )
+
+
+def test_it_needs_a_token(stored, outsider, link_holder):
+    for path in ("/api/models", f"/api/models/{stored.pk}", f"/api/models/{stored.pk}/export/json"):
+        assert outsider.get(path).status_code == 401
+        assert link_holder(stored).get(path).status_code == 404
+    assert predict(outsider, stored, {"a": 1, "b": 1}).status_code == 401
+
+
+def test_models_are_listed_fetched_exported_and_uploaded(stored, api):
+    listed = api.get("/api/models", {"q": "heights"}).json()
+    assert (listed["count"], listed["items"][0]["owner"]) == (1, "olive")
+    assert api.get("/api/models", {"task": "classification"}).json()["count"] == 0
+    found = api.get(f"/api/models/{stored.pk}").json()
+    assert (found["inputs"], found["sentences"]) == (["a", "b"], repr(stored.rule_base).split("\n"))
+    document = api.get(f"/api/models/{stored.pk}/export/json").content
+    assert RuleBase.from_json(document) == stored.rule_base
+    made = api.post("/api/models", {"file": SimpleUploadedFile("copy.json", document)})
+    assert (made.status_code, made.json()["name"], made.json()["owner"]) == (201, "copy", "theo")
+    assert "no format “exe”" in api.get(f"/api/models/{stored.pk}/export/exe").json()["detail"]
+
+
+def test_predictions_are_the_models_own_and_their_reasons_add_up(stored, api):
+    rows = [{"b": 0.3, "a": "0.7", "extra": [1]}, {"a": None, "b": 12}]
+    answers = predict(api, stored, *rows, explain=True).json()["answers"]
+    expected = stored.rule_base.predict(read_table({"a": [0.7, None], "b": [0.3, 12]}))
+    assert [answer["prediction"] for answer in answers] == expected.tolist()
+    for answer in answers:
+        added = sum(rule["contribution"] for rule in answer["reasons"]["rules"])
+        assert answer["reasons"]["start"] + added == pytest.approx(answer["prediction"])
+    assert len(answers[1]["reasons"]["notes"]) == 2
+
+
+def test_a_class_stays_text_and_comes_with_probabilities(keep, api):
+    model = replace(random_model("weighted_vote", "class", 0), classes=("01", "2", "-1"))
+    (answer,) = predict(api, keep(model), {"a": 0, "b": 0, "c": 0, "d": "p"}).json()["answers"]
+    assert answer["prediction"] == max(answer["probabilities"], key=answer["probabilities"].get)
+    assert list(answer) == ["prediction", "covered", "probabilities"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "reason"),
+    [
+        ([{"a": 1, "b": 1}, {"a": 1}], "Row 2 lacks “b”"),
+        ([{"a": "tall", "b": 1}], "must hold numbers"),
+        ([{"a": [1], "b": {}}], "must hold numbers"),
+        ([{"a": 1, "b": 1}] * 101, "100 rows at most"),
+        ([], "at least 1 item"),
+    ],
+)
+def test_bad_rows_are_refused_with_the_reason(rows, reason, stored, api):
+    response = predict(api, stored, *rows, explain=True)
+    assert response.status_code == 422 and reason in str(response.json()["detail"])
+
+
+def test_a_file_is_predicted_for(stored, api):
+    file = SimpleUploadedFile("new.csv", stored.dataset.content())
+    batch = api.post(f"/api/models/{stored.pk}/batches", {"file": file}).json()
+    assert api.get(f"/api/batches/{batch['id']}").json()["state"] == "finished"
+    content = b"".join(api.get(f"/api/batches/{batch['id']}/download").streaming_content)
+    table = read_table(content)
+    assert table["prediction"].values.tolist() == stored.rule_base.predict(table).tolist()

@@ -1,0 +1,162 @@
+"""Predicting for a file."""
+
+import csv
+import io
+from datetime import timedelta
+
+import numpy as np
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.utils import timezone
+
+from apps.accounts.signals import sweep
+from apps.datasets.fields import TableFile
+from apps.rulebases import answer_sheet, batches, tasks
+from apps.rulebases.answer_sheet import AnswerSheet
+from apps.rulebases.models import Batch, Piece
+from fuzzyweb.engine import read_table
+from tests.engine.model.random_models import random_model
+from tests.fixtures.datasets import csv_bytes
+from tests.rulebases.pages import opened, url
+
+
+def upload(client, stored, content):
+    return client.post(url("use", stored), {"file": SimpleUploadedFile("new.csv", content)})
+
+
+def rows_of(content, separator=","):
+    return list(
+        csv.reader(io.StringIO(content.decode("utf-8-sig"), newline=""), delimiter=separator)
+    )
+
+
+def sheet(model, content, separator=","):
+    return rows_of(b"".join(data for data, _ in AnswerSheet(model, content).pieces()), separator)
+
+
+def downloaded(client):
+    return rows_of(b"".join(opened(client, "download", Batch.objects.get()).streaming_content))
+
+
+def age(seconds):
+    Batch.objects.update(heartbeat=timezone.now() - timedelta(seconds=seconds))
+
+
+@pytest.fixture
+def waiting(stored, owner, monkeypatch):
+    """A large file whose message was lost, because the broker was down."""
+
+    def down(pk):
+        raise OSError
+
+    monkeypatch.setattr(TableFile, "is_large", True)
+    monkeypatch.setattr(answer_sheet, "CELLS_A_PIECE", 250)
+    with monkeypatch.context() as broker:
+        broker.setattr(tasks.predict_batch, "delay", down)
+        upload(owner, stored, stored.dataset.content())
+    return Batch.objects.get()
+
+
+def test_a_file_comes_back_as_written_with_predictions(stored, owner):
+    content = b'id,b,note,a,prediction\n007,0.50,"=1+1, ""x""",0.1,old\n008,NA,plain,-1,old\n'
+    upload(owner, stored, content)
+    header, *rows = downloaded(owner)
+    assert header == ["id", "b", "note", "a", "prediction", "prediction (2)", "covered"]
+    assert [row[:4] for row in rows] == [
+        ["007", "0.50", '\'=1+1, "x"', "0.1"],
+        ["008", "NA", "plain", "-1"],
+    ]
+    assert [float(row[5]) for row in rows] == list(stored.rule_base.predict(read_table(content)))
+    assert [row[6] for row in rows] == ["true", "true"]
+    assert not Piece.objects.filter(attempt=0).exists()
+
+
+def test_a_file_with_decimal_commas_keeps_them(stored):
+    _, row, _ = sheet(stored.rule_base, b"a;b\n0,25;0,5\n0,75;0,1\n", ";")
+    expected = stored.rule_base.explain({"a": 0.25, "b": 0.5}).answer
+    assert row == ["0,25", "0,5", repr(expected).replace(".", ","), "true"]
+
+
+def test_classes_and_uncovered_rows():
+    model = random_model("single_winner", "class", 2)
+    columns = dict(zip("abc", np.random.default_rng(0).uniform(-1, 2, (3, 80)), strict=True))
+    content = csv_bytes(columns | {"d": ["p", "s", "?", "new"] * 20})
+    table, rows = read_table(content), sheet(model, content)[1:]
+    assert [row[-2] for row in rows] == model.predict(table).tolist()
+    assert [row[-1] == "true" for row in rows] == model.covered(table).tolist() != [True] * 80
+
+
+def test_a_long_file_loses_no_digit_and_no_stray_word(stored):
+    count, rng = 30_000, np.random.default_rng(0)
+    columns = {
+        "a": rng.random(count),
+        "b": rng.random(count),
+        "x": [*rng.random(count - 1), "oops"],
+    }
+    columns |= {"order": 10**11 + 3 * np.arange(count), "card": 10**18 + np.arange(count)}
+    content = csv_bytes(columns)
+    given, written = rows_of(content)[1:], sheet(stored.rule_base, content)[1:]
+    assert [row[2:5] for row in written] == [row[2:] for row in given]
+    assert [float(row[0]) for row in written] == columns["a"].tolist()
+
+
+@pytest.mark.parametrize(
+    ("content", "reason"),
+    [(b"a,c\n1,2\n", "lacks: “b”"), (b"a,b\n1,tall\n", "must hold numbers"), (b"", "empty")],
+)
+def test_a_file_that_does_not_suit_is_refused_beside_the_field(content, reason, stored, owner):
+    assert reason in upload(owner, stored, content).context["form"].errors["file"][0]
+    assert not Batch.objects.exists()
+
+
+def test_a_large_file_that_does_not_suit_fails_with_the_reason(stored, owner, monkeypatch):
+    monkeypatch.setattr(TableFile, "is_large", True)
+    upload(owner, stored, b"a,c\n1,2\n")
+    assert "lacks: “b”" in opened(owner, "use", stored).text
+    assert owner.get(url("download", Batch.objects.get())).status_code == 404
+    assert not Piece.objects.exists()
+
+
+def test_the_sweep_sends_a_lost_message_again(waiting, owner):
+    sweep.send(None)
+    assert "Waiting for a worker" in opened(owner, "batch", waiting).text
+    age(60)
+    sweep.send(None)
+    batches.perform(waiting.pk)  # The first message turns up after all.
+    assert len(downloaded(owner)) == 151
+    assert "data-live" not in opened(owner, "batch", waiting).text
+
+
+def test_a_worker_that_wakes_after_its_batch_was_given_away_writes_nothing(
+    waiting, owner, monkeypatch
+):
+    pieces, progress = AnswerSheet.pieces, []
+
+    def freezing(self):
+        monkeypatch.setattr(AnswerSheet, "pieces", pieces)
+        first, *rest = pieces(self)
+        yield first
+        progress.append(opened(owner, "batch", waiting).text)
+        age(60)
+        batches.recover()
+        yield from rest
+
+    monkeypatch.setattr(AnswerSheet, "pieces", freezing)
+    batches.perform(waiting.pk)
+    assert "50 of 150 rows" in progress[0]
+    assert (Batch.objects.get().attempt, Batch.objects.get().n_done) == (2, 150)
+    assert len(downloaded(owner)) == 151
+
+
+def test_a_batch_that_keeps_killing_its_worker_fails(waiting):
+    Batch.objects.update(state="running", attempt=batches.MAX_ATTEMPTS)
+    age(600)
+    batches.recover()
+    assert Batch.objects.get().error == batches.LOST
+    assert not Piece.objects.exists()
+
+
+def test_old_batches_are_forgotten(waiting):
+    Batch.objects.update(created=timezone.now() - timedelta(days=8))
+    batches.recover()
+    assert not Batch.objects.exists() and not Piece.objects.exists()
