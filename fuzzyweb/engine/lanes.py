@@ -14,7 +14,14 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import (
+    intrinsic,
+    lower_builtin,
+    models,
+    overload,
+    register_model,
+    type_callable,
+)
 
 from fuzzyweb.engine.arrays import Floats
 from fuzzyweb.engine.compiling import kernel
@@ -36,10 +43,10 @@ class _Vector(models.PrimitiveModel):
 
 
 @kernel
-def lane_table(rows: int, width: int) -> Floats:
+def lane_table(rows: int, width: int, dtype: Any = np.float32) -> Floats:
     """Zeros for `load` and `store`, which take half the time on rows that start a cache line."""
-    spare = np.zeros(rows * width + CACHE_LINE // 4, np.float32)
-    start = -np.int64(spare.ctypes.data) % CACHE_LINE // 4
+    spare = np.zeros(rows * width + CACHE_LINE // 4, dtype)
+    start = -np.int64(spare.ctypes.data) % CACHE_LINE // spare.itemsize
     return spare[start : start + rows * width].reshape(rows, width)
 
 
@@ -75,6 +82,16 @@ def store(typing: Any, table: Any, row: Any, lanes: Any) -> Any:
     return types.void(table, types.intp, lanes), build
 
 
+def above(value: Any, floor: Any) -> Any:
+    """The value where it is above the floor, and 0 elsewhere, for a number or for lanes."""
+    return value if value > floor else np.float32(0)
+
+
+@overload(above)
+def _above_for_numbers(value: Any, floor: Any) -> Any:
+    return None if isinstance(value, Lanes) else above
+
+
 def _address(context: Any, builder: Any, kind: Any, table: Any, row: Any, lanes: Lanes) -> Any:
     assert kind.dtype == lanes.dtype and kind.layout == "C"
     data = context.make_array(kind)(context, builder, table).data
@@ -108,6 +125,10 @@ def _choose(comparison: str, builder: Any, left: Any, right: Any) -> Any:
     return builder.select(builder.fcmp_ordered(comparison, left, right), left, right)
 
 
+def _keep_above(builder: Any, value: Any, floor: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", value, floor), value, value.type(None))
+
+
 _FUSED = {"flags": ("contract",)}  # a product and a sum may become one instruction
 _teach(operator.add, partial(ir.IRBuilder.fadd, **_FUSED))
 _teach(operator.iadd, partial(ir.IRBuilder.fadd, **_FUSED))
@@ -116,6 +137,7 @@ _teach(operator.mul, partial(ir.IRBuilder.fmul, **_FUSED))
 _teach(operator.truediv, ir.IRBuilder.fdiv)
 _teach(max, partial(_choose, ">"))
 _teach(min, partial(_choose, "<"))
+_teach(above, _keep_above)
 _teach(operator.and_, ir.IRBuilder.and_)
 _teach(operator.or_, ir.IRBuilder.or_)
 _teach(operator.xor, ir.IRBuilder.xor)

@@ -9,8 +9,18 @@ import numpy as np
 
 from fuzzyweb.engine.arrays import Bools, Floats, Ints
 from fuzzyweb.engine.compiling import kernel
+from fuzzyweb.engine.lanes import load, store
 from fuzzyweb.engine.model.centroid import centroids
-from fuzzyweb.engine.model.matching import BLOCK, Circuit, chunks, new_slots, run_block, wire
+from fuzzyweb.engine.model.matching import (
+    ALWAYS,
+    BLOCK,
+    Circuit,
+    chunks,
+    joined,
+    new_slots,
+    run_block,
+    wire,
+)
 from fuzzyweb.engine.model.rules import Rule, conditions
 
 if TYPE_CHECKING:
@@ -48,13 +58,21 @@ class Reasoner:
         answers = np.empty(n_rows, np.intp if n_classes else np.float64)
         covered = np.empty(n_rows, np.bool_)
         shares = np.empty((n_classes, n_rows)) if with_shares and n_classes else None
-        for start, cells in chunks(self.circuit, columns):
-            rows = slice(start, start + cells.shape[1])
-            evidence, covered[rows] = self.reason(*_count(self.circuit, self.tally, cells))
-            answers[rows] = self.decide(evidence)
+        for rows, cells in chunks(self.circuit, columns):
+            evidence, fired = self.reason(*_count(self.circuit, self.tally, cells))
+            count = rows.stop - rows.start  # the last block has rows to spare
+            answers[rows], covered[rows] = self.decide(evidence)[:count], fired[:count]
             if shares is not None:
-                shares[:, rows] = self._shares(evidence)
+                shares[:, rows] = self._shares(evidence[:, :count])
         return Inference(answers, covered, shares)
+
+    def decide(self, evidence: Floats) -> np.ndarray:
+        """Each row's number, or the position of its class."""
+        if not self.model.classes:
+            return evidence
+        if self.model.threshold is None:
+            return _first_largest(evidence)
+        return (self._shares(evidence)[1] > self.model.threshold).astype(np.intp)
 
     def reason(self, totals: Floats, strength: Floats) -> tuple[Floats, Bools]:
         """Each row's number, or each class's evidence for it, and whether a rule covered it."""
@@ -71,12 +89,6 @@ class Reasoner:
                 totals[int(model.fallback), ~covered] = 1.0
                 return totals, covered
         return self._defuzzify(totals)
-
-    def decide(self, evidence: Floats) -> np.ndarray:
-        """Each row's answer, from what `reason` gives."""
-        if self.model.threshold is not None:
-            return self._shares(evidence)[1] > self.model.threshold
-        return evidence.argmax(axis=0) if self.model.classes else evidence
 
     def centroids(self, heights: Floats) -> Floats:
         """The point on the output axis for each column of heights; NaN where there is no area."""
@@ -104,7 +116,7 @@ class Reasoner:
 
 def _fixed_order(rule: Rule) -> tuple[object, ...]:
     named = [(condition.input, condition.terms) for condition in conditions(rule.antecedent)]
-    return named, rule.consequent or 0, rule.weight
+    return rule.consequent or 0, named, rule.weight
 
 
 def tally_of(model: RuleBase, rules: Sequence[Rule]) -> Tally:
@@ -121,21 +133,36 @@ def tally_of(model: RuleBase, rules: Sequence[Rule]) -> Tally:
 
 @kernel
 def _count(circuit: Circuit, tally: Tally, cells: Floats) -> tuple[Floats, Floats]:
-    """Bins x rows, and for each row the sum of the rules' weighted degrees."""
-    n_rows = cells.shape[1]
-    totals, strength = np.zeros((tally.n_bins, n_rows)), np.zeros(n_rows)
+    """Bins x rows, and for each row the sum of the rules' weighted degrees.
+
+    The rules of a bin must be adjacent, so that its total stays in registers.
+    """
+    blocks, (bins, gains, weights, n_bins, keep_largest) = cells.shape[1], tally
+    totals, strength = np.empty((n_bins, blocks * BLOCK)), np.empty(blocks * BLOCK)
     values = new_slots(circuit)
-    for start in range(0, n_rows, BLOCK):
-        size, fired = run_block(circuit, cells, start, values), strength[start:]
-        for rule, slot in enumerate(circuit.slots):
-            total = totals[tally.bins[rule], start:]
-            gain, weight = tally.gains[rule], tally.weights[rule]
-            if tally.keep_largest:
-                for row in range(size):
-                    total[row] = max(total[row], gain * values[slot, row])
-                    fired[row] += weight * values[slot, row]
-            else:
-                for row in range(size):
-                    total[row] += gain * values[slot, row]
-                    fired[row] += weight * values[slot, row]
+    zero = load(values, ALWAYS, BLOCK) * 0
+    for block in range(blocks):
+        run_block(circuit, cells, block, values)
+        fired, rule = zero, np.uint64(0)
+        for index in range(n_bins):
+            total = zero
+            while rule < np.uint64(len(bins)) and bins[rule] == index:
+                degree = joined(circuit.roots, rule, values)
+                gain = degree * gains[rule]
+                total = max(total, gain) if keep_largest else total + gain
+                fired += degree * weights[rule]
+                rule += np.uint64(1)
+            store(totals, index * blocks + block, total)
+        store(strength, block, fired)
     return totals, strength
+
+
+@kernel
+def _first_largest(evidence: Floats) -> Ints:
+    """`argmax(axis=0)`, which numpy does one row at a time."""
+    winners, largest = np.zeros(evidence.shape[1], np.intp), np.full(evidence.shape[1], -np.inf)
+    for index in range(len(evidence)):
+        for row in range(len(winners)):
+            winners[row] = index if evidence[index, row] > largest[row] else winners[row]
+            largest[row] = max(largest[row], evidence[index, row])
+    return winners

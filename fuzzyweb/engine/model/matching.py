@@ -6,22 +6,25 @@ block of rows at a time, into a slot of its own.
 
 from collections.abc import Iterator, Sequence
 from functools import reduce
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from fuzzyweb.engine.arrays import Floats, Ints
-from fuzzyweb.engine.compiling import kernel
+from fuzzyweb.engine.compiling import inline, kernel
+from fuzzyweb.engine.lanes import lane_table, load, store
 from fuzzyweb.engine.model.membership import VERTICAL, distance, gaussian, triangular
 from fuzzyweb.engine.model.rules import Antecedent, Condition, conditions
 from fuzzyweb.engine.model.variables import CategoryInput, Gaussian, Input, NumberInput
 
 Conjunction = Literal["minimum", "product"]
+Pair = tuple[int, int, int]  # an operator and two slots
 
 TRIANGLE, GAUSSIAN, CATEGORY = range(3)
 MINIMUM, PRODUCT, MAXIMUM = range(3)
 ALWAYS = 0  # the slot that holds 1; the conditions' slots follow it, and then the joins'
-BLOCK = 128
+BLOCK = 16  # rows; a slot is then a few vector registers, and all slots fit the nearest cache
+FEWEST_BLOCKS = 32
 CHUNK_CELLS = 2**16
 LARGEST = 1e300
 
@@ -33,7 +36,7 @@ class Circuit(NamedTuple):
     sides: Floats  # for each condition: first peak, last peak, rising slope, falling slope
     members: Floats  # 1 for each category that a condition names, else 0
     joins: Ints  # for each join: its operator and two slots
-    slots: Ints  # the slot of each antecedent
+    roots: Ints  # for each antecedent its last join, which is used at once and needs no slot
 
 
 def wire(
@@ -41,20 +44,23 @@ def wire(
 ) -> Circuit:
     distinct = dict.fromkeys(c for antecedent in antecedents for c in conditions(antecedent))
     condition_slots = {condition: slot for slot, condition in enumerate(distinct, 1)}
-    join_slots: dict[tuple[int, int, int], int] = {}
+    join_slots: dict[Pair, int] = {}
     operators = {"and": MINIMUM if conjunction == "minimum" else PRODUCT, "or": MAXIMUM}
 
-    def slot_of(antecedent: Antecedent) -> int:
+    def slot_for(join: Pair) -> int:
+        operator, a, b = join
+        if (operator, b) == (MINIMUM, ALWAYS):
+            return a
+        return join_slots.setdefault(join, 1 + len(distinct) + len(join_slots))
+
+    def last_join(antecedent: Antecedent) -> Pair:
         if isinstance(antecedent, Condition):
-            return condition_slots[antecedent]
+            return MINIMUM, condition_slots[antecedent], ALWAYS
         operator = operators[antecedent.operator]
+        parts = [last_join(part) for part in antecedent.parts] or [(MINIMUM, ALWAYS, ALWAYS)]
+        return reduce(lambda a, b: (operator, slot_for(a), slot_for(b)), parts)
 
-        def join(a: int, b: int) -> int:
-            return join_slots.setdefault((operator, a, b), 1 + len(distinct) + len(join_slots))
-
-        return reduce(join, map(slot_of, antecedent.parts)) if antecedent.parts else ALWAYS
-
-    slots = [slot_of(antecedent) for antecedent in antecedents]
+    roots = [last_join(antecedent) for antecedent in antecedents]
     used = {index: place for place, index in enumerate(sorted({c.input for c in distinct}))}
     tests, sides = np.zeros((len(distinct), 3), np.int64), np.zeros((len(distinct), 4))
     members: list[bool] = []
@@ -73,7 +79,7 @@ def wire(
         sides,
         np.array(members, np.float64),
         np.array(list(join_slots), np.int64).reshape(-1, 3),
-        np.array(slots, np.int64),
+        np.array(roots, np.int64).reshape(-1, 3),
     )
 
 
@@ -85,73 +91,84 @@ def sides_of(variable: NumberInput, terms: Sequence[int]) -> tuple[float, float,
     return first.peak, last.peak, 0.0 if open_below else rise, 0.0 if open_above else fall
 
 
-def chunks(circuit: Circuit, columns: Sequence[Floats]) -> Iterator[tuple[int, Floats]]:
-    """The circuit's inputs side by side, in pieces that stay in the cache, each with its start."""
-    n_rows, size = len(columns[0]), max(BLOCK, CHUNK_CELLS // max(len(circuit.inputs), 1))
+def chunks(circuit: Circuit, columns: Sequence[Floats]) -> Iterator[tuple[slice, Floats]]:
+    """Runs of rows that stay in the cache, each with its cells as inputs x blocks x BLOCK."""
+    n_rows, n_inputs = len(columns[0]), len(circuit.inputs)
+    size = BLOCK * max(FEWEST_BLOCKS, CHUNK_CELLS // BLOCK // max(n_inputs, 1))
     for start in range(0, n_rows, size):
-        cells = np.empty((len(circuit.inputs), min(size, n_rows - start)))
-        for place, index in enumerate(circuit.inputs):
-            cells[place] = columns[index][start : start + size]
-        yield start, cells
+        count = min(size, n_rows - start)
+        blocks = -(-count // BLOCK)
+        cells = np.empty((n_inputs, blocks * BLOCK))
+        for place, index in enumerate(circuit.inputs.tolist()):
+            cells[place, :count] = columns[index][start : start + count]
+        _fill_in(cells, count, circuit.fills)
+        yield slice(start, start + count), cells.reshape(n_inputs, blocks, BLOCK)
 
 
 def degrees(circuit: Circuit, columns: Sequence[Floats]) -> Floats:
     """Antecedents x rows."""
-    matched = np.empty((len(circuit.slots), len(columns[0])))
-    for start, cells in chunks(circuit, columns):
-        _copy_degrees(circuit, cells, matched, start)
+    matched = np.empty((len(circuit.roots), len(columns[0])))
+    for rows, cells in chunks(circuit, columns):
+        _copy_degrees(circuit, cells, matched, rows.start)
     return matched
 
 
 @kernel
-def _copy_degrees(circuit: Circuit, cells: Floats, matched: Floats, offset: int) -> None:
-    values = new_slots(circuit)
-    for start in range(0, cells.shape[1], BLOCK):
-        size = run_block(circuit, cells, start, values)
-        for index, slot in enumerate(circuit.slots):
-            source, target = values[slot], matched[index, offset + start :]
-            for row in range(size):
-                target[row] = source[row]
+def _fill_in(cells: Floats, count: int, fills: Floats) -> None:
+    """Missing cells, and those past the last row, get their input's fill."""
+    for place, fill in enumerate(fills):
+        for row in range(cells.shape[1]):
+            x = cells[place, row]
+            is_missing = np.isnan(x) | (row >= count)
+            cells[place, row] = fill if is_missing else min(max(x, -LARGEST), LARGEST)
 
 
 @kernel
+def _copy_degrees(circuit: Circuit, cells: Floats, matched: Floats, offset: int) -> None:
+    values, root = new_slots(circuit), lane_table(1, BLOCK, np.float64)
+    for block in range(cells.shape[1]):
+        run_block(circuit, cells, block, values)
+        start = offset + block * BLOCK
+        for index in range(len(circuit.roots)):
+            store(root, 0, joined(circuit.roots, index, values))
+            for row in range(min(BLOCK, matched.shape[1] - start)):
+                matched[index, np.uint64(start + row)] = root[0, row]
+
+
+@inline
 def new_slots(circuit: Circuit) -> Floats:
-    values = np.empty((1 + len(circuit.tests) + len(circuit.joins), BLOCK))
+    values = lane_table(1 + len(circuit.tests) + len(circuit.joins), BLOCK, np.float64)
     for row in range(BLOCK):
         values[ALWAYS, row] = 1.0
     return values
 
 
-@kernel
-def run_block(circuit: Circuit, cells: Floats, start: int, values: Floats) -> int:
-    """Fill every slot for the block of rows at `start`, and return how many rows it has."""
-    size = min(BLOCK, cells.shape[1] - start)
+@inline
+def run_block(circuit: Circuit, cells: Floats, block: int, values: Floats) -> None:
+    """Fill every slot for one block of rows."""
     tests, sides, members, joins = circuit.tests, circuit.sides, circuit.members, circuit.joins
-    for place, fill in enumerate(circuit.fills):
-        x = cells[place, start:]
-        for row in range(size):
-            x[row] = fill if np.isnan(x[row]) else min(max(x[row], -LARGEST), LARGEST)
     for test in range(len(tests)):
-        x, slot = cells[tests[test, 0], start:], 1 + test
-        first, last, rise, fall = sides[test, 0], sides[test, 1], sides[test, 2], sides[test, 3]
+        place, slot = tests[test, 0], np.uint64(1 + test)
+        if tests[test, 1] == CATEGORY:
+            for row in range(BLOCK):
+                values[slot, row] = members[tests[test, 2] + int(cells[place, block, row])]
+            continue
+        x = load(cells, place * cells.shape[1] + block, BLOCK)
+        away = distance(x, sides[test, 0], sides[test, 1], sides[test, 2], sides[test, 3])
         if tests[test, 1] == TRIANGLE:
-            for row in range(size):
-                values[slot, row] = triangular(distance(x[row], first, last, rise, fall))
-        elif tests[test, 1] == GAUSSIAN:
-            for row in range(size):
-                values[slot, row] = gaussian(distance(x[row], first, last, rise, fall))
+            store(values, slot, triangular(away))
         else:
-            for row in range(size):
-                values[slot, row] = members[tests[test, 2] + int(x[row])]
+            store(values, slot, away)
+            for row in range(BLOCK):
+                values[slot, row] = gaussian(values[slot, row])
     for join in range(len(joins)):
-        slot, a, b = 1 + len(tests) + join, joins[join, 1], joins[join, 2]
-        if joins[join, 0] == MINIMUM:
-            for row in range(size):
-                values[slot, row] = min(values[a, row], values[b, row])
-        elif joins[join, 0] == PRODUCT:
-            for row in range(size):
-                values[slot, row] = values[a, row] * values[b, row]
-        else:
-            for row in range(size):
-                values[slot, row] = max(values[a, row], values[b, row])
-    return size
+        store(values, 1 + len(tests) + join, joined(joins, join, values))
+
+
+@inline
+def joined(joins: Ints, join: int, values: Floats) -> Any:
+    """The degrees of one join, or of one root, as lanes."""
+    a, b = load(values, joins[join, 1], BLOCK), load(values, joins[join, 2], BLOCK)
+    if joins[join, 0] == MINIMUM:
+        return min(a, b)
+    return a * b if joins[join, 0] == PRODUCT else max(a, b)

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from fuzzyweb.engine.compiling import inline
+from fuzzyweb.engine.lanes import above
 
 ZERO, HALF, ONE = np.float32(0), np.float32(0.5), np.float32(1)
 VERTICAL = np.float32(3e38)  # the slope of a side with no width
@@ -29,8 +30,7 @@ def distance(x: Any, first_peak: Any, last_peak: Any, rise: Any, fall: Any) -> A
 
 @inline
 def triangular(widths_away: Any) -> Any:
-    degree = ONE - widths_away
-    return degree if degree > FAINT else ZERO
+    return above(ONE - widths_away, FAINT)
 
 
 @inline

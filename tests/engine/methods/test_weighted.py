@@ -119,5 +119,5 @@ def test_a_budget_is_spent_exactly(method, budget):
 
 def test_rows_that_fire_too_many_rules_are_refused(monkeypatch):
     monkeypatch.setattr(firings, "MAX_ENTRIES", 50)
-    with pytest.raises(InputError, match="too many rules.*compact"):
+    with pytest.raises(InputError, match=r"too many rules.*compact"):
         fit(table_of(smooth("regression")), "alm")

@@ -35,7 +35,7 @@ class Judge(NamedTuple):
 
 @kernel
 def fitness(judge: Judge, population: Floats, cooperators: Floats) -> Floats:
-    """Each individual's least sum of squared errors with any cooperator; infinite past the budget."""
+    """Each individual's least squared error with any cooperator; infinite past the budget."""
     costs, errors = np.full(len(population), np.inf), np.empty(WIDTH)
     genes, sums = lane_table(len(judge.owners), WIDTH), lane_table(2 * judge.owners[-1] + 3, WIDTH)
     for start in range(0, len(population), WIDTH):
