@@ -14,12 +14,14 @@ from apps.datasets.models import DatasetVersion
 from apps.experiments import launching
 from apps.experiments.models import Experiment, Run, State
 from apps.experiments.progress import progress_of
+from apps.experiments.results.api import router as results_router
 from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.evaluation.definition import MAX_CONTENDERS, Contender
 from fuzzyweb.engine.evaluation.learners import LEARNERS
 from fuzzyweb.engine.tables.folds import Validation
 
 router = Router(tags=["experiments"])
+router.add_router("", results_router)
 
 Value = bool | int | float | str | None
 

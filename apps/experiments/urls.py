@@ -13,6 +13,12 @@ urlpatterns = [
     path("experiments/", lists.index, name="list"),
     path("experiments/new/", launch.new, name="new"),
     path("experiments/<int:pk>/", results.detail, name="detail"),
+    *(
+        path(f"experiments/<int:pk>/table.{e}", results.table, {"extension": e}, f"table_{e}")
+        for e in ("csv", "md", "tex")
+    ),
+    path("experiments/<int:pk>/predictions.csv", results.predictions, name="predictions"),
+    path("experiments/<int:pk>/bundle.zip", results.bundle, name="bundle"),
     path("experiments/<int:pk>/runs/", lists.runs, name="runs"),
     path("experiments/<int:pk>/clone/", launch.clone, name="clone"),
     path("experiments/<int:pk>/extend/", launch.extend, name="extend"),

@@ -49,6 +49,11 @@ class Ranking:
         return min(readable, key=lambda each: size(each.rules, each.conditions), default=None)
 
     @property
+    def offered(self) -> Place | None:
+        """The rule base to use: the smallest that is as good as the best, or else the best one."""
+        return self.smallest or next((each for each in self.places if each.rules is not None), None)
+
+    @property
     def cliques(self) -> list[tuple[float, float]]:
         """The widest ranges of mean ranks in which no two differ: the bars of Demšar's chart."""
         if self.critical_difference is None or self.friedman_p is None:

@@ -82,6 +82,15 @@ class Standings:
         return [row for row in self.rows if row.test]
 
     @property
+    def trade_offs(self) -> list[Standing]:
+        """The rule bases that none as small does better than, the smallest first."""
+        front: list[Standing] = []
+        for row in self.compared:
+            if row.rules is not None and (not front or row.rules < (front[0].rules or 0)):
+                front.insert(0, row)
+        return front
+
+    @property
     def unseen_winner(self) -> Standing | None:
         gains = [(self.metric.sign * row.unseen.mean, row) for row in self.rows if row.unseen]
         return max(gains, key=lambda pair: pair[0])[1] if gains else None

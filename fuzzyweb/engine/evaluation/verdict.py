@@ -76,7 +76,7 @@ class _Words:
             )
         elif smallest:
             yield f"Its rule base has {_rules(smallest)}."
-        elif readable := next((each for each in self.others if each.rules is not None), None):
+        elif readable := self.ranking.offered:
             behind = ", but it is behind by more than chance" if self.ranking.test else ""
             yield (
                 f"The best rule base is that of {readable.contender.label}, with"

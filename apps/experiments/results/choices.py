@@ -1,0 +1,38 @@
+"""What the reader has chosen to see. It is all in the address, so a link shows the same."""
+
+from dataclasses import asdict, dataclass, fields
+from typing import Self
+
+from django.http import QueryDict
+from django.utils.http import urlencode
+
+
+@dataclass(frozen=True)
+class Choices:
+    """Each is a word or a position from 1. One that does not suit the experiment is ignored."""
+
+    metric: str = ""
+    dataset: str = ""
+    sort: str = ""  # a column, after a minus for the reverse order
+    x: str = ""  # of the convergence chart
+    objective: str = ""
+    positive: str = ""
+    confusion: str = ""  # whose matrix is shown
+
+    @classmethod
+    def of(cls, query: QueryDict) -> Self:
+        return cls(*(query.get(field.name, "")[:30] for field in fields(cls)))
+
+    def query(self, **changes: object) -> str:
+        chosen = asdict(self) | changes
+        return "?" + urlencode({name: value for name, value in chosen.items() if value})
+
+    @property
+    def without(self) -> dict[str, str]:
+        """For each choice, the query to which a control adds its own value."""
+        return {name: self.query(**{name: ""}) for name in asdict(self)}
+
+
+def position(choice: str, count: int, default: int = 0) -> int:
+    """The chosen one of `count` things, from 0."""
+    return int(choice) - 1 if choice.isdecimal() and 0 < int(choice) <= count else default

@@ -1,0 +1,113 @@
+"""How each class fares, by the out-of-fold predictions of the compared folds."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from apps.accounts import charts
+from apps.accounts.charts import Figure, Style
+from apps.experiments.errors_made import class_rows
+from apps.experiments.models import Experiment, RunDetail
+from apps.experiments.results.choices import Choices, position
+from apps.experiments.results.looks import GUIDE, MOST_LINES
+from apps.experiments.results.outcomes import Outcomes
+from fuzzyweb.engine.evaluation.classes import Detection, detection, pooled
+from fuzzyweb.engine.evaluation.definition import Cell
+from fuzzyweb.engine.evaluation.running import Predictions
+from fuzzyweb.engine.evaluation.standings import Standing, Standings, Trial
+
+MOST_RUNS = 300
+MOST_PREDICTIONS = 500_000
+MOST_RECALLS = 12  # classes across the table of recalls
+
+
+def by_class(
+    experiment: Experiment, found: Outcomes, dataset: int, styles: Sequence[Style], choices: Choices
+) -> dict[str, Any] | None:
+    table, version = found.comparison.tables[dataset], experiment.versions[dataset]
+    if version.task != "classification" or not table.trials:
+        return None
+    rows, labels = table.compared, version.table()[version.target].labels
+    trials, passes = _affordable(table, experiment.plan.validation.per_repeat, version.n_rows)
+    predictions = _predictions(found, dataset, rows, trials)
+    matrices = {p: class_rows(own.actual, own.answers, labels) for p, own in predictions.items()}
+    shown = position(choices.confusion, len(table.rows), rows[0].position)
+    shown = shown if shown in matrices else rows[0].position
+    context = {
+        "labels": labels,
+        "passes": passes,
+        "partial": len(trials) < len(table.trials),
+        "rows": rows,
+        "shown": shown,
+        "matrix": matrices[shown],
+    }
+    if len(labels) != 2:
+        recalls = [(row, matrices[row.position][: len(labels)]) for row in rows]
+        return context | {"recalls": recalls if len(labels) <= MOST_RECALLS else None}
+    rarer = int(matrices[shown][1].rows <= matrices[shown][0].rows)
+    positive = position(choices.positive, 2, rarer)
+    detections = [(row, detection(predictions[row.position], positive)) for row in rows]
+    # The majority class gets the same score in every row, which makes no curve.
+    drawn = [each for each in detections if each[0].contender.method != "mean"][:MOST_LINES]
+    return context | {
+        "positive": positive,
+        "positive_label": labels[positive],
+        "detections": detections,
+        "roc": _roc(drawn, styles),
+        "calibration": _calibration(drawn, styles),
+    }
+
+
+def _affordable(table: Standings, per_repeat: int, n_rows: int) -> tuple[list[Trial], int]:
+    """Whole passes over the rows, each of one repeat and seed: as many as a page has time for."""
+    passes = defaultdict(list)
+    for fold, seed in table.trials:
+        passes[seed, fold // per_repeat].append((fold, seed))
+    most = min(MOST_RUNS // per_repeat, MOST_PREDICTIONS // n_rows) // len(table.compared)
+    kept = sorted(passes)[: max(most, 1)]
+    return [trial for each in kept for trial in passes[each]], len(kept)
+
+
+def _predictions(
+    found: Outcomes, dataset: int, rows: Sequence[Standing], trials: Sequence[Trial]
+) -> dict[int, Predictions]:
+    runs = {
+        row.position: [found.runs[Cell(dataset, row.position, *trial)].pk for trial in trials]
+        for row in rows
+    }
+    details = RunDetail.objects.filter(run__in=[pk for own in runs.values() for pk in own])
+    stored: dict[int, Any] = dict(details.values_list("run", "predictions"))
+    return {p: pooled([Predictions.from_bytes(stored[pk]) for pk in own]) for p, own in runs.items()}
+
+
+def _roc(drawn: Sequence[tuple[Standing, Detection]], styles: Sequence[Style]) -> Figure:
+    traces = [
+        charts.line(*np.round(each.roc, 4), row.contender.label, styles[row.position])
+        for row, each in drawn
+    ]
+    return _square(traces, "Other rows flagged (false positive rate)", "Rows found (recall)")
+
+
+def _calibration(drawn: Sequence[tuple[Standing, Detection]], styles: Sequence[Style]) -> Figure:
+    traces = []
+    for row, each in drawn:
+        (predicted, observed, counts), style = each.calibration, styles[row.position]
+        sizes = (4 + 12 * np.sqrt(counts / counts.sum())).round(1)
+        look = {
+            "mode": "lines+markers",
+            "marker": style.marker | {"size": sizes, "opacity": 1},
+            "text": counts,
+            "hovertemplate": "%{text} predictions of about %{x}: %{y} were positive",
+        }
+        traces.append(charts.line(predicted, observed, row.contender.label, style, **look))
+    return _square(traces, "Predicted chance", "Share that was positive")
+
+
+def _square(traces: list[charts.Trace], x_title: str, y_title: str) -> Figure:
+    diagonal = charts.line([0, 1], [0, 1], "", GUIDE, hoverinfo="skip", showlegend=False)
+    diagonal["line"] |= {"width": 1}
+    shares = {"range": [-0.02, 1.02], "tickformat": ".0%"}
+    axes = {"xaxis": charts.axis(x_title, **shares), "yaxis": charts.axis(y_title, **shares)}
+    return charts.figure([diagonal, *traces], showlegend=True, **axes)

@@ -1,0 +1,57 @@
+"""The mean ranks over the datasets."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from apps.accounts import charts
+from apps.accounts.charts import Style
+from apps.experiments.results.looks import GUIDE, ROW_HEIGHT, Drawn, name_axis
+from fuzzyweb.engine.evaluation.ranking import Ranking
+
+
+def by_rank(ranking: Ranking, styles: Sequence[Style]) -> Drawn | None:
+    """Demšar's critical-difference chart, with the names down one side."""
+    if ranking.critical_difference is None:
+        return None
+    places, bars = ranking.places, ranking.cliques
+    foot = len(places) - 0.25 + 0.35 * np.arange(len(bars) + 1)
+    ranks, rows = np.array([place.rank for place in places]).round(4), range(len(places))
+    faint = {"color": "var(--line-strong)", "width": 1}
+    elbows = [((0.8, r, r), (row, row, foot[-1])) for row, r in enumerate(ranks.tolist())]
+    groups = [(np.round([a - 0.02, b + 0.02], 4), (y, y)) for (a, b), y in zip(bars, foot, strict=False)]
+    marker = {"color": [styles[place.position].color for place in places], "size": 11}
+    span = {"x0": 1, "x1": 1 + ranking.critical_difference, "y0": -0.9, "y1": -0.9}
+    title = {"text": f"Critical difference: {ranking.critical_difference:.2f}"}
+    figure = charts.figure(
+        [
+            _strokes(elbows, faint),
+            _strokes(groups, {"color": "var(--text)", "width": 4}),
+            charts.points(ranks, rows, "", GUIDE, marker=marker, hoverinfo="x"),
+        ],
+        xaxis=charts.axis(
+            "Mean rank (lower is better)",
+            range=[0.8, len(places) + 0.2],
+            dtick=len(places) // 15 + 1,
+            showgrid=False,
+            ticks="outside",
+        ),
+        yaxis=name_axis([place.contender.label for place in places]) | {"range": [foot[-1], -1.7]},
+        shapes=[
+            {
+                "type": "line",
+                **span,
+                "line": {"color": "var(--accent)", "width": 2},
+                "label": title | {"textposition": "start"},
+            }
+        ],
+        showlegend=False,
+    )
+    return Drawn(figure, height=int(70 + ROW_HEIGHT * (foot[-1] + 1.7)))
+
+
+def _strokes(paths: Sequence[tuple[Any, Any]], line: dict[str, Any]) -> charts.Trace:
+    """Several lines as one trace."""
+    x, y = ([point for path in paths for point in (*path[axis], None)] for axis in (0, 1))
+    return charts.line(x, y, "", GUIDE, line=line, hoverinfo="skip")

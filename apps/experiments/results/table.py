@@ -1,0 +1,76 @@
+"""The table of methods on one dataset, in the reader's order."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from apps.experiments.results.choices import Choices
+from apps.experiments.results.outcomes import Outcomes
+from fuzzyweb.engine.evaluation.definition import Cell
+from fuzzyweb.engine.evaluation.verdict import p_text
+from fuzzyweb.engine.evaluation.significance import LEVEL
+from fuzzyweb.engine.evaluation.standings import Standing, Standings
+
+SCORES = ("test", "unseen", "train")
+# Each column's heading, and what it sorts by.
+COLUMNS: dict[str, tuple[str, Callable[[Standing], Any]]] = {
+    "rank": ("Rank", lambda row: row.rank),
+    "method": ("Method", lambda row: (row.contender.method, row.position)),
+    "test": ("Test", lambda row: row.test and row.test.mean),
+    "p": ("Against the best", lambda row: row.p_value),
+    "unseen": ("Unseen inputs", lambda row: row.unseen and row.unseen.mean),
+    "train": ("Training", lambda row: row.train and row.train.mean),
+    "rules": ("Rules", lambda row: row.rules),
+    "conditions": ("Conditions", lambda row: row.conditions),
+    "coverage": ("Coverage", lambda row: row.coverage),
+    "time": ("Time", lambda row: row.seconds),
+    "runs": ("Runs", lambda row: row.done),
+}
+
+
+class Heading(NamedTuple):
+    title: str
+    query: str  # that sorts by it, or reverses the order
+    order: str
+
+
+class Line(NamedTuple):
+    standing: Standing
+    scores: dict[str, list[str]]  # each as its mean and any spread
+    p: str
+    is_behind: bool
+    model: int | None  # the rule base that was fitted on all rows
+
+
+def methods_table(found: Outcomes, dataset: int, choices: Choices) -> dict[str, Any]:
+    table = found.comparison.tables[dataset]
+    shown = [
+        name
+        for name, (_, key) in COLUMNS.items()
+        if name in ("rank", "test") or any(key(row) is not None for row in table.rows)
+    ]
+    sort = choices.sort if choices.sort.removeprefix("-") in shown else "rank"
+    key, rows = COLUMNS[sort.removeprefix("-")][1], table.rows
+    known = sorted((row for row in rows if key(row) is not None), key=key, reverse=sort[0] == "-")
+    ordered = known + [row for row in rows if key(row) is None]
+    return {
+        "columns": {name: _heading(name, table, sort, choices) for name in shown},
+        "lines": [_line(row, table, model_for_use(found, dataset, row.position)) for row in ordered],
+    }
+
+
+def model_for_use(found: Outcomes, dataset: int, contender: int) -> int | None:
+    run = found.runs.get(Cell(dataset, contender, None, found.comparison.definition.first_seed))
+    return run.rule_base if run else None
+
+
+def _heading(name: str, table: Standings, sort: str, choices: Choices) -> Heading:
+    title = COLUMNS[name][0] + (f" {table.metric.title}" if name == "test" else "")
+    order = {name: "ascending", f"-{name}": "descending"}.get(sort, "")
+    return Heading(title, choices.query(sort=f"-{name}" if sort == name else name), order)
+
+
+def _line(row: Standing, table: Standings, model: int | None) -> Line:
+    scores = {name: getattr(row, name) for name in SCORES}
+    rounded = {n: table.metric.rounded(s.mean, s.spread) if s else [] for n, s in scores.items()}
+    is_behind = row.p_value is not None and row.p_value < LEVEL
+    return Line(row, rounded, "" if row.p_value is None else p_text(row.p_value), is_behind, model)
