@@ -10,6 +10,7 @@ import click
 
 from fuzzyweb.cli.batch import jobs_option, json_option, load, perform_with_progress
 from fuzzyweb.cli.common import EXISTING_FILE, print_json
+from fuzzyweb.cli.reading import reading_options
 
 if TYPE_CHECKING:
     from fuzzyweb.engine.evaluation.bundle import Source
@@ -47,6 +48,7 @@ if TYPE_CHECKING:
     type=click.Path(dir_okay=False, path_type=Path),
     help="Also fit all rows, and save the data, scores and models as a zip file.",
 )
+@reading_options
 @jobs_option
 @json_option
 def command(
@@ -56,6 +58,7 @@ def command(
     metric: str | None,
     layout: str,
     bundle: Path | None,
+    reading: dict[str, Any],
     jobs: int | None,
     as_json: bool,
     **choices: Any,
@@ -68,9 +71,9 @@ def command(
 
     if bundle and (bundle.exists() or not bundle.parent.is_dir()):
         raise click.BadParameter("name a new file in a folder that exists.", param_hint="--bundle")
-    files = [_read(path, data, target=target, task=task) for path in data]
+    files = [_read(path, data, target=target, task=task, **reading) for path in data]
     if choices["test"]:
-        files.append(_read(choices["test"], data))
+        files.append(_read(choices["test"], data, **reading))
     sources, contents, tables = map(list, zip(*files, strict=True))
     test_source, test = (sources.pop(), tables.pop()) if choices["test"] else (None, None)
     if len({source.sha256 for source in sources}) < len(sources):
@@ -106,10 +109,12 @@ def _read(path: Path, among: Sequence[Path], **options: Any) -> tuple[Source, by
     name = path.stem if sum(other.stem == path.stem for other in among) < 2 else str(path)
     try:
         table = read_table(content := load(path), **options)
-        if options:
+        if "target" in options:  # A test file may have a single row.
             table.require_learnable()
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
+    for note in table.origin.notes:
+        click.echo(f"{path.name}: {note}", err=True)
     about = {"name": name, "filename": path.name, "sha256": checksum(content)}
     return (
         Source(**about, task=table.task or "regression", options=Options(**options)),

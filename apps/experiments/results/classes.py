@@ -8,7 +8,7 @@ import numpy as np
 
 from apps.accounts import charts
 from apps.accounts.charts import Figure, Style
-from apps.experiments.errors_made import class_rows
+from apps.experiments.errors_made import _classes as class_rows
 from apps.experiments.models import Experiment, RunDetail
 from apps.experiments.results.choices import Choices, position
 from apps.experiments.results.looks import GUIDE, MOST_LINES
@@ -79,7 +79,9 @@ def _predictions(
     }
     details = RunDetail.objects.filter(run__in=[pk for own in runs.values() for pk in own])
     stored: dict[int, Any] = dict(details.values_list("run", "predictions"))
-    return {p: pooled([Predictions.from_bytes(stored[pk]) for pk in own]) for p, own in runs.items()}
+    return {
+        p: pooled([Predictions.from_bytes(stored[pk]) for pk in own]) for p, own in runs.items()
+    }
 
 
 def _roc(drawn: Sequence[tuple[Standing, Detection]], styles: Sequence[Style]) -> Figure:

@@ -36,7 +36,9 @@ def outcomes(experiment: Experiment, metric: str | None = None) -> Outcomes:
         contender__lt=len(experiment.plan.contenders),  # It may have just been extended.
     )
     # As text, since pydantic parses thousands of these several times faster than `json` does.
-    rows = begun.values_list(*Cell._fields, "pk", "state", "rule_base", Cast("figures", TextField()))
+    rows = begun.values_list(
+        *Cell._fields, "pk", "state", "rule_base", Cast("figures", TextField())
+    )
     runs, records = {}, []
     for *place, pk, state, rule_base, figures in rows:
         cell = Cell(*place)

@@ -20,7 +20,9 @@ def by_rank(ranking: Ranking, styles: Sequence[Style]) -> Drawn | None:
     ranks, rows = np.array([place.rank for place in places]).round(4), range(len(places))
     faint = {"color": "var(--line-strong)", "width": 1}
     elbows = [((0.8, r, r), (row, row, foot[-1])) for row, r in enumerate(ranks.tolist())]
-    groups = [(np.round([a - 0.02, b + 0.02], 4), (y, y)) for (a, b), y in zip(bars, foot, strict=False)]
+    groups = [
+        (np.round([a - 0.02, b + 0.02], 4), (y, y)) for (a, b), y in zip(bars, foot, strict=False)
+    ]
     marker = {"color": [styles[place.position].color for place in places], "size": 11}
     span = {"x0": 1, "x1": 1 + ranking.critical_difference, "y0": -0.9, "y1": -0.9}
     title = {"text": f"Critical difference: {ranking.critical_difference:.2f}"}

@@ -8,7 +8,15 @@ import numpy as np
 
 from apps.accounts import charts
 from apps.accounts.charts import Figure, Style
-from apps.experiments.results.looks import GUIDE, MOST_LINES, ROW_HEIGHT, WIDE, Drawn, name_axis, score_axis
+from apps.experiments.results.looks import (
+    GUIDE,
+    MOST_LINES,
+    ROW_HEIGHT,
+    WIDE,
+    Drawn,
+    name_axis,
+    score_axis,
+)
 from fuzzyweb.engine.evaluation.standings import Standing, Standings
 
 MOST_ROWS = 20

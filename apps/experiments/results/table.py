@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 from apps.experiments.results.choices import Choices
 from apps.experiments.results.outcomes import Outcomes
 from fuzzyweb.engine.evaluation.definition import Cell
-from fuzzyweb.engine.evaluation.verdict import p_text
 from fuzzyweb.engine.evaluation.significance import LEVEL
 from fuzzyweb.engine.evaluation.standings import Standing, Standings
+from fuzzyweb.engine.evaluation.verdict import p_text
 
 SCORES = ("test", "unseen", "train")
 # Each column's heading, and what it sorts by.
@@ -54,7 +54,9 @@ def methods_table(found: Outcomes, dataset: int, choices: Choices) -> dict[str, 
     ordered = known + [row for row in rows if key(row) is None]
     return {
         "columns": {name: _heading(name, table, sort, choices) for name in shown},
-        "lines": [_line(row, table, model_for_use(found, dataset, row.position)) for row in ordered],
+        "lines": [
+            _line(row, table, model_for_use(found, dataset, row.position)) for row in ordered
+        ],
     }
 
 
