@@ -8,7 +8,7 @@ METHODS = (
     Method(
         name="fuzzy-neural",
         title="Fuzzy-neural coevolution",
-        advice="Finds its own terms and a handful of Mamdani rules. Best on few inputs and classes.",
+        advice="Finds its own terms and a few Mamdani rules. Best on few inputs and classes.",
         tasks=("classification", "regression"),
         settings=NeuralSettings,
         search=search,

@@ -137,7 +137,7 @@ def search(examples: Examples, settings: NeuralSettings, rng: np.random.Generato
 
 
 def _charts(score: str, history: dict[int, Floats]) -> list[Chart]:
-    x = list(history)[:: 1 + len(history) // 500][:-1] + [max(history)]
+    x = [*list(history)[: -1 : 1 + len(history) // 500], max(history)]
     _, training, validation, rules = np.array([history[each] for each in x]).T.tolist()
     lines = {"Training": training, "Validation": validation}
     return [

@@ -24,13 +24,13 @@ class NeuralSettings(Settings):
         0.05,
         ge=0,
         le=1,
-        description="How far the training and validation scores may differ before it counts as overfitting.",
+        description="The gap between training and validation scores that is not yet overfitting.",
     )
     resolution: float = Field(
         0.005,
         ge=0.0001,
         le=0.5,
-        description="The step in which the sum of the two scores is compared. Within a step, fewer rules win.",
+        description="The step in which scores are compared. Within a step, fewer rules win.",
     )
     patience: int = Field(
         5, ge=1, le=10_000, description="Generations without progress that count as weak progress."

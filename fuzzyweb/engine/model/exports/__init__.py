@@ -84,7 +84,7 @@ FORMATS = {each.name: each for each in _ALL}
 
 
 def export(model: RuleBase, format: str, *, for_spreadsheet: bool = False) -> str:
-    """The model as text. `for_spreadsheet` keeps a CSV's cells from being run as formulas."""
+    """The model as text. `for_spreadsheet` gives a CSV the byte-order mark that Excel needs."""
     if format not in FORMATS:
         raise InputError(f"There is no format “{format}”. Choose from: {', '.join(FORMATS)}.")
     if reason := FORMATS[format].obstacle(model):

@@ -68,7 +68,7 @@ def _support(model: RuleBase, condition: Condition) -> Span:
 
 
 def _merged(pieces: list[tuple[Span, int]], firing: int) -> list[tuple[Span, int]]:
-    """Join neighbours that allow the same rules. A foot allows no more than the pieces beside it."""
+    """Join neighbours that allow the same rules. A foot allows no more than its neighbours."""
     merged: list[tuple[Span, int]] = []
     for (low, high), allowed in pieces:
         if merged and merged[-1][1] == allowed & firing:

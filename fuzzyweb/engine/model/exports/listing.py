@@ -12,6 +12,7 @@ from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.model.rules import Rule
 from fuzzyweb.engine.model.variables import CategoryInput, NumberInput, Triangle
 from fuzzyweb.engine.model.wording import number
+from fuzzyweb.engine.tables.spreadsheet import inert
 
 REASONING = {
     "weighted_average": "The answer is the mean of the rules' conclusions, weighted by strength.",
@@ -61,7 +62,7 @@ def _corners(term: Triangle) -> str:
 
 def as_csv(model: RuleBase) -> str:
     text = io.StringIO()
-    csv.writer(text).writerows(table_rows(model))
+    csv.writer(text).writerows(map(inert, row) for row in table_rows(model))
     return text.getvalue()
 
 

@@ -39,11 +39,11 @@ def test_the_csv_has_a_row_a_rule_with_unrounded_numbers():
     assert [row[:-1] for row in csv.reader(io.StringIO(export(MODEL, "csv")))] == [
         ["rule", "if âge", "if k", "then price", "weight", "enabled"],
         ["start", "", "", "", "7.5", "true"],
-        ["1", "at least medium", "=1+1", "", repr(-1 / 3), "true"],
+        ["1", "at least medium", "'=1+1", "", repr(-1 / 3), "true"],
         ["2", "low", "", "", "2.0", "false"],
         ["otherwise", "", "", "7.5", "", "true"],
     ]
-    assert ",'=1+1," in export(MODEL, "csv", for_spreadsheet=True)
+    assert export(MODEL, "csv", for_spreadsheet=True) == "\ufeff" + export(MODEL, "csv")
 
 
 @cases.every_kind

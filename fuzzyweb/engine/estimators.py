@@ -1,0 +1,143 @@
+"""Every method as a scikit-learn estimator."""
+
+import warnings
+from collections.abc import Mapping
+from dataclasses import replace
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils import Tags, check_array, check_consistent_length, check_random_state
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
+
+from fuzzyweb.engine.arrays import Bools, Floats
+from fuzzyweb.engine.fitting import learn
+from fuzzyweb.engine.methods.registry import DEFAULT, method_named
+from fuzzyweb.engine.model.inference import Inference
+from fuzzyweb.engine.tables.reading import read_table, with_target
+from fuzzyweb.engine.tables.table import Column, Table
+
+SETTING = "settings__"
+
+
+class FuzzyEstimator(BaseEstimator):
+    """Learns a rule base, which is `rule_base_` after `fit`.
+
+    `settings` is a dict of the method's settings, over those of `preset`. A search can vary one of
+    them as `settings__NAME`. A frame may hold text and categories, and any table missing cells.
+    """
+
+    def __init__(
+        self,
+        method: str = DEFAULT,
+        *,
+        settings: Mapping[str, Any] | None = None,
+        preset: str | None = None,
+        random_state: Any = 1,
+    ) -> None:
+        self.method = method
+        self.settings = settings
+        self.preset = preset
+        self.random_state = random_state
+
+    def set_params(self, **params: Any) -> Self:
+        single = {
+            k.removeprefix(SETTING): params.pop(k) for k in [*params] if k.startswith(SETTING)
+        }
+        super().set_params(**params)
+        if single:
+            self.settings = {**(self.settings or {}), **single}
+        return self
+
+    def fit(self, X: Any, y: Any) -> Self:
+        method, seed = method_named(self.method), self.random_state
+        settings = method.configure(self.preset, **(self.settings or {}))
+        if not isinstance(seed, Integral):
+            seed = check_random_state(seed).randint(2**31)
+        inputs = self._table(X, y, fitting=True)
+        name = getattr(y, "name", None)
+        name = name if isinstance(name, str) and name else "y"
+        while name in inputs:
+            name += "_"
+        y = column_or_1d(check_array(y, ensure_2d=False, dtype=None, input_name="y"), warn=True)
+        check_consistent_length(X, y)
+        target = self._target(name, y)
+        table = Table((*map(_as_input, inputs.columns), target), name)
+        if np.ptp(target.values):
+            table.require_learnable()
+        self.rule_base_ = learn(table, method, settings, int(seed)).rule_base
+        return self
+
+    def covered(self, X: Any) -> Bools:
+        """For each row, whether a rule fired. The others get the "otherwise" answer."""
+        return self._infer(X).covered
+
+    def _target(self, name: str, y: np.ndarray) -> Column:
+        raise NotImplementedError
+
+    def _infer(self, X: Any, with_shares: bool = False) -> Inference:
+        check_is_fitted(self)
+        columns = self.rule_base_.read(self._table(X, "no_validation", fitting=False))
+        return self.rule_base_.infer(columns, with_shares=with_shares)
+
+    def _table(self, X: Any, y: Any, fitting: bool) -> Table:
+        """The columns in order, under the names that they had in `fit`."""
+        is_frame = hasattr(X, "iloc") or hasattr(X, "get_columns")
+        if not is_frame:
+            limits = {"ensure_all_finite": "allow-nan", "ensure_min_samples": 2 if fitting else 1}
+            X = check_array(X, input_name="X", estimator=self, **limits)
+        elif len(X.shape) != 2:
+            raise ValueError("X must have two dimensions. Reshape your data with to_frame().")
+        validate_data(self, X, y, reset=fitting, skip_check_array=True)
+        names = getattr(self, "feature_names_in_", [f"x{i}" for i in range(self.n_features_in_)])
+        if not is_frame:
+            cells = np.asarray(X.T, np.float64)
+            return Table(tuple(Column(n, "number", c) for n, c in zip(names, cells, strict=True)))
+        series = X.get_columns() if hasattr(X, "get_columns") else (s for _, s in X.items())
+        read = with_target(read_table({f"column {i}": s for i, s in enumerate(series)}), None)
+        return Table(tuple(replace(c, name=n) for n, c in zip(names, read.columns, strict=True)))
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+
+def _as_input(column: Column) -> Column:
+    """Every column of numbers is an input, since the caller chose it; dates and prose are not."""
+    if column.kind == "number":
+        return replace(column, unused="")
+    if column.unused:
+        warnings.warn(f"Column “{column.name}” is not used: {column.unused}.", stacklevel=3)
+    return column
+
+
+class FuzzyRegressor(RegressorMixin, FuzzyEstimator):
+    __doc__ = FuzzyEstimator.__doc__
+
+    def _target(self, name: str, y: np.ndarray) -> Column:
+        return Column(name, "number", check_array(y, ensure_2d=False, dtype=np.float64))
+
+    def predict(self, X: Any) -> Floats:
+        return self._infer(X).answers
+
+
+class FuzzyClassifier(ClassifierMixin, FuzzyEstimator):
+    __doc__ = FuzzyEstimator.__doc__
+
+    def _target(self, name: str, y: np.ndarray) -> Column:
+        check_classification_targets(y)
+        self.classes_, positions = np.unique(y, return_inverse=True)
+        return Column(name, "category", positions, tuple(map(str, self.classes_)))
+
+    def predict(self, X: Any) -> np.ndarray:
+        answers = self._infer(X).answers
+        return self.classes_[answers]
+
+    def predict_proba(self, X: Any) -> Floats:
+        """Only `compact` is fitted to be calibrated; other methods give shares of the support."""
+        shares = self._infer(X, with_shares=True).shares
+        assert shares is not None
+        return shares.T

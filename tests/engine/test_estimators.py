@@ -1,0 +1,81 @@
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import (
+    check_dataframe_column_names_consistency,
+    parametrize_with_checks,
+)
+
+from fuzzyweb.engine import FuzzyClassifier, FuzzyRegressor, InputError, fit
+from fuzzyweb.engine.methods.registry import METHODS
+from tests.engine.samples import smooth, table_of
+
+ESTIMATORS = {"classification": FuzzyClassifier, "regression": FuzzyRegressor}
+
+
+def frame_and_target(task):
+    frame = pd.DataFrame(smooth(task))
+    return frame, frame.pop("y")
+
+
+@parametrize_with_checks([FuzzyClassifier(), FuzzyRegressor()])
+def test_scikit_learns_checks(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.parametrize("estimator", ESTIMATORS.values())
+def test_scikit_learns_check_of_column_names(estimator):
+    check_dataframe_column_names_consistency(estimator.__name__, estimator())
+
+
+@pytest.mark.parametrize(("name", "task"), [(n, t) for n, m in METHODS.items() for t in m.tasks])
+def test_any_method_learns_the_same_model_as_fit(name, task):
+    preset = "quick" if "quick" in METHODS[name].presets else None
+    estimator = ESTIMATORS[task](name, preset=preset).fit(*frame_and_target(task))
+    table = table_of(smooth(task))
+    assert estimator.rule_base_ == fit(table, name, preset=preset).rule_base
+    answers = estimator.predict(frame_and_target(task)[0])
+    assert list(answers) == list(estimator.rule_base_.predict(table))
+
+
+@pytest.mark.parametrize("frame_type", [pd.DataFrame, pl.DataFrame])
+def test_a_frame_keeps_its_names_categories_and_missing_cells(frame_type):
+    ids = np.arange(120)
+    colours = [("01", "red", None)[row % 3] for row in ids]
+    frame = frame_type(
+        {"id": ids, "colour (code)": colours, "y": np.where(ids % 7, 1.0 + ids % 2, np.nan)}
+    )
+    y = pd.Series((ids % 3 == 1) & (ids > 40), name="y")
+    estimator = FuzzyClassifier().fit(frame, y)
+    model = estimator.rule_base_
+    assert [variable.name for variable in model.inputs] == ["id", "colour (code)", "y"]
+    assert model.inputs[1].categories == ("01", "red")
+    assert "colour (code) is" in repr(model)
+    assert estimator.score(frame, y) > 0.95
+    assert estimator.predict(frame[:1]).dtype == bool
+    assert len(estimator.covered(frame)) == 120
+
+
+def test_a_column_that_is_left_out_is_named():
+    frame, y = frame_and_target("regression")
+    frame["when"] = pd.date_range("2020-01-01", periods=len(frame))
+    with pytest.warns(UserWarning, match="“when” is not used"):
+        FuzzyRegressor().fit(frame, y)
+
+
+def test_a_grid_search_varies_methods_and_settings_in_a_pipeline():
+    pipeline = make_pipeline(StandardScaler().set_output(transform="pandas"), FuzzyRegressor())
+    grid = {"fuzzyregressor__method": ["wm"], "fuzzyregressor__settings__labels": np.array([2, 7])}
+    search = GridSearchCV(pipeline, grid, cv=2, error_score="raise")
+    search.fit(*frame_and_target("regression"))
+    assert len(search.best_estimator_[-1].rule_base_.inputs[0].terms) == 7
+    assert search.best_estimator_[-1].rule_base_.inputs[0].name == "a"
+
+
+def test_a_method_for_the_other_task_is_refused():
+    with pytest.raises(InputError, match="wm predicts numbers"):
+        FuzzyClassifier("wm").fit(*frame_and_target("classification"))
