@@ -40,7 +40,7 @@ class Rendering(NamedTuple):
 
 
 def results_html(request: Request, experiment: Experiment, progress: Progress) -> SafeString:
-    """It holds nothing of the viewer's own. A link holder's has its own path, and so its own key."""
+    """It holds nothing of the viewer's own. A link has its own path, and so its own key."""
     choices, is_live = Choices.of(request.GET), bool(progress.active)
     about = request.path, experiment.created, experiment.definition, subjects(experiment), choices
     key = "results-" + hashlib.sha256(repr((about, is_live)).encode()).hexdigest()

@@ -1,0 +1,89 @@
+"""What can be taken away from an experiment, and by whom."""
+
+import csv
+import io
+import json
+from zipfile import ZipFile
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+from django.urls import reverse
+
+from fuzzyweb.cli import main
+from tests.engine.samples import smooth
+from tests.experiments.test_api import script_of
+from tests.fixtures.experiments import work
+
+
+def download(client, name, experiment, query=""):
+    return client.get(reverse(f"experiments:{name}", args=[experiment.pk]) + query)
+
+
+def rows_of(response):
+    return list(csv.DictReader(io.StringIO(response.getvalue().decode("utf-8-sig"))))
+
+
+def fuzzyweb(*arguments):
+    result = CliRunner().invoke(main, [*map(str, arguments), "--json"], catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return json.loads(result.stdout)
+
+
+def test_who_gets_which_download(experiment, owner, teammate, link_holder, outsider):
+    clients = owner, teammate, link_holder(experiment), outsider
+    for name in ("table_csv", "table_md", "table_tex", "bundle", "predictions"):
+        statuses = [download(client, name, experiment).status_code for client in clients]
+        assert statuses == [200, 200, 404 if name == "predictions" else 200, 302]
+
+
+def test_predictions_give_the_table_s_scores(experiment, owner):
+    rows = [r for r in rows_of(download(owner, "predictions", experiment)) if r["method"] == "wm"]
+    rows.sort(key=lambda row: int(row["row"]))
+    assert [float(row["actual"]) for row in rows] == list(smooth("regression")["y"])
+    errors = [abs(float(row["actual"]) - float(row["predicted"])) for row in rows]
+    best = rows_of(download(owner, "table_csv", experiment, "?metric=mae"))[0]
+    assert float(best["mean"]) == pytest.approx(np.mean(errors))
+
+
+def test_classes_come_back_as_written_but_never_as_formulas(launch, store, owner):
+    train = store(smooth("classification", labels=["=1+1", "01"]))
+    test = store({"a": [0, 1, 0.5], "b": [0, 0.6, 0.1], "y": ["=1+1", "01", "@new"]}, "test")
+    experiment = launch(train, "linear", scheme="test_file", test=test)
+    work()
+    rows = rows_of(download(owner, "predictions", experiment))
+    assert [row["actual"] for row in rows] == ["'=1+1", "01", "'@new"]
+    assert [row["predicted"] for row in rows[:2]] == ["'=1+1", "01"]
+    assert float(rows[1]["share of 01"]) > 0.9
+    assert owner.get(experiment.get_absolute_url()).status_code == 200
+
+
+def test_a_member_s_bundle_repeats_by_itself(experiment, teammate, tmp_path):
+    (path := tmp_path / "all.zip").write_bytes(download(teammate, "bundle", experiment).getvalue())
+    assert fuzzyweb("repeat", path)["same"]
+
+
+def test_a_link_holder_s_bundle_has_no_rows_or_errors(experiment, link_holder, tmp_path):
+    experiment.runs.filter(contender=1, fold=0).update(state="failed", figures=None, error="secret")
+    path, data = tmp_path / "shared.zip", tmp_path / "data.csv"
+    path.write_bytes(download(link_holder(experiment), "bundle", experiment).getvalue())
+    with ZipFile(path) as archive:
+        assert not any(b"secret" in archive.read(name) for name in archive.namelist())
+        parts = {name.split("/")[0] for name in archive.namelist()}
+    assert parts == {"experiment.json", "runs.json", "results.csv", "results.md", "models"}
+    data.write_bytes(experiment.versions[0].content())
+    assert fuzzyweb("repeat", path, data)["same"]
+
+
+def test_the_api_and_the_command_line_agree(experiment, teammate, outsider, tmp_path):
+    script, address = script_of(teammate), f"/api/experiments/{experiment.pk}"
+    (data := tmp_path / "heights.csv").write_bytes(experiment.versions[0].content())
+    local = fuzzyweb("compare", data, "--method", "wm", "--method", "mean", "--folds", 3)
+    served = script.get(f"{address}/results").json()
+    assert (served["verdict"], served["p_value"]) == (local["verdict"], local["p_value"])
+    assert served["table"][0]["rule_base"] == experiment.runs.get(fold=None).rule_base_id
+    assert script.get(f"{address}/results?metric=accuracy").status_code == 422
+    assert len(rows_of(script.get(f"{address}/predictions"))) == 300
+    assert script.get(f"{address}/predictions?dataset=0").status_code == 422
+    assert "runs.json" in ZipFile(io.BytesIO(script.get(f"{address}/bundle").getvalue())).namelist()
+    assert outsider.get(f"{address}/results").status_code == 401
