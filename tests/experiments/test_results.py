@@ -15,7 +15,7 @@ from tests.engine.evaluation.made_up import figures
 from tests.engine.samples import smooth
 from tests.fixtures.experiments import work
 
-POLL = {"HX-Request": "true", "HX-Trigger": "experiment"}
+POLL = {"HX-Request": "true"}
 
 
 def look(client, experiment, query="", **headers):

@@ -45,8 +45,7 @@ def results_html(request: Request, experiment: Experiment, progress: Progress) -
     about = request.path, experiment.created, experiment.definition, subjects(experiment), choices
     key = "results-" + hashlib.sha256(repr((about, is_live)).encode()).hexdigest()
     kept: Rendering | None = cache.get(key)
-    is_poll = is_live and request.htmx.trigger == "experiment"
-    if kept and is_poll:
+    if kept and is_live and request.htmx:
         if time.time() < kept.reuse_until:
             return SafeString(kept.html)
         cache.set(key, kept._replace(reuse_until=time.time() + 1))  # Other polls need not join in.
