@@ -1,6 +1,7 @@
 """The grid that even partitions lay over the inputs, for the methods that put a rule in a cell."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self, TypeVar
@@ -13,13 +14,14 @@ from fuzzyweb.engine.methods.method import Method, Settings, Shape
 from fuzzyweb.engine.model.rules import Antecedent, Condition, all_of
 from fuzzyweb.engine.tables.table import Table
 
-MAX_CELLS = 5000
+MAX_INPUTS, MAX_CELLS = 20, 5000
 FEWEST_RULES_FIRED = 0.01  # by a new row, on average, if the inputs were independent
 # Single precision leaves a value on one term's peak this far inside the next term at most.
 ROUNDING = 1e-6
 # In a kernel "otherwise" fires for every row, too faintly to count beside a rule, to save a test.
 FAINTEST = np.float32(1e-30)
-WAY_OUT = "Use fewer labels or inputs, or the method compact, which suits wide tables."
+WIDE_METHOD = "the method compact, which suits wide tables."
+WAY_OUT = f"Use fewer labels or inputs, or {WIDE_METHOD}"
 
 
 class GridSettings(Settings):
@@ -42,6 +44,11 @@ def count_cells(shape: Shape, labels: int) -> int:
 
 def too_sparse(shape: Shape, settings: GridSettings) -> str | None:
     """A rule needs every input to be near its cell, which a new row of a wide table never is."""
+    if shape.inputs > MAX_INPUTS:
+        return (
+            f"The table is too wide for a grid of rules: it has {shape.inputs:,} inputs, and the"
+            f" limit is {MAX_INPUTS}. Use fewer inputs, or {WIDE_METHOD}"
+        )
     labels = settings.labels_for(shape)
     # An inner term holds on two of the gaps between peaks; an outer one, half as likely, on one.
     reach = (2 * labels - 3) / (labels - 1) ** 2
@@ -106,11 +113,16 @@ class Grid:
     @cached_property
     def cell_of_row(self) -> Ints:
         """Each row's nearest cell, as a position in `occupied`."""
+        return self.group_rows(nearest_term)
+
+    def group_rows(self, rounding: Callable[[Floats], np.ndarray]) -> Ints:
+        """Number the rows by their rounded positions, in dictionary order."""
         codes, possible = np.zeros(self.examples.n_rows, np.int64), 1
         for feature, size in enumerate(self.sizes):
             if possible * size >= 2**63:
                 codes, possible = np.unique(codes, return_inverse=True)[1], len(codes)
-            codes, possible = codes * size + nearest_term(self.positions(feature)), possible * size
+            terms = rounding(self.positions(feature)).astype(np.int64)
+            codes, possible = codes * size + terms, possible * size
         return np.unique(codes, return_inverse=True)[1]
 
     @cached_property
@@ -130,7 +142,7 @@ class Grid:
 
 @dataclass(frozen=True, eq=False)
 class Points:
-    """The distinct rows of inputs, cell by cell, so that neighbours fire the same rules.
+    """The distinct rows of inputs. Those between the same peaks fire the same rules, and adjoin.
 
     Rows with equal inputs get one answer, which a search need not work out twice.
     """
@@ -147,7 +159,7 @@ class Points:
         hashes = np.zeros(grid.examples.n_rows, np.uint32)
         for column in scaled:
             hashes = (hashes ^ (hashes >> 15) ^ column.view(np.uint32)) * np.uint32(0x9E3779B1)
-        order = np.argsort(grid.cell_of_row << 32 | hashes)
+        order = np.argsort(grid.group_rows(np.floor) << 32 | hashes)
         ordered = scaled[:, order]
         is_new = np.append(True, (ordered[:, 1:] != ordered[:, :-1]).any(axis=0))
         point_of_row = np.empty(len(order), np.uint32)

@@ -14,7 +14,9 @@ def noise(rows, inputs):
 
 
 @pytest.mark.parametrize("method", [m.name for m in (*weighted.METHODS, *singleton.METHODS)])
-@pytest.mark.parametrize(("rows", "inputs", "cause"), [(50, 2000, "wide"), (9000, 7, "large")])
+@pytest.mark.parametrize(
+    ("rows", "inputs", "cause"), [(50, 2000, "wide"), (50, 15, "wide"), (9000, 7, "large")]
+)
 def test_a_table_that_is_too_much_is_refused_with_a_way_out(method, rows, inputs, cause):
     with pytest.raises(InputError, match=f"too {cause}.*compact"):
         fit(noise(rows, inputs), method, labels=5)

@@ -52,11 +52,12 @@ class Tuning:
                 yield Snapshot(0.0, 0, float(examples.y.std()), "Setting the first consequents")
             nearest.append(found)
         lows, start, highs = system.limits(points.means[np.concatenate(nearest)])
+        rows = np.argsort(points.point_of_row, kind="stable")  # so that memory is read in order
         problem = Problem(
             blocks,
             tree_of(system),
-            points.point_of_row,
-            examples.scaled_y,
+            points.point_of_row[rows],
+            examples.scaled_y[rows],
             np.float32(examples.scaled_y.mean(dtype=np.float64)),
             lows,
             highs - lows,

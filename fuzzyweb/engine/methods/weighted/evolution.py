@@ -17,7 +17,7 @@ from fuzzyweb.engine.methods.weighted.species import Rates
 from fuzzyweb.engine.search.chance import stream_from
 
 SNAPSHOTS = 100
-# Evaluations x (entries + rules) between two snapshots at most: under 0.1 s with 512-bit vectors.
+# Evaluations x (entries + rules) between two snapshots at most: about 0.1 s.
 WORK_A_SNAPSHOT = 2 * 10**8
 NO_BUDGET = 2**62
 

@@ -1,4 +1,4 @@
-"""The kernel that scores rule weights, sixteen individuals at a time.
+"""The kernel that scores rule weights, eight individuals at a time.
 
 A selection is a vector of ones and zeros, so a selection and a vector of weights make a model
 by their product, whichever of the two is the cooperator.
@@ -14,7 +14,7 @@ from fuzzyweb.engine.lanes import filled, lane_table, load, store
 from fuzzyweb.engine.methods.grid import FAINTEST
 from fuzzyweb.engine.methods.weighted.firings import Firings
 
-WIDTH = 16
+WIDTH = 8  # a block's eight sums then fit the sixteen registers of AVX2
 BLOCKS_A_SUM = 128  # then the sum moves to double precision
 
 
