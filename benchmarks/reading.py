@@ -84,7 +84,7 @@ def write(case, path):
 
 
 def ours(case, path):
-    import_module("pyarrow.compute")
+    import_module("fuzzyweb.engine.tables.bulk")  # neither side's imports are timed
     return measure(lambda: read_table(path).require_learnable())
 
 

@@ -46,7 +46,7 @@ def read_body(
     text: bytes, separator: str, layout: Layout, options: Options
 ) -> tuple[list[Cells], Ints]:
     """Arrow reads a large body of one row a line. Any other is split by `csv`, line by line."""
-    width = len(layout.names)
+    width, decimal = len(layout.names), layout.decimal or ("." if separator == "," else None)
     start, end = line_offset(text, layout.start), len(text)
     while end > start and text[end - 1] in b"\r\n":
         end -= 1
@@ -61,13 +61,13 @@ def read_body(
         or last_line.count(b'"') % 2
     )
     if n_lines * width > BULK_CELLS and not needs_care:
-        from fuzzyweb.engine.tables.bulk import IrregularError, read_columns
+        from fuzzyweb.engine.tables.bulk import Body, IrregularError
 
         with suppress(IrregularError):
             body = memoryview(text)[start:end]
-            columns = read_columns(body, n_lines, layout.names, separator, layout.decimal, options)
+            columns = Body(body, n_lines, layout.names, separator, decimal, options).columns()
             return columns, np.arange(layout.start, layout.start + n_lines)
-    return gather(layout.body(split_rows(text, separator)), layout.names, layout.decimal, options)
+    return gather(layout.body(split_rows(text, separator)), layout.names, decimal, options)
 
 
 def line_offset(text: bytes, line: int) -> int:

@@ -40,16 +40,19 @@ def read_parquet(data: bytes) -> Grid:
     try:
         about = parquet.read_metadata(pa.BufferReader(data))
         require_shape(about.num_rows, about.num_columns)
+        if not about.num_rows:
+            raise InputError("The table has a header but no rows of data.")
         text_bytes = parquet_size(data) - 8 * about.num_rows * about.num_columns
         require_size(text_bytes, "The unpacked text of the file")
         schema = about.schema.to_arrow_schema()
         # Text is read as a dictionary, so that a long value in every row is held once.
         file = parquet.ParquetFile(pa.BufferReader(data), read_dictionary=schema.names)
-        table = file.read(use_threads=False)
-        columns = [_arrow(c, f.type) for c, f in zip(table.columns, schema, strict=True)]
+        if len(set(schema.names)) < len(schema):
+            raise InputError("The Parquet file has two columns of the same name.")
+        columns = [_arrow(file.read([f.name], use_threads=False)[f.name], f.type) for f in schema]
     except (pa.ArrowException, OSError, UnicodeError) as error:
         raise InputError(f"The Parquet file is damaged: {error}") from None
-    names = table.column_names
+    names = schema.names
     for index, name in enumerate(names):
         if name.startswith("__index_level_"):  # pandas' index, which it stores last
             names[index], columns[index] = "", (columns[index][0], Declaration(is_input=False))
@@ -102,14 +105,13 @@ def _series(series: Any) -> tuple[Cells, Declaration]:
 def _arrow(column: Any, stored_as: Any) -> tuple[Cells, Declaration]:
     import pyarrow as pa
 
+    from fuzzyweb.engine.tables.arrow import floats, spellings
+
     if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
-        return _numbers(np.array(column.to_numpy(), float))
+        return _numbers(floats(column.combine_chunks(), np.empty(len(column))))
     if pa.types.is_nested(column.type):
         return Spellings.of(map(_text, column.to_pylist())), Declaration("text")
-    whole = column.dictionary_encode().unify_dictionaries().combine_chunks()
-    distinct = Spellings.of([*map(_text, whole.dictionary.to_pylist()), ""])
-    indices = whole.indices.cast(pa.int64()).fill_null(len(whole.dictionary)).to_numpy()
-    cells = Spellings(distinct.texts, distinct.positions[indices])
+    cells = spellings(column.dictionary_encode().chunks, _text)
     if pa.types.is_dictionary(stored_as):
         return cells, _categories(
             list(cells.texts if stored_as.ordered else natural_order(cells.texts))

@@ -25,7 +25,7 @@ class Row(NamedTuple):
 
     @property
     def filled(self) -> list[str]:
-        return [cell for cell in self.cells if cell.strip()]
+        return list(filter(str.strip, self.cells))
 
 
 class Numbers(NamedTuple):
@@ -92,7 +92,7 @@ def _gather_in_bulk(
     rows: Iterable[Row], names: list[str], decimal: str | None, options: Options
 ) -> tuple[list[Cells], Ints]:
     """Tidy CSV takes a tenth of the memory of Python strings, and Arrow types it quickly."""
-    from fuzzyweb.engine.tables.bulk import read_columns
+    from fuzzyweb.engine.tables.bulk import Body
 
     tidy = io.TextIOWrapper(buffer := io.BytesIO(), "utf-8", newline="")
     write, lines = csv.writer(tidy).writerow, []
@@ -102,4 +102,4 @@ def _gather_in_bulk(
     require_shape(len(lines), len(names))
     tidy.flush()
     body = memoryview(buffer.getvalue())
-    return read_columns(body, len(lines), names, ",", decimal, options), np.array(lines)
+    return Body(body, len(lines), names, ",", decimal, options).columns(), np.array(lines)

@@ -2,12 +2,14 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
-from fuzzyweb.engine.arrays import Bools, Floats
+from fuzzyweb.engine.arrays import Bools, Floats, Ints
 from fuzzyweb.engine.tables import numerals, roles
 from fuzzyweb.engine.tables.grid import Declaration
 from fuzzyweb.engine.tables.options import Kind, Options
@@ -166,41 +168,35 @@ class Typist:
     def _labels(self, kind: Kind | None) -> Column:
         texts = self.cells.texts
         absent = self._absent(numerals.MISSING_ANYWHERE - self._lookalikes())
-        counts = {
-            text: count
-            for text, count, gone in zip(texts, self.counts.tolist(), absent.tolist(), strict=True)
-            if not gone
-        }
-        merges = self._merges(counts) if len(counts) <= SPELLINGS_KEPT else {}
-        changes = self._taken_as_missing(absent)
-        for spelling, label in merges.items():
-            changes.append(Change(spelling, counts[spelling], label))
-            counts[label] += counts.pop(spelling)
-        kind, unused = self._role(kind, counts)
-        is_small = len(counts) <= SPELLINGS_KEPT
-        labels = natural_order(counts) if is_small else tuple(counts)
-        if is_small:
+        changes, present = self._taken_as_missing(absent), (~absent).tolist()
+        labels, counts = tuple(compress(texts, present)), self.counts[~absent]
+        codes = np.where(absent, MISSING, np.cumsum(~absent) - 1)
+        if len(labels) <= SPELLINGS_KEPT:
+            found = dict(zip(labels, counts.tolist(), strict=True))
+            merges = self._merges(found)
+            changes += [Change(text, found[text], label) for text, label in merges.items()]
+            labels = natural_order(found.keys() - merges.keys())
             position = {label: index for index, label in enumerate(labels)}
             codes = np.array([position.get(merges.get(text, text), MISSING) for text in texts], int)
-        else:
-            codes = np.where(absent, MISSING, np.cumsum(~absent) - 1)
+            counts = np.bincount(codes[~absent], counts).astype(int)
+        kind, unused = self._role(kind, labels, counts)
         written = replace(self.cells, decimal=self._mark)
         values = codes[self.cells.positions]
         return Column(
             self.name, kind, values, labels, unused, changes=tuple(changes), written=written
         )
 
-    def _role(self, kind: Kind | None, counts: dict[str, int]) -> tuple[Kind, str]:
-        if not counts:
+    def _role(self, kind: Kind | None, labels: Sequence[str], counts: Ints) -> tuple[Kind, str]:
+        if not labels:
             return kind or "category", roles.EMPTY
         if kind == "category":
-            return kind, roles.TOO_MANY if len(counts) > SPELLINGS_KEPT else ""
+            return kind, roles.TOO_MANY if len(labels) > SPELLINGS_KEPT else ""
         if kind == "date":
             return kind, roles.DATE
-        repeats = 5 * len(counts) <= sum(counts.values())
+        repeats = 5 * len(labels) <= counts.sum()
         if kind == "text" and (self.name in self.options.kinds or not repeats):
             return kind, roles.FREE_TEXT
-        unused = roles.text_role(self.name, counts, self.is_row_names)
+        unused = roles.text_role(self.name, labels, counts, self.is_row_names)
         return KIND_OF_ROLE.get(unused, "category"), unused
 
     def _lookalikes(self) -> set[str]:

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import islice
 
 import numpy as np
 
@@ -43,6 +44,7 @@ DECORATED = re.compile(
     rf" ?(?P<after>{UNIT})?(?P<minus>-)?(?(open)\))"
 )
 LONGEST = 64
+EVIDENCE = 2000
 
 
 def parse(text: str, decimal: str) -> tuple[float, str]:
@@ -68,7 +70,7 @@ def _undecorated(text: str) -> tuple[str, str]:
 
 
 def is_number(text: str) -> bool:
-    return any(not math.isnan(parse(text, decimal)[0]) for decimal in ".,")
+    return not (math.isnan(parse(text, ".")[0]) and math.isnan(parse(text, ",")[0]))
 
 
 def parse_all(texts: Sequence[str], decimal: str) -> Floats:
@@ -93,7 +95,8 @@ def evident_decimal(texts: Iterable[str]) -> str | None:
 
 def decimal_of_file(columns: Sequence[Sequence[str]]) -> str | None:
     """Where 65556 stands above 3452 with no mark, the point in 316.307 sets off no thousands."""
-    if evident := evident_decimal({text for column in columns for text in column}):
+    marked = (text for column in columns for text in column if "." in text or "," in text)
+    if evident := evident_decimal(islice(dict.fromkeys(marked), EVIDENCE)):
         return evident
     lengths = ({len(text) for text in column if text.isdecimal()} for column in columns)
     is_ungrouped = any(len(found) > 1 and max(found) > 4 for found in lengths)

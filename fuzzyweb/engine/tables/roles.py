@@ -1,13 +1,12 @@
 """Which columns say nothing about a row but which one it is: identifiers, dates and free text."""
 
 import re
-from collections.abc import Mapping
-from itertools import islice
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from fuzzyweb.engine.arrays import Floats
+from fuzzyweb.engine.arrays import Floats, Ints
 
 EMPTY = "empty"
 ROW_NUMBER = "a row number"
@@ -90,15 +89,14 @@ def number_role(name: str, values: Floats, place: Place) -> str:
     return IDENTIFIER if is_key else ""
 
 
-def text_role(name: str, counts: Mapping[str, int], is_row_names: bool) -> str:
+def text_role(name: str, labels: Sequence[str], counts: Ints, is_row_names: bool) -> str:
     """Why a column with these counts of its labels is no input, if it is not."""
-    n_labels, n_cells = len(counts), sum(counts.values())
-    probe = list(islice(counts, PROBE))
-    n_dates = sum(counts[label] for label in probe if is_date(label))
-    if n_dates >= 0.8 * sum(counts[label] for label in probe):
+    n_labels, n_cells = len(labels), counts.sum()
+    probe, counts = labels[:PROBE], counts[:PROBE]
+    if counts[list(map(is_date, probe))].sum() >= 0.8 * counts.sum():
         return DATE
     n_words = sum(len(label.split()) for label in probe) / len(probe)
-    n_single = sum(counts[label] == 1 for label in probe)
+    n_single = (counts == 1).sum()
     if TEXT_NAME.fullmatch(_words(name)) and n_words >= 2:
         return FREE_TEXT
     if n_words >= 4 and (

@@ -43,8 +43,7 @@ class Spellings:
 
     def among(self, texts: Iterable[str]) -> Bools:
         """For each distinct text, whether it is one of these."""
-        wanted = set(texts)
-        return np.array([text in wanted for text in self.texts], bool)
+        return np.fromiter(map(set(texts).__contains__, self.texts), bool, len(self.texts))
 
     def take(self, rows: Ints) -> Self:
         lines = None if self.lines is None else self.lines[rows]

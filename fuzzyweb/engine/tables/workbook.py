@@ -15,7 +15,6 @@ from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.tables.grid import Grid, Row, gather
 from fuzzyweb.engine.tables.layout import SAMPLE_ROWS, find_layout
 from fuzzyweb.engine.tables.limits import require_size, require_within
-from fuzzyweb.engine.tables.numerals import spell
 from fuzzyweb.engine.tables.options import Options
 from fuzzyweb.engine.tables.table import Origin
 
@@ -129,7 +128,7 @@ def _rows(sheet: Any) -> Iterator[Row]:
 
 def _text(value: Any) -> str:
     if isinstance(value, float):
-        return spell(value)
+        return repr(value).removesuffix(".0")
     if isinstance(value, datetime) and value.time() == time():
         return str(value.date())
     return str(value).upper() if isinstance(value, bool) else str(value)
