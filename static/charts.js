@@ -15,7 +15,7 @@ const AXIS = {
   minexponent: 5,
   separatethousands: true,
   ticklabelstandoff: 4,
-  title: { standoff: 10 },
+  title: { standoff: 10, font: { size: 12 } },
 };
 const THEME = {
   paper_bgcolor: "var(--surface)",

@@ -98,7 +98,7 @@ def histogram(counts: Sequence[float], label: str = "Histogram", wide: bool = Fa
         '<svg class="histogram{}" viewBox="0 0 {} 100" preserveAspectRatio="none" role="img" '
         'aria-label="{}"><path d="{}"/></svg>',
         " wide" if wide else "",
-        max(1, len(counts)) * 10,
+        max(8, len(counts)) * 10,  # A few bars stay bars, and do not stretch into blocks.
         label,
         path,
     )
