@@ -60,7 +60,7 @@ class Process:
             stdin=subprocess.DEVNULL,
             stdout=self.log,
             stderr=self.log,
-            start_new_session=True,
+            process_group=0,
             **self.options,
         )
         try:

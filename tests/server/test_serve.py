@@ -1,10 +1,13 @@
 """`fuzzyweb serve`, as a real process."""
 
 import json
+import re
 import signal
 import socket
 import sqlite3
 import stat
+import subprocess
+import sys
 from contextlib import closing
 from urllib.request import urlopen
 
@@ -94,3 +97,10 @@ def test_a_port_in_use_is_named():
         result = CliRunner().invoke(main, ["--port", str(port)])
     assert result.exit_code == 1
     assert f"port {port}: Address already in use" in result.output
+
+
+def test_help_loads_no_heavy_library():
+    command = [sys.executable, "-X", "importtime", "-m", "fuzzyweb", "--help"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "serve" in done.stdout
+    assert not re.search(r"\b(numpy|django|celery|pydantic)\b", done.stderr)
