@@ -92,12 +92,17 @@ function makeSortable(table) {
   if (orders.has(table.id)) sortTable(table, ...orders.get(table.id));
 }
 
+// What scrolls must be reachable by keyboard, and whether it scrolls depends on the window.
+const scrollers = new ResizeObserver((entries) => {
+  for (const { target: box } of entries) {
+    if (!box.isConnected) scrollers.unobserve(box);
+    else if (box.scrollWidth > box.clientWidth || box.scrollHeight > box.clientHeight) box.tabIndex = 0;
+  }
+});
+
 function enhance(root) {
   all("table.sortable", root).forEach(makeSortable);
-  for (const wrap of all(".table-wrap", root)) {
-    const scrolls = wrap.scrollWidth > wrap.clientWidth || wrap.scrollHeight > wrap.clientHeight;
-    if (scrolls) wrap.tabIndex = 0;
-  }
+  for (const box of all(".table-wrap, pre", root)) scrollers.observe(box);
 }
 
 enhance(document);

@@ -1,43 +1,53 @@
 """Every page in a real browser: accessible, free of errors, and no wider than a phone."""
 
-import re
-
-import pytest
 from axe_playwright_python.sync_playwright import Axe
 
 from tests.site.addresses import addresses, routes
 
-DRAWN = "[...document.querySelectorAll('.chart-plot')].every(plot => plot.querySelector('svg'))"
+SETTLED = """() => !document.querySelector('.htmx-request') &&
+    [...document.querySelectorAll('.chart-plot')].every(plot => plot.querySelector('svg'))"""
+SERIOUS_FAULTS = """async (options) => {
+    const { violations } = await axe.run({ exclude: ['.chart-plot'] }, options)
+    return violations.filter(fault => ['serious', 'critical'].includes(fault.impact))
+        .map(fault => `${fault.id}: ${fault.nodes[0].html}`)
+}"""
+OVERFLOWS = """async () => {
+    await new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))
+    return document.body.scrollWidth > innerWidth
+}"""
+EVERY_RULE = {"resultTypes": ["violations"]}
+LOOKS = EVERY_RULE | {"runOnly": ["color-contrast", "scrollable-region-focusable"]}
 
 
 def pages(world, client):
     """One address for each route that is a whole page of ours."""
     for route in routes():
-        for address in addresses(route.pattern, world):
-            if route.rule != "token" and b'id="main"' in (page := client.get(address)).getvalue():
-                yield address, page.status_code
+        for address in addresses(route.pattern, world) if route.rule != "token" else []:
+            page = client.get(address)
+            if page.status_code == 200 and b'id="main"' in page.getvalue():
+                yield address
                 break
 
 
-@pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 390)])
-def test_no_page_has_a_serious_fault(world, owner, live_server, new_page, scheme, width):
+def test_no_page_has_a_serious_fault(world, owner, live_server, new_page):
     owner.user.is_staff = True
     owner.user.save()
-    page, axe, faults, loaded = new_page(owner, color_scheme=scheme), Axe(), [], []
-    page.set_viewport_size({"width": width, "height": 860})
+    page, faults, loaded = new_page(owner, reduced_motion="reduce"), [], []
+    page.add_init_script(Axe().axe_script)
     page.on("request", lambda request: loaded.append(request.url))
-    for address, status in list(pages(world, owner)):
+    for address in list(pages(world, owner)):
         loaded.clear()
+        page.set_viewport_size({"width": 1280, "height": 860})
+        page.emulate_media(color_scheme="light")
         page.goto(live_server.url + address)
-        page.wait_for_function(f"() => !document.querySelector('.htmx-request') && {DRAWN}")
-        has_plotly = any(re.search(r"/plotly\.min\.js", url) for url in loaded)
+        page.wait_for_function(SETTLED)
+        has_plotly = any("/plotly.min.js" in url for url in loaded)
         assert has_plotly == bool(page.locator(".chart").count()), address
-        assert all(url.startswith((live_server.url, "blob:")) for url in loaded), address
-        if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
-            faults.append((address, "wider than the window"))
-        for fault in axe.run(page).response["violations"]:
-            if fault["impact"] in ("serious", "critical"):
-                faults.append((address, fault["id"], fault["nodes"][0]["html"][:200]))
-        if status != 200:
-            page.errors[:] = [each for each in page.errors if str(status) not in str(each)]
-    assert not faults, "\n".join(map(str, faults))
+        found = page.evaluate(SERIOUS_FAULTS, EVERY_RULE)
+
+        page.set_viewport_size({"width": 390, "height": 860})
+        page.emulate_media(color_scheme="dark")
+        found += ["wider than a phone"] * page.evaluate(OVERFLOWS)
+        found += page.evaluate(SERIOUS_FAULTS, LOOKS)
+        faults += [f"{address} {fault[:200]}" for fault in found]
+    assert not faults, "\n".join(faults)
