@@ -14,6 +14,13 @@ document.addEventListener("input", (event) => {
   if (twin && twin.value === target.value) twin.value = target.querySelector("[selected]").value;
 }, true);
 
+// The case goes along between the tabs that have one.
+document.addEventListener("click", ({ target }) => {
+  if (!target.matches("a[data-keeps-case]")) return;
+  const ofCase = [...new URLSearchParams(location.search)].filter(([name]) => /^(row|file|v\d+)$/.test(name));
+  target.search = new URLSearchParams(ofCase);
+});
+
 const MOVES = {
   ArrowUp: (row, column) => [row - 1, column],
   ArrowDown: (row, column) => [row + 1, column],

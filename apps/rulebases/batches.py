@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Iterator
-from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
@@ -10,12 +9,12 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import F, QuerySet
 from django.db.models.functions import Now
-from kombu.exceptions import OperationalError
 
 from apps.datasets.fields import TableFile
 from apps.datasets.room import all_or_nothing
 from apps.rulebases.answer_sheet import AnswerSheet
 from apps.rulebases.models import Batch, Piece, StoredModel
+from fuzzyweb.celery import send
 from fuzzyweb.engine import InputError
 from fuzzyweb.engine.tables.table import Table
 
@@ -110,5 +109,4 @@ def recover(**_: Any) -> None:
 def _send(pk: int) -> None:
     from apps.rulebases.tasks import predict_batch
 
-    with suppress(OperationalError, OSError):  # With the broker down, the sweep sends it later.
-        predict_batch.delay(pk)
+    send(predict_batch, pk)

@@ -49,7 +49,7 @@ def terms_figure(
     if before:
         traces += _term_lines(before, "dot", showlegend=False, hoverinfo="skip", opacity=0.7)
     traces += _term_lines(variable, "solid", hovertemplate="%{y:.0%} true at %{x:,.4~g}")
-    axes = {"xaxis": axis(range=span, showgrid=False), "yaxis": axis("How true", **TRUTH_AXIS)}
+    axes = {"xaxis": {"range": span, "showgrid": False}, "yaxis": axis("How true", **TRUTH_AXIS)}
     return figure(traces, bargap=0.08, **axes)
 
 
@@ -135,7 +135,7 @@ def surface_figure(
     title = {"text": text(model.target), "side": "right"}
     surface |= {
         "colorscale": SCALE,
-        "colorbar": {"title": title, "thickness": 12, "outlinewidth": 0},
+        "colorbar": {"title": title, "thickness": 12, "outlinewidth": 0, "tickformat": ",.4~r"},
     }
     if high > low and all(isinstance(model.inputs[index], NumberInput) for index in (up, across)):
         lines = {"color": faded("var(--text)", 0.25), "width": 0.5}

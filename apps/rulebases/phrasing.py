@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -94,7 +94,8 @@ def entry(answer: str, details: str, color: str, shade: float, enabled: bool = T
     )
 
 
-def term_chip(variable: Input, terms: Sequence[int], with_values: bool = False) -> str:
+@lru_cache(maxsize=4096)
+def term_chip(variable: Input, terms: tuple[int, ...], with_values: bool = False) -> str:
     name, hint = wording.terms_phrase(variable, terms), core(variable, terms) * with_values
     return chip(name, term_color(variable, terms), meaning(variable, terms), hint)
 
@@ -104,19 +105,17 @@ def antecedent_html(model: RuleBase, antecedent: Antecedent, with_values: bool) 
     if isinstance(antecedent, Condition):
         variable = model.inputs[antecedent.input]
         term = term_chip(variable, antecedent.terms, with_values)
-        return format_html('<span class="condition">{} is {}</span>', variable.name, term)
-    is_nested = any(isinstance(part, Join) for part in antecedent.parts)
-    pieces = []
-    for part in antecedent.parts:
+        return format_html("<span>{} is {}</span>", variable.name, term)
+    operator, pieces = format_html('<span class="keyword">{}</span> ', antecedent.operator), []
+    for at, part in enumerate(antecedent.parts):
         inner = antecedent_html(model, part, with_values)
         if isinstance(part, Join):
             inner = format_html('<span class="group">{}</span>', inner)
-        operator = format_html('<span class="keyword">{}</span> ', antecedent.operator)
-        pieces.append((operator if pieces else "", inner))
-    if is_nested:
-        lines = format_html_join(" ", "<span>{}{}</span>", pieces)
-        return format_html('<span class="branches">{}</span>', lines)
-    return format_html_join(" ", "{}{}", pieces) or "anything"
+        pieces.append((operator if at else "", inner))
+    html = format_html_join(" ", '<span class="condition">{}{}</span>', pieces)
+    if any(isinstance(part, Join) for part in antecedent.parts):
+        return format_html('<span class="branches">{}</span>', html)
+    return html or "anything"
 
 
 @dataclass
@@ -167,7 +166,8 @@ class RuleView:
             return chip(self.answer, self.color)
         terms = [int(self.rule.consequent or 0)]
         if model.classes:
-            return chip(self.answer, self.color, hint=f"→ {model.classes[int(self.verdict)]}")
+            label = model.classes[int(self.verdict)]
+            return chip(self.answer, self.color, hint=f"→ {label}" * (label != self.answer))
         return chip(
             self.answer, self.color, meaning(model.output, terms), core(model.output, terms)
         )

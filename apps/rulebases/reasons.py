@@ -20,10 +20,15 @@ FAINTEST = 0.005
 
 class Line(NamedTuple):
     view: RuleView
-    firing: Firing
+    match: float
     say: float  # its share of all the rules' strength
     size: float  # its strength against the strongest rule's
     amount: str
+
+
+def _legible(degree: float) -> float:
+    """A value a hair's breadth from a peak should read as 100%, not 99%."""
+    return round(degree, 2) or degree
 
 
 @dataclass
@@ -57,11 +62,24 @@ class Reasons:
                 {
                     "name": variable.name,
                     "value": "" if is_category else wording.number(reading.value),
-                    "terms": [(term_chip(variable, [term]), degree) for term, degree in held],
+                    "terms": [
+                        (term_chip(variable, (term,)), _legible(degree)) for term, degree in held
+                    ],
                     "note": reading.note,
                 }
             )
         return rows
+
+    @cached_property
+    def _noticeable(self) -> list[Firing]:
+        """All but the rules that match so faintly that they would read as 0%."""
+        firings = self.explanation.firings
+        least = FAINTEST * abs(firings[0].strength) if firings else 0
+        return [f for f in firings if f.degree >= FAINTEST or abs(f.strength) >= least]
+
+    @property
+    def n_matching(self) -> int:
+        return len(self._noticeable)
 
     @cached_property
     def lines(self) -> list[Line]:
@@ -70,18 +88,19 @@ class Reasons:
         return [
             Line(
                 RuleView(self.study, firing.rule),
-                firing,
+                _legible(firing.degree),
                 firing.strength / total,
                 abs(firing.strength / firings[0].strength),
                 self._amount(firing.contribution, signed),
             )
-            for firing in firings[:MOST_RULES]
+            for firing in self._noticeable[:MOST_RULES]
         ]
 
     @property
     def rest(self) -> dict[str, Any] | None:
         """The rules too weak to list, together."""
-        if not (firings := self.explanation.firings[MOST_RULES:]):
+        listed = {line.view.index for line in self.lines}
+        if not (firings := [f for f in self.explanation.firings if f.rule not in listed]):
             return None
         amount = sum(firing.contribution for firing in firings)
         return {"count": len(firings), "amount": self._amount(amount, self.study.model.additive)}
@@ -99,12 +118,12 @@ class Reasons:
     def main_reason(self) -> RuleView | None:
         """The strongest rule that speaks for the answer."""
         model, answer = self.study.model, self.explanation.answer
-        for view, firing, *_ in self.lines:
+        for view, *_ in self.lines:
             if model.classes:
-                speaks_for = (view.verdict == answer) == (firing.strength > 0)
+                speaks_for = (view.verdict == answer) == (view.rule.weight > 0)
             else:
                 is_up = answer >= self.explanation.start
-                speaks_for = not model.additive or is_up == (firing.strength > 0)
+                speaks_for = not model.additive or is_up == (view.rule.weight > 0)
             if speaks_for:
                 return view
         return None

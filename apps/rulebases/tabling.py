@@ -54,7 +54,8 @@ class TableView:
         asked, model = self.query.get("show"), self.study.model
         if asked in self.views and not self.follows_case:
             return str(asked)
-        return "answers" if model.additive or not self.study.is_plain else "rules"
+        suits_rules = self.study.grid if self.follows_case else self.study.is_plain
+        return "rules" if suits_rules and not model.additive else "answers"
 
     @cached_property
     def axes(self) -> list[int]:
@@ -67,10 +68,15 @@ class TableView:
 
     @cached_property
     def _degrees(self) -> dict[int, np.ndarray]:
-        inputs, filled = self.study.model.inputs, np.array(self.case.filled(self.study.model))
-        return {
-            i: term_degrees(inputs[i], filled[i : i + 1])[:, 0] for i in self.study.ranked_inputs
-        }
+        """How well each term fits the case. In a gap between terms, the nearest stands in."""
+        model, degrees = self.study.model, {}
+        filled, is_sliced = self.case.filled(model), self.follows_case and self.show == "rules"
+        for index in self.study.ranked_inputs if is_sliced else self.axes:
+            own = term_degrees(model.inputs[index], np.array([filled[index]]))[:, 0]
+            if not own.any():
+                own[np.abs(peaks(model.inputs[index]) - filled[index]).argmin()] = 1
+            degrees[index] = own / own.max()
+        return degrees
 
     @cached_property
     def terms(self) -> dict[int, list[int]]:
@@ -83,6 +89,9 @@ class TableView:
 
     @cached_property
     def held(self) -> dict[int, int]:
+        """Where rules are shown, the term of each other input that is not free to be anything."""
+        if self.show != "rules":
+            return {}
         others = [index for index in self.study.ranked_inputs if index not in self.axes]
         if self.follows_case:
             return {index: int(self._degrees[index].argmax()) for index in others}
@@ -165,8 +174,7 @@ class TableView:
         return self.case.changed({index: peaks(inputs[index])[term] for index, term in terms})
 
     def terms_at(self, cell: Cell) -> dict[int, int]:
-        held = self.held if self.show == "rules" else {}
-        return dict(zip(self.axes, cell.place, strict=True)) | held
+        return dict(zip(self.axes, cell.place, strict=True)) | self.held
 
     @cached_property
     def headings(self) -> list[dict[str, Any]]:

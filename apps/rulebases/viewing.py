@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import render
+from django.utils.cache import patch_vary_headers
 
 from apps.accounts.access import Request, fetch
 from apps.datasets.models import DatasetVersion
@@ -132,4 +133,7 @@ class Viewing:
 
     def render(self, template: str, **context: Any) -> HttpResponse:
         shared = {"viewing": self, "stored": self.stored, "model": self.model}
-        return render(self.request, f"rulebases/{template}.html", shared | context)
+        response = render(self.request, f"rulebases/{template}.html", shared | context)
+        # Or Back could show a cached fragment in place of the page at the same address.
+        patch_vary_headers(response, ["HX-Request"])
+        return response

@@ -14,6 +14,7 @@ from apps.rulebases.forms import VersionForm
 from apps.rulebases.phrasing import RuleView
 from apps.rulebases.viewing import Viewing
 from fuzzyweb.engine import InputError
+from fuzzyweb.engine.methods.neural.training import train_further
 from fuzzyweb.engine.model.editing import change_rule
 
 
@@ -75,8 +76,6 @@ def save(request: Request, pk: int) -> HttpResponse:
 @member
 @require_POST
 def train(request: Request, pk: int) -> HttpResponse:
-    from fuzzyweb.engine.methods.neural.training import train_further
-
     viewing = Viewing.of(request, pk)
     try:
         if not (rows := viewing.study.parts.get("training")):

@@ -14,6 +14,7 @@ from apps.rulebases.rule_list import RuleFilter
 from apps.rulebases.study import Study
 from apps.rulebases.viewing import Viewing
 from fuzzyweb.engine.arrays import Floats
+from fuzzyweb.engine.methods.neural.training import why_not_trainable
 from fuzzyweb.engine.model import wording
 from fuzzyweb.engine.model.variables import CategoryInput
 
@@ -92,8 +93,6 @@ def _card(study: Study, index: int | None, cells: Floats | None) -> dict[str, An
 
 @shareable
 def network(request: Request, pk: int) -> HttpResponse:
-    from fuzzyweb.engine.methods.neural.training import why_not_trainable
-
     viewing = Viewing.of(request, pk)
     if viewing.model.reasoning != "centroid":
         raise Http404

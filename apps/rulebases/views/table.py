@@ -56,7 +56,7 @@ def _selection(view: TableView, cell: Cell) -> dict[str, Any]:
     values = {f"v{i}": spell(value) for i, value in enumerate(case.values) if value != usual[i]}
     return {
         "cell": cell,
-        "terms": [(inputs[i].name, term_chip(inputs[i], [term])) for i, term in terms.items()],
+        "terms": [(inputs[i].name, term_chip(inputs[i], (term,))) for i, term in terms.items()],
         "rules": [RuleView(study, index) for index in rules[:RULES_A_CELL]],
         "n_more": len(rules[RULES_A_CELL:]),
         "reasons": view.show == "answers" and Reasons(study, explain(study.model, case)),

@@ -4,12 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache, reduce
 from itertools import product
-from operator import and_, or_
+from math import inf
+from operator import or_
 from typing import Literal, NamedTuple
 
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.model.rules import Antecedent, Condition, Join, Rule, conditions
-from fuzzyweb.engine.model.variables import NumberInput
+from fuzzyweb.engine.model.variables import CategoryInput, Input, NumberInput, Triangle
 
 Role = Literal["significant", "cooperative", "complementary"]
 Place = tuple[int, ...]  # one term for each of some inputs
@@ -21,7 +22,7 @@ MARGIN = 0.05
 class Cell(NamedTuple):
     place: Place
     rules: tuple[int, ...]  # those that name it, or that ignore an axis and so span it
-    reached_by: tuple[int, ...]  # if no active rule names it: those one term away, diagonally too
+    reached_by: tuple[int, ...]  # if no active rule names it: those whose terms overlap its own
 
 
 def cells(
@@ -32,29 +33,47 @@ def cells(
     `held` gives the terms of other inputs. An input that is in neither may be anything.
     """
     places = list(product(*axes.values()))
-    named, near = (_matcher(model, list(axes), places, held, reach) for reach in (0, 1))
-    found = [(i, bits) for i, rule in enumerate(model.rules) if (bits := named(rule.antecedent))]
-    active = {index for index, rule in enumerate(model.rules) if is_active(rule)}
-    nearby = [(i, bits) for i in sorted(active) if (bits := near(model.rules[i].antecedent))]
+    named = _matcher(list(axes), places, held, lambda index, terms: terms)
+    near = _matcher(list(axes), places, held, lambda i, terms: _overlapping(model.inputs[i], terms))
+    nearby = [(i, bits) for i, rule in enumerate(model.rules) if (bits := near(rule.antecedent))]
+    found = [(index, bits) for index, _ in nearby if (bits := named(model.rules[index].antecedent))]
+    active = {index for index, _ in nearby if is_active(model.rules[index])}
     table = []
     for bit, place in enumerate(places):
         own = tuple(index for index, bits in found if bits >> bit & 1)
-        others = [i for i, bits in nearby if bits >> bit & 1] if active.isdisjoint(own) else []
-        table.append(Cell(place, own, tuple(others)))
+        reaching = (index for index, bits in nearby if bits >> bit & 1 and index in active)
+        table.append(Cell(place, own, tuple(reaching) if active.isdisjoint(own) else ()))
     return table
 
 
+def _overlapping(variable: Input, terms: Sequence[int]) -> Sequence[int]:
+    """These terms and all that share a value with them: in an even partition, the adjacent two."""
+    if isinstance(variable, CategoryInput):
+        return terms
+    feet = [
+        [term.left, term.right] if isinstance(term, Triangle) else [-inf, inf]
+        for term in variable.terms
+    ]
+    feet[0][0], feet[-1][1] = -inf, inf
+    start, end = feet[terms[0]][0], feet[terms[-1]][1]
+    return [
+        at for at, (left, right) in enumerate(feet) if at in terms or (start < right and left < end)
+    ]
+
+
 def _matcher(
-    model: RuleBase, axes: list[int], places: list[Place], held: Mapping[int, int], reach: int
+    axes: list[int],
+    places: list[Place],
+    held: Mapping[int, int],
+    passing: Callable[[int, Sequence[int]], Sequence[int]],
 ) -> Callable[[Antecedent], int]:
-    """The places where an antecedent holds, as bits, with each condition widened by `reach`."""
+    """The places where an antecedent holds, as bits. `passing` gives the terms that a condition
+    lets pass, from its input and the terms that it names."""
     everywhere = (1 << len(places)) - 1
 
     @cache
     def of_condition(index: int, named: tuple[int, ...]) -> int:
-        terms = set(named)
-        if isinstance(model.inputs[index], NumberInput):
-            terms |= {named[0] - reach, named[-1] + reach}
+        terms = passing(index, named)
         if index in axes:
             axis = axes.index(index)
             return sum(1 << bit for bit, place in enumerate(places) if place[axis] in terms)
@@ -63,10 +82,13 @@ def _matcher(
     def of(antecedent: Antecedent) -> int:
         if isinstance(antecedent, Condition):
             return of_condition(antecedent.input, antecedent.terms)
-        parts = map(of, antecedent.parts)
-        return (
-            reduce(and_, parts, everywhere) if antecedent.operator == "and" else reduce(or_, parts)
-        )
+        if antecedent.operator == "or":
+            return reduce(or_, map(of, antecedent.parts))
+        bits = everywhere
+        for part in antecedent.parts:
+            if not (bits := bits & of(part)):
+                break
+        return bits
 
     return of
 

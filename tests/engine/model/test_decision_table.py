@@ -7,6 +7,7 @@ import numpy as np
 
 from fuzzyweb.engine import RuleBase
 from fuzzyweb.engine.model.decision_table import cells, grid_of, roles
+from fuzzyweb.engine.model.editing import change_terms
 from fuzzyweb.engine.model.partitions import even_triangles
 from fuzzyweb.engine.model.rules import Condition, Join, Rule, all_of
 from fuzzyweb.engine.model.variables import NumberInput
@@ -36,6 +37,11 @@ def test_a_rule_reaches_the_cells_around_it_diagonally_and_in_the_next_slice():
     assert where(cells(model, AXES, {2: 3}), "reached_by") == block
     assert not where(cells(model, AXES, {2: 4}), "reached_by")
     assert where(cells(model, AXES, {}), "rules") == {(0, 1)}
+
+
+def test_a_tuned_term_reaches_as_far_as_it_really_overlaps():
+    model = change_terms(model_of(((0, 1, 2), 1)), 0, {0: {"right": 2.5}})
+    assert {down for down, _ in where(cells(model, AXES, {}), "reached_by")} == {0, 1, 2, 3}
 
 
 def test_a_rule_that_ignores_an_input_spans_its_axis():
