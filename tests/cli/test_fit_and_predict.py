@@ -19,7 +19,7 @@ def files(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("train.csv").write_bytes(csv_bytes(smooth("regression")))
     Path("test.csv").write_bytes(csv_bytes(smooth("regression", rows=30, seed=1)))
-    Path("classes.csv").write_bytes(csv_bytes(smooth("classification", labels=("01", "1,5"))))
+    Path("classes.csv").write_bytes(csv_bytes(smooth("classification", labels=("01", "a,b"))))
     Path("empty.csv").touch()
 
 
@@ -48,7 +48,7 @@ def test_fit_gives_the_librarys_model_and_unrounded_figures():
 
 def test_predict_takes_one_row_with_no_target_and_gives_labels_as_written():
     run("fit classes.csv --out m.json")
-    for row, label in (("0.01,0.02", "01"), ("0.6,0.99", "1,5")):
+    for row, label in (("0.01,0.02", "01"), ("0.6,0.99", "a,b")):
         Path("new.csv").write_text(f"b,a\n{row}\n")
         [answer] = csv.DictReader(io.StringIO(run("predict m.json new.csv").stdout))
         assert (list(answer), answer["prediction"]) == (["prediction", "covered"], label)
