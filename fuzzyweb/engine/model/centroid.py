@@ -1,17 +1,60 @@
 """The exact Mamdani centroid: triangles clipped by minimum and joined by maximum."""
 
+from typing import Any
+
 import numpy as np
 
 from fuzzyweb.engine.arrays import Floats
 from fuzzyweb.engine.compiling import inline, kernel
-from fuzzyweb.engine.model.membership import distance, slope, triangular
+from fuzzyweb.engine.model.membership import HALF, ZERO, distance, slope, triangular
 
 GAUSS = 0.5 / 3**0.5  # two-point Gauss-Legendre, exact for x times a straight line
+THREE = np.float32(3)
+
+
+def centroids(heights: Floats, corners: Floats, low: float, high: float) -> Floats:
+    """For each column of `heights` (terms x rows), the centroid, or NaN where there is no area."""
+    left, peak, right = corners.T
+    in_range = low <= left[0] and right[-1] <= high
+    if in_range and (right[:-1] <= peak[1:]).all() and (peak[:-1] <= left[1:]).all():
+        return low + _by_pieces(heights, corners - low)
+    return _by_outline(heights, corners, low, high)
+
+
+@inline
+def piece(left: Any, first_peak: Any, last_peak: Any, right: Any) -> tuple[Any, ...]:
+    """The triangle under a rising and a falling side, cut off at a height h up to its `top`, has
+    the area h (a1 - h a2) and the moment h (m1 - h (m2 - h m3)). This is top, a1, a2, m1, m2, m3.
+    """
+    rise, fall = first_peak - left, right - last_peak
+    a1, a2 = right - left, HALF * (rise + fall)
+    m1, m2 = a1 * HALF * (right + left), HALF * (right * fall + left * rise)
+    return a1 / (rise + fall) if a1 > ZERO else ZERO, a1, a2, m1, m2, a2 * (fall - rise) / THREE
 
 
 @kernel
-def centroids(heights: Floats, corners: Floats, low: float, high: float) -> Floats:
-    """For each column of `heights` (terms x rows), the centroid, or NaN where there is no area."""
+def _by_pieces(heights: Floats, corners: Floats) -> Floats:
+    """Where only neighbours overlap, the area is that of the terms less that of the overlaps."""
+    n_terms, n_rows = heights.shape
+    areas, moments = np.zeros(n_rows), np.zeros(n_rows)
+    for index in range(2 * n_terms - 1):
+        upper, lower = (index + 1) // 2, index // 2
+        top, a1, a2, m1, m2, m3 = piece(
+            corners[upper, 0], corners[upper, 1], corners[lower, 1], corners[lower, 2]
+        )
+        sign = 1.0 if upper == lower else -1.0
+        for row in range(n_rows):
+            h = min(heights[upper, row], heights[lower, row], top)
+            areas[row] += sign * h * (a1 - h * a2)
+            moments[row] += sign * h * (m1 - h * (m2 - h * m3))
+    for row in range(n_rows):
+        moments[row] /= areas[row]
+    return moments
+
+
+@kernel
+def _by_outline(heights: Floats, corners: Floats, low: float, high: float) -> Floats:
+    """For any terms, such as edited ones: integrate the outline from bend to bend."""
     n_terms, n_rows = heights.shape
     answers = np.empty(n_rows)
     fired = np.empty((n_terms, 6))
@@ -69,10 +112,10 @@ def _insert(bends: Floats, n: int, x: float) -> int:
 @kernel
 def _integrate(fired: Floats, count: int, bends: Floats, n_bends: int) -> float:
     area = moment = 0.0
-    for piece in range(n_bends - 1):
-        width = bends[piece + 1] - bends[piece]
+    for bend in range(n_bends - 1):
+        width = bends[bend + 1] - bends[bend]
         for share in (0.5 - GAUSS, 0.5 + GAUSS):
-            x, outline = bends[piece] + share * width, 0.0
+            x, outline = bends[bend] + share * width, 0.0
             for t in range(count):
                 away = distance(x, fired[t, 1], fired[t, 1], fired[t, 4], fired[t, 5])
                 outline = max(outline, min(fired[t, 3], triangular(away)))

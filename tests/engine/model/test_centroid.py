@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from fuzzyweb.engine.model.centroid import centroids
+from fuzzyweb.engine.model.variables import Triangle
 from tests.engine.model.random_models import random_triangles
 
 
@@ -16,11 +17,26 @@ def integrated(terms, heights, low, high):
     return x @ areas / areas.sum() if areas.any() else np.nan
 
 
-@pytest.mark.parametrize("seed", range(40))
-def test_the_centroid_matches_numerical_integration(seed):
-    """Terms that overlap in any way, have vertical sides, tie, or stick out of the range."""
+def any_terms(rng, count):
+    """They overlap in any way, have vertical sides, or stick out of the range."""
+    return random_triangles(rng, count, vertical=rng.choice([0, 0.2]))
+
+
+def neighbourly_terms(rng, count):
+    """Each foot stops at the next peak or before, which gives the centroid a closed form."""
+    peaks = np.array([0, *np.sort(rng.random(count)), 1])
+    reach = np.clip(rng.uniform(-0.1, 1.3, (2, count)), 0, 1)
+    left, right = (
+        peaks[1:-1] * (1 - r) + r * p for r, p in zip(reach, (peaks[:-2], peaks[2:]), strict=True)
+    )
+    return [Triangle("t", *corners) for corners in zip(left, peaks[1:-1], right, strict=True)]
+
+
+@pytest.mark.parametrize("make", [any_terms, neighbourly_terms])
+@pytest.mark.parametrize("seed", range(20))
+def test_the_centroid_matches_numerical_integration(make, seed):
     rng = np.random.default_rng(seed)
-    terms = random_triangles(rng, 2 + seed % 5, vertical=0.2 * (seed % 2))
+    terms = make(rng, 1 + seed % 6)
     heights = rng.random((len(terms), 4)) * (rng.random((len(terms), 4)) < 0.8)
     heights[:, 0] = heights[:, 0].round()
     corners = np.array([(term.left, term.peak, term.right) for term in terms])

@@ -1,6 +1,7 @@
 """Avdagic, Omanovic, Buza and Cardakovic (2011): the parts of a Mamdani system coevolve, and each
 system that they form is briefly trained as a neural network."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -95,16 +96,16 @@ class Coevolution:
 
 def generations(
     state: Coevolution, settings: NeuralSettings, rng: np.random.Generator
-) -> Iterator[int]:
-    """Evolve without end, and yield the number of whole generations after each species' turn."""
+) -> Iterator[float]:
+    """Evolve without end, and yield the generations so far after each species' turn."""
     generation = stalled = 0
     while True:
         before = np.floor(state.standing[COST])
         weak, very_weak = stalled >= settings.patience, stalled >= 2 * settings.patience
         groups = state.awake()
-        for s in groups[1] + groups[0]:
+        for turn, s in enumerate(groups[1] + groups[0], 1):
             state.evolve(s, WEAK_REPEAT if weak else USUAL_REPEAT, RANDOM_SHARE * very_weak)
-            yield generation
+            yield generation + turn / sum(map(len, groups))
         if weak:
             state.mutate_group(groups[rng.integers(2)], state.members // 2)
         stalled = 0 if np.floor(state.standing[COST]) < before else stalled + 1
@@ -118,10 +119,10 @@ def generations(
 
 def search(examples: Examples, settings: NeuralSettings, rng: np.random.Generator) -> Search:
     state, history, reported = Coevolution(examples, settings, rng), {}, 0
-    for generation in generations(state, settings, rng):
-        history[generation + 1] = state.best
+    for elapsed in generations(state, settings, rng):
+        history[math.ceil(elapsed)] = state.best
         budget = settings.evaluations
-        done = min(state.evaluations / budget if budget else generation / settings.generations, 1)
+        done = min(state.evaluations / budget if budget else elapsed / settings.generations, 1.0)
         work = (state.evaluations - reported) * (examples.n_rows + 1000)
         if done == 1 or not reported or work > ROWS_PER_SNAPSHOT:
             reported, (_, training, validation, rules) = state.evaluations, state.best.tolist()

@@ -12,14 +12,14 @@ from fuzzyweb.engine.methods.neural.network import (
     PRESENT,
     RIGHT,
     TARGET,
-    THIRD,
     TINY,
     Network,
     Signals,
     forward,
-    piece,
+    piece_corners,
     sides,
 )
+from fuzzyweb.engine.model.centroid import THREE, piece
 from fuzzyweb.engine.model.membership import HALF, ONE, ZERO
 
 PEAK_GAP = 0.005  # the least distance between two peaks
@@ -63,7 +63,9 @@ def _through_centroid(network: Network, signals: Signals) -> None:
     at_cut = signals.strength
     for index in range(2 * network.n_terms[OUTPUT] - 1):
         upper, lower = (index + 1) // 2, index // 2
-        left, right, rise, fall, top = piece(network.corners, upper, lower)
+        left, first_peak, last_peak, right = piece_corners(network.corners, upper, lower)
+        rise, fall = first_peak - left, right - last_peak
+        top = piece(left, first_peak, last_peak, right)[0]
         sign = ONE if upper == lower else -ONE
         h1 = h2 = h3 = y1 = y2 = ZERO  # sums of the pull times h, h²/2, h³/3, y h and y h²/2
         for row in range(BLOCK):
@@ -73,7 +75,7 @@ def _through_centroid(network: Network, signals: Signals) -> None:
             at_cut[row] = pull * (end - start) * (HALF * (start + end) - y)
             h1 += pull * h
             h2 += pull * h * h * HALF
-            h3 += pull * h * h * h * THIRD
+            h3 += pull * h * h * h / THREE
             y1 += pull * y * h
             y2 += pull * y * h * h * HALF
         for term, corner, foot, run, outward in (

@@ -11,13 +11,13 @@ import numpy as np
 
 from fuzzyweb.engine.arrays import Floats, Ints
 from fuzzyweb.engine.compiling import finite_kernel, inline
-from fuzzyweb.engine.model.membership import HALF, ONE, ZERO, distance, slope, triangular
+from fuzzyweb.engine.model.centroid import piece
+from fuzzyweb.engine.model.membership import ONE, ZERO, distance, slope, triangular
 
 BLOCK = 128
 LEFT, PEAK, RIGHT = range(3)
 OUTPUT = -1  # the last variable
 TARGET, PRESENT = -2, -1  # the last two lines of a block
-THIRD = np.float32(1 / 3)
 TINY = np.float32(1e-30)
 
 
@@ -83,13 +83,10 @@ def sides(network: Network, link: int) -> tuple[Any, Any, Any, Any]:
 
 
 @inline
-def piece(corners: Floats, upper: int, lower: int) -> tuple[Any, Any, Any, Any, Any]:
-    """The triangle under one output term's left side and the same or previous term's right side:
-    its feet, how far each side runs inward on the way to height 1, and the height where they meet.
-    """
+def piece_corners(corners: Floats, upper: int, lower: int) -> tuple[Any, Any, Any, Any]:
+    """The left side of one output term, and the right side of the same or the previous one."""
     left, right = corners[OUTPUT, upper, LEFT], corners[OUTPUT, lower, RIGHT]
-    rise, fall = corners[OUTPUT, upper, PEAK] - left, right - corners[OUTPUT, lower, PEAK]
-    return left, right, rise, fall, max((right - left) / (rise + fall), ZERO)
+    return left, corners[OUTPUT, upper, PEAK], corners[OUTPUT, lower, PEAK], right
 
 
 @finite_kernel
@@ -116,15 +113,12 @@ def forward(network: Network, n_rules: int, blocks: Floats, block: int, signals:
         area[row] = answers[row] = ZERO
     for index in range(2 * n_terms - 1):
         upper, lower = (index + 1) // 2, index // 2
-        left, right, rise, fall, top = piece(network.corners, upper, lower)
+        top, a1, a2, m1, m2, m3 = piece(*piece_corners(network.corners, upper, lower))
         sign = ONE if upper == lower else -ONE
-        a1, a2 = sign * (right - left), sign * HALF * (rise + fall)
-        m1, m2 = a1 * HALF * (right + left), sign * HALF * (right * fall + left * rise)
-        m3 = a2 * THIRD * (fall - rise)
         for row in range(BLOCK):
             h = min(heights[upper, row], heights[lower, row], top)
-            area[row] += h * (a1 - h * a2)
-            answers[row] += h * (m1 - h * (m2 - h * m3))
+            area[row] += sign * h * (a1 - h * a2)
+            answers[row] += sign * h * (m1 - h * (m2 - h * m3))
     otherwise = network.otherwise
     for row in range(BLOCK):
         centroid = answers[row] / max(area[row], TINY)

@@ -6,6 +6,7 @@ from fuzzyweb.engine.methods.method import Settings, Shape
 from fuzzyweb.engine.model.partitions import MAX_TERMS
 
 MOST_INPUTS = 40
+MOST_WORK = 10**11  # rows x systems, which takes about ten minutes
 
 
 class NeuralSettings(Settings):
@@ -47,5 +48,12 @@ def too_large(shape: Shape, settings: NeuralSettings) -> str | None:
         return (
             f"fuzzy-neural puts the classes in a row on one axis and takes {MAX_TERMS} at most;"
             f" this table has {shape.classes:,}. Use compact."
+        )
+    species = min(shape.inputs, 6) + max(shape.classes, settings.output_terms) + 2  # that are awake
+    systems = settings.evaluations or settings.generations * settings.population * species
+    if shape.rows * systems > MOST_WORK:
+        return (
+            f"fuzzy-neural would score about {systems:,} systems on {shape.rows:,} rows, which takes"
+            " over ten minutes. Use compact, the quick preset or fewer generations."
         )
     return None

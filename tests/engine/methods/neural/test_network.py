@@ -1,4 +1,4 @@
-"""The network is held to the rule base's own inference, which shares none of its centroid code."""
+"""The network is held to the rule base's own inference, in double precision."""
 
 from dataclasses import replace
 from itertools import pairwise
