@@ -1,79 +1,105 @@
-"""Grow one rule at a time on the residuals, refit all weights, and keep the best size."""
+"""Compact rules: find the best few rules at each size, check them on held-out rows, and choose."""
 
-from typing import Any
+import math
+from collections.abc import Iterator
+from typing import Literal
 
 import numpy as np
 from pydantic import Field
 
-from fuzzyweb.engine.methods.examples import Examples, Number
+from fuzzyweb.engine.arrays import Floats
+from fuzzyweb.engine.methods.compact.axis import Axis
+from fuzzyweb.engine.methods.compact.path import Path
+from fuzzyweb.engine.methods.compact.publishing import Sizes
+from fuzzyweb.engine.methods.compact.sampling import inner_folds, sample, weigh
+from fuzzyweb.engine.methods.compact.tuning import tune
+from fuzzyweb.engine.methods.examples import Examples
 from fuzzyweb.engine.methods.method import Chart, Learned, Method, Search, Settings, Snapshot
-from fuzzyweb.engine.model.partitions import triangles
-from fuzzyweb.engine.model.rules import Condition, Rule, all_of
 
-SAMPLE = 5000
+SEARCH_ROWS, SEARCH_CELLS = 25_000, 4_000_000
+POLISH = 10  # the final weights and peaks are fitted on up to this many times those rows
 
 
 class CompactSettings(Settings):
-    max_rules: int = Field(12, ge=1, le=100, description="The most rules that the model may have.")
+    max_rules: int | None = Field(
+        None,
+        ge=1,
+        le=200,
+        description="The most rules that the model may have; it stops sooner where more do not "
+        "help. If empty: 20 for a number, and from 12 for two classes to more for many.",
+    )
+    class_weights: Literal["none", "balanced"] = Field(
+        "none", description="Balanced makes each class count the same, however rare it is."
+    )
+
+
+def default_size(n_classes: int) -> int:
+    return min(4 + 4 * n_classes, max(20, 2 * n_classes)) if n_classes else 20
 
 
 def search(examples: Examples, settings: CompactSettings, rng: np.random.Generator) -> Search:
-    rows = rng.permutation(examples.n_rows)[:SAMPLE]
-    inputs: list[Any] = []
-    conditions, memberships = [], []
-    for index, (feature, x) in enumerate(zip(examples.features, examples.scaled, strict=True)):
-        if isinstance(feature, Number):
-            peaks = np.unique(np.quantile(x, np.linspace(0.02, 0.98, 5)))
-            peaks = peaks if len(peaks) > 1 else np.array([0.0, 1.0])
-            inputs.append(feature.with_terms(triangles(feature.unscaled(peaks).tolist())))
-            terms = np.arange(len(peaks))
-            runs = [run for cut in terms[1:] for run in (terms[:cut], terms[cut:])]
-            memberships += [np.interp(x[rows], peaks, np.isin(terms, run)) for run in runs]
-        else:
-            inputs.append(feature)
-            runs = list(np.arange(len(feature.categories))[:, None])
-            memberships += [x[rows] == run[0] for run in runs]
-        conditions += [Condition(index, tuple(run.tolist())) for run in runs]
-    degrees, owners = np.array(memberships, float), np.array([c.input for c in conditions])
-    classes = examples.classes
-    y = np.eye(len(classes))[examples.y[rows]].T if classes else examples.scaled_y[None, rows]
-    scale = 5.0 if classes else examples.y_range.high - examples.y_range.low
-    design, found, sizes, errors = np.ones((1, len(rows))), [], [], []
-    held = max(1, len(rows) // 5)
-    for size in range(settings.max_rules + 1):
-        ridge = np.diag([1e-9] + [0.5] * size)
-        weights = np.linalg.solve(design @ design.T + ridge, design @ y.T)
-        fitted = design[:, held:]
-        inner = np.linalg.solve(fitted @ fitted.T + ridge, fitted @ y[:, held:].T)
-        errors.append(float(np.mean((y[:, :held] - inner.T @ design[:, :held]) ** 2)))
-        if classes:
-            rules = [
-                Rule(a, int(w.argmax()), scale * float(np.ptp(w)))
-                for a, w in zip(found, weights[1:], strict=True)
-            ]
-            base = scale * (weights[0] + weights[1:].min(axis=1, initial=0).sum())
-        else:
-            rules = [Rule(a, None, scale * w[0]) for a, w in zip(found, weights[1:], strict=True)]
-            base = examples.y_range.unscaled(weights[0])
-        reasoning: Any = "weighted_vote" if classes else "weighted_sum"
-        rest = {"conjunction": "product", "base": tuple(base.tolist())}
-        sizes.append(examples.rule_base(inputs, rules, reasoning, **rest))
-        yield Snapshot(size / settings.max_rules, size * len(conditions), min(errors))
-        residuals, degree, picked, best = y - weights.T @ design, design[0], [], 0.0
-        for _ in range(3):
-            trials = degrees * degree
-            spread = trials.var(axis=1) * len(rows) + 1
-            gains = ((trials @ residuals.T) ** 2).max(axis=1) / spread
-            gains[np.isin(owners, owners[picked])] = 0
-            if gains.max() > best * 1.1:
-                best, degree = gains.max(), trials[gains.argmax()]
-                picked.append(int(gains.argmax()))
-        found.append(all_of(conditions[index] for index in sorted(picked)))
-        design = np.vstack([design, degree])
-    chosen = int(np.argmin(errors))
-    x, lines = list(range(len(errors))), {"Validation": errors}
-    chart = Chart("Error against size", "Rules", "Error", x, lines, chosen=chosen)
+    most = settings.max_rules or default_size(len(examples.classes))
+    balanced = settings.class_weights == "balanced"
+    room = min(SEARCH_ROWS, SEARCH_CELLS // len(examples.features))
+    rows = sample(examples, room, rng)
+    weights, folds = weigh(examples, rows, balanced), list(inner_folds(len(rows)))
+    n_stages, stage = 1 + len(folds) + (len(rows) < examples.n_rows), 0
+
+    axis = Axis.of(examples, rows)
+    paths = [path := Path(axis.read(rows, weights), axis.scale, rng)]
+
+    def follow(sizes: Iterator[int], name: str, goal: int) -> Iterator[Snapshot]:
+        nonlocal stage
+        largest = 0
+        for size in sizes:
+            largest = max(largest, size)
+            yield report((stage + largest / (goal + 1)) / n_stages, name)
+        stage += 1
+
+    def report(done: float, name: str) -> Snapshot:
+        loss = path.best[int(np.argmin(path.costs))].loss.total / weights.sum()
+        return Snapshot(done, sum(each.evaluations for each in paths), _score(examples, loss), name)
+
+    yield from follow(path.grow(most), "Finding rules", most)
+    drafts, most = [tuned.draft for tuned in path.best], len(path.best) - 1
+
+    losses, held_weight = np.zeros(most + 1), 0.0
+    for fitted, held in folds:
+        inner = Axis.of(examples, rows[fitted])
+        paths.append(check := Path(inner.read(rows[fitted], weights[fitted]), inner.scale, rng))
+        yield from follow(check.grow(most, patience=most + 1), "Checking on held-out rows", most)
+        unseen = inner.read(rows[held], weights[held])
+        found = [tuned.draft.loss(unseen).total for tuned in check.best]
+        losses += found + found[-1:] * (most + 1 - len(found))
+        held_weight += weights[held].sum()
+
+    chosen = choose(path, losses, held_weight)
+    if len(rows) < examples.n_rows:
+        more = sample(examples, POLISH * room, rng)
+        wider = Path(axis.read(more, weigh(examples, more, balanced)), axis.scale, rng).problem
+        for size, tuned in enumerate(path.best):
+            drafts[size] = tune(wider, tuned.draft, tuned.noise).draft
+            yield report((stage + size / (most + 1)) / n_stages, "Fitting to more rows")
+    yield report(1.0, "Done")
+    scores = [_score(examples, loss / held_weight) for loss in losses]
+    name = _score_name(bool(examples.classes))
+    lines = {"Held-out training rows": scores}
+    chart = Chart("Error against size", "Rules", name, list(range(most + 1)), lines, chosen=chosen)
+    sizes = Sizes(axis, drafts)
     return Learned(sizes[chosen], [chart], sizes=sizes)
+
+
+def choose(path: Path, losses: Floats, held_weight: float) -> int:
+    return int(np.argmin(path.costs))
+
+
+def _score(examples: Examples, loss: float) -> float:
+    """A mean loss as log loss, or as RMSE in the target's units."""
+    return float(loss if examples.classes else math.sqrt(2 * loss) * examples.y.std())
+
+
+def _score_name(classify: bool) -> str:
+    return "Log loss" if classify else "RMSE"
 
 
 COMPACT = Method(
@@ -83,6 +109,6 @@ COMPACT = Method(
     tasks=("classification", "regression"),
     settings=CompactSettings,
     search=search,
-    objective=lambda task, settings: "Validation error",
+    objective=lambda task, settings: _score_name(task == "classification"),
     presets={"quick": {"max_rules": 5}},
 )
