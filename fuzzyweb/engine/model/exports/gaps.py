@@ -9,7 +9,7 @@ from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.model.rules import Condition, conditions
 from fuzzyweb.engine.model.variables import CategoryInput
 
-MOST_STEPS = 100_000
+MOST_STEPS, MOST_GAPS = 100_000, 5_000
 SIGMAS = 3  # a bell counts as firing this far from its peak
 
 Span = tuple[float, float]  # with both ends; a category's is its number from 1
@@ -34,6 +34,8 @@ def gaps(model: RuleBase) -> list[Box] | None:
     for _ in range(MOST_STEPS):
         if not pending:
             return found
+        if len(found) > MOST_GAPS:
+            break
         depth, firing, box = pending.pop()
         if not firing:
             found.append(box)

@@ -104,10 +104,10 @@ def obstacle(model: RuleBase) -> str | None:
 
 def as_sql(original: RuleBase) -> str:
     model = common.without_threshold(original)
-    names: dict[Antecedent, str] = {**common.condition_names(model, Names())}  # type: ignore[dict-item]
-    names = {part: f'"{name}"' for part, name in names.items()}
+    conditions = common.condition_names(model, Names())
+    names: dict[Antecedent, str] = {part: f'"{name}"' for part, name in conditions.items()}
     names |= {join: f'"part {place}"' for place, join in enumerate(_inner_joins(model), 1)}
-    joiner, steps = _Joiner(model, names), _steps(model, names)
+    joiner, steps, fallback = _Joiner(model, names), _steps(model, names), model.fallback
     rows = [
         f"      {comment('--', wording.sentence(original, written))}\n"
         f"      ({joiner(rule.antecedent)}, {rule.weight!r}, {common.conclusion(model, rule)!r})"
@@ -120,9 +120,7 @@ def as_sql(original: RuleBase) -> str:
         last_step=f"step_{len(steps)}",
         rules=",\n".join(rows) or f"      ({double('0')}, 0, 0)",
         reasoning=_reasoning(model),
-        otherwise=text(model.classes[int(model.fallback)])
-        if model.classes
-        else real(model.fallback),
+        otherwise=text(model.classes[int(fallback)]) if model.classes else real(fallback),
     )
 
 
