@@ -56,7 +56,7 @@ _ALL = (
     Format(
         "sql",
         "SQL",
-        "One query for SQLite and PostgreSQL, which adds predictions to a table.",
+        "One query for SQLite and PostgreSQL, which adds predictions to a table named data.",
         "sql",
         "application/sql",
         sql.as_sql,
