@@ -2,7 +2,6 @@
 
 import json
 
-import numpy as np
 import pytest
 from bs4 import BeautifulSoup
 from django.core.cache import cache
@@ -11,8 +10,8 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from apps.experiments.models import State
-from tests.engine.evaluation.made_up import figures
 from tests.engine.samples import smooth
+from tests.experiments.made_up import make_up
 from tests.fixtures.experiments import work
 
 POLL = {"HX-Request": "true"}
@@ -30,21 +29,6 @@ def chart(page, name):
 
 def names(page):
     return [next(cell.stripped_strings) for cell in page.select("#methods tbody th")]
-
-
-def make_up(experiment, share=1.0, metric="rmse"):
-    """Finish a share of the runs with scores that worsen with the contender's position."""
-    runs, rng = list(experiment.runs.order_by("pk")), np.random.default_rng(0)
-    runs = runs[: int(share * len(runs))]
-    for run in runs:
-        rules = (
-            None if experiment.plan.contenders[run.contender].is_baseline else 9 - run.contender % 9
-        )
-        run.figures = figures((1 + run.contender + rng.random()) / 100, metric, rules)
-        run.trace = [[100 * i, i / 10, 1 / i, "early" if i < 30 else "late"] for i in range(1, 61)]
-        run.state, run.finished = State.FINISHED, timezone.now()
-    experiment.runs.bulk_update(runs, ["figures", "trace", "state", "finished"])
-    return experiment
 
 
 def test_who_sees_the_verdict_and_the_model_to_use(
@@ -133,7 +117,7 @@ def test_two_classes_get_curves_for_the_chosen_class(launch, store, link_holder)
     holder = link_holder(experiment)
     for query, label, recall in (("", "<b>rare", "0%"), ("?positive=2", "usual", "100%")):
         page = look(holder, experiment, query)
-        assert f"Finding “{label}”" in page.text
+        assert f"Finding the class “{label}”" in page.text
         assert page.select("#detection tbody tr")[1].select("td")[1].text == recall
         assert len(chart(page, "roc")["data"][1]["x"]) == 101
         assert sum(chart(page, "calibration")["data"][1]["text"]) == 300

@@ -50,6 +50,8 @@ def convergence(
     traces, sampled = _traces(found, dataset, [row.position for row in rows])
     notes = [f"The best {len(rows)} methods are shown."] * (len(rows) < len(rivals))
     notes += [f"Each line is from up to {MOST_RUNS // len(rows)} of its runs."] * sampled
+    if any(_is_staged(runs) for runs in traces.values()):
+        notes.append("A hollow diamond marks the start of a stage.")
     lines = [(row.contender.label, styles[row.position], traces[row.position]) for row in rows]
     return Convergence(
         _figure([line for line in lines if line[2]], names[chosen], choices.x == "seconds"),
@@ -88,13 +90,13 @@ def _figure(
     column = int(by_seconds)
     ends = [max(run[-1][column] for run in runs) for *_, runs in lines if len(runs[0]) > 1]
     is_wide = bool(ends) and 0 < WIDE * min(ends) < max(ends)
-    bands, traces = [], []
+    bands, traces, named = [], [], sum(_is_staged(runs) for *_, runs in lines) <= 2
     for label, style, runs in lines:
         x, (low, middle, high) = _quartiles(runs, column, is_wide)
         if len(runs) > 1 and len(x) > 1 and len(lines) <= MOST_BANDS:
             bands.append(charts.band(x, low, high, label, style))
         traces.append((charts.line if len(x) > 1 else charts.points)(x, middle, label, style))
-        traces += _stages(runs, column, x, middle, label, style, named=len(lines) <= 2)
+        traces += _stages(runs, column, x, middle, label, style, named)
     return charts.figure(
         bands + traces,
         xaxis=charts.axis(
@@ -116,6 +118,10 @@ def _quartiles(runs: list[Points], column: int, is_wide: bool) -> tuple[Floats, 
         x = np.geomspace(first, last, POINTS) if is_wide else squares
     values = [np.interp(x, own_x, own_y) for own_x, own_y in zip(xs, ys, strict=True)]
     return (x if column else x.round()), np.percentile(values, [25, 50, 75], axis=0)
+
+
+def _is_staged(runs: list[Points]) -> bool:
+    return any(point[3] != run[0][3] for run in runs for point in run)
 
 
 def _stages(

@@ -75,6 +75,9 @@ def by_size(table: Standings, styles: Sequence[Style]) -> Drawn | None:
     wide = sizes.min() > 0 and sizes.max() > WIDE * sizes.min()
     scale = {"type": "log", "dtick": "D2"} if wide else {"range": [0, 1.1 * sizes.max() + 1]}
     baselines = [row for row in table.compared if row.rules is None]
+    # An unseen point gives the baseline's line a margin, which a shape alone does not get.
+    unseen = {"opacity": 0, "hoverinfo": "skip", "showlegend": False}
+    traces.append(charts.points(sizes[:1], _means(baselines[:1]), "", GUIDE, **unseen))
     figure = charts.figure(
         traces,
         xaxis=charts.axis("Rules", minorloglabels="complete", **scale),

@@ -46,7 +46,7 @@ class Ranking:
     def smallest(self) -> Place | None:
         """The smallest rule base among the best and those that cannot be told from it."""
         readable = [each for each in self.places[:1] + self.tied if each.rules is not None]
-        return min(readable, key=lambda each: size(each.rules, each.conditions), default=None)
+        return min(readable, key=lambda each: each.rules or 0, default=None)
 
     @property
     def offered(self) -> Place | None:

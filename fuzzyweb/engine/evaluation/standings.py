@@ -81,6 +81,9 @@ class Standings:
     def compared(self) -> list[Standing]:
         return [row for row in self.rows if row.test]
 
+    def score_of(self, position: int) -> Score:
+        return next(row.test for row in self.rows if row.test and row.position == position)
+
     @property
     def trade_offs(self) -> list[Standing]:
         """The rule bases that none as small does better than, the smallest first."""

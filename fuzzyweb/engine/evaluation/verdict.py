@@ -50,9 +50,8 @@ class _Words:
     def score(self, place: Place) -> str:
         if self.across:
             return f"a mean rank of {place.rank:.2f}"
-        row = next(row for row in self.table.rows if row.position == place.position)
-        assert row.test
-        return f"a test {self.table.metric.title} of {self.table.metric.format(row.test.mean)}"
+        metric, score = self.table.metric, self.table.score_of(place.position)
+        return f"a test {metric.title} of {metric.format(score.mean)}"
 
     def headline(self) -> str:
         label, score = self.best.contender.label, self.score(self.best)
@@ -86,6 +85,11 @@ class _Words:
     def cautions(self) -> Iterator[str]:
         for table in self.ranking.tables:
             yield from self._repeats(table)
+        if (smallest := self.ranking.smallest) and self._always_lost(smallest):
+            yield (
+                f"{smallest.contender.label} did worse than {self.best.contender.label} on all"
+                f" {self.evidence}, so more evidence may well show a real gap."
+            )
         method = self.best.contender.method
         if versions := sum(each.contender.method == method for each in self.others):
             yield (
@@ -95,6 +99,12 @@ class _Words:
         leaders = [each.contender.method for each in [self.best, *self.ranking.tied]]
         if self.ranking.test and "mean" in leaders:
             yield "No method is shown to beat the baseline “mean”, which ignores the inputs."
+
+    def _always_lost(self, place: Place) -> bool:
+        if self.across:
+            return self.best.wins == len(self.ranking.tables) and not place.wins
+        best, own = (self.table.score_of(each.position).by_fold for each in (self.best, place))
+        return bool((self.table.metric.sign * (best - own) > 0).all())
 
     def _repeats(self, table: Standings) -> Iterator[str]:
         winner, where = table.unseen_winner, f" of {table.name}" if self.across else ""

@@ -4,6 +4,7 @@ import numpy as np
 
 from fuzzyweb.engine.evaluation.comparison import compare
 from fuzzyweb.engine.evaluation.definition import Cell, Contender, Definition
+from fuzzyweb.engine.evaluation.metrics import METRICS, metrics_for
 from fuzzyweb.engine.evaluation.standings import Record
 from fuzzyweb.engine.tables.folds import Validation
 
@@ -11,9 +12,10 @@ FAILED, UNFINISHED = -1, -2
 
 
 def figures(score, metric="rmse", rules=None, unseen=None):
-    scores = {metric: float(score), "coverage": 1.0}
+    names = [each.name for each in metrics_for(METRICS[metric].task)]
+    scores = dict.fromkeys(names, float(score)) | {"coverage": 1.0}
     return {
-        "train": {metric: score / 2},
+        "train": {name: value / 2 for name, value in scores.items()},
         "test": scores,
         "unseen": scores if unseen is None else {metric: unseen},
         "train_rows": 120,
@@ -44,5 +46,4 @@ def compared(*datasets, metric="rmse", rules=None, unseen=None, name="data"):
         if score != UNFINISHED:
             cell = Cell(dataset, position, fold, seed + 1)
             records.append(Record(cell, None if score == FAILED else own))
-    task = "classification" if metric == "accuracy" else "regression"
-    return compare(definition, [(name, task)] * len(datasets), records, metric)
+    return compare(definition, [(name, METRICS[metric].task)] * len(datasets), records, metric)

@@ -38,6 +38,13 @@ def test_a_clear_win_by_a_baseline_still_points_to_the_best_rule_base():
     assert "best rule base is that of rules" in verdict.findings[0]
 
 
+def test_a_small_model_that_lost_every_fold_comes_with_a_caution():
+    erratic = GOOD + np.array([0.1, 0.1, 9, 0.1, 0.1])
+    verdict = compared({"small": erratic, "forest": GOOD}, rules={"small": 3}).verdict
+    assert "small did worse than forest on all 5 folds" in verdict.cautions[0]
+    assert not compared({"small": CLOSE, "forest": GOOD}, rules={"small": 3}).verdict.cautions
+
+
 def test_more_is_better_for_accuracy():
     assert compared({"a": GOOD / 4, "b": BAD / 4}, metric="accuracy").as_json()["best"] == "b"
 
