@@ -1,8 +1,9 @@
-"""`read_table` beside pandas on the same files: processor time, and each process's peak memory."""
+"""`read_table` beside pandas on the same files: time, and each process's peak memory."""
 
 import resource
 import sys
 import tempfile
+import time
 from importlib import import_module
 from multiprocessing import get_context
 from pathlib import Path
@@ -95,21 +96,26 @@ def theirs(case, path):
 
 
 def measure(work):
-    seconds = timed(work)[1]
-    return seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * RSS_UNIT / MEGABYTE
+    (_, seconds), processor_seconds = timed(lambda: timed(work, time.perf_counter))
+    return (
+        seconds,
+        processor_seconds,
+        resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * RSS_UNIT / MEGABYTE,
+    )
 
 
 def compare(case, path):
     with get_context("spawn").Pool(1, maxtasksperchild=1) as fresh:
-        _, (seconds, peak), (peer_seconds, peer_peak) = (
+        _, (seconds, work, peak), (peer_seconds, peer_work, peer_peak) = (
             fresh.apply(step, (case, path)) for step in (write, ours, theirs)
         )
     size = path.stat().st_size / MEGABYTE
-    return case, size, seconds, peer_seconds, seconds / peer_seconds, peak, peer_peak
+    ratios = seconds / peer_seconds, work / peer_work
+    return case, size, seconds, peer_seconds, *ratios, peak, peer_peak
 
 
 def main():
-    header = ["File", "MB", "Seconds", "pandas", "Ratio", "Peak MB", "pandas' peak"]
+    header = ["File", "MB", "Seconds", "pandas", "Ratio", "CPU ratio", "Peak MB", "pandas' peak"]
     with tempfile.TemporaryDirectory() as folder:
         rows = (compare(case, Path(folder) / "table") for case in CASES)
         print_table("Reading, with no option set", header, rows)

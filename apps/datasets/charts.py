@@ -15,6 +15,7 @@ MOST_ROWS = 20_000
 MOST_POINTS = 700
 MOST_CLASSES = 9
 MOST_CATEGORIES = 10
+LETTERS_ACROSS = 28
 OTHERS = "var(--baseline-1)"
 
 
@@ -54,8 +55,7 @@ class Relations:
             shown = _commonest(values, MOST_CATEGORIES)
             labels = [self.table[column["name"]].labels[code] for code in shown]
             drawn = (self._bars if self.classes else self._boxes)(values, shown, labels)
-            short = charts.texts(shorten(label, 14) for label in labels)
-            ticks = {"tickvals": list(range(len(shown))), "ticktext": short, "showgrid": False}
+            ticks = _ticks(labels)
         side = "Rows" if self.classes else shorten(self.target.name, 24)
         return charts.figure(
             drawn, xaxis=ticks, yaxis=charts.axis(side), barmode="stack", showlegend=False
@@ -93,6 +93,19 @@ class Relations:
         box = {name: [np.quantile(group, q) for group in groups] for name, q in shares.items()}
         look = {"line": {"color": "var(--series-1)", "width": 1.5}, "hoverinfo": "y"}
         return [{"type": "box", "x": range(len(labels)), **box, **look}]
+
+
+def _ticks(labels: list[str]) -> dict[str, Any]:
+    """A few labels share the width, and more than that slant."""
+    is_level = len(labels) <= 4
+    length = LETTERS_ACROSS // max(len(labels), 1) if is_level else 10
+    return {
+        "tickvals": range(len(labels)),
+        "ticktext": charts.texts(shorten(label, length) for label in labels),
+        "tickangle": 0 if is_level else -45,
+        "ticklabeloverflow": "allow",
+        "showgrid": False,
+    }
 
 
 def _commonest(codes: Ints, most: int) -> list[int]:

@@ -30,6 +30,8 @@ def read(content: bytes, options: Options) -> tuple[Table, Options]:
     except NoColumnError:
         general = changed(options, **dict.fromkeys(("target", "task", *BY_COLUMN)))
     table = read_table(content, **general)
+    if len(table.columns) == 1:
+        return table, options  # a wrong separator, which is about to be taken back
     options = changed(
         options,
         **{o: {n: v for n, v in options.get(o, {}).items() if n in table} for o in BY_COLUMN},

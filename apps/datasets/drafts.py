@@ -1,6 +1,5 @@
 """The life of an upload: stored, read here or on a worker, corrected, and saved as a version."""
 
-import logging
 from datetime import timedelta
 from typing import Any
 
@@ -8,7 +7,6 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
-from kombu.exceptions import OperationalError
 
 from apps.datasets import corrections
 from apps.datasets.corrections import Options
@@ -16,13 +14,11 @@ from apps.datasets.fields import TableFile
 from apps.datasets.models import Blob, Dataset, DatasetVersion, Draft, Reading, name_of
 from apps.datasets.room import NoRoomError, all_or_nothing
 from apps.datasets.storing import add_version, copies, findings, stored_file
-from fuzzyweb.celery import app
+from fuzzyweb.celery import app, send
 from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.tables.glance import glance
 from fuzzyweb.engine.tables.packing import pack
 from fuzzyweb.engine.tables.reading import read_table
-
-logger = logging.getLogger(__name__)
 
 State = Draft.State
 BUSY = (State.WAITING, State.READING)
@@ -87,18 +83,11 @@ def correct(draft: Draft, options: Options) -> Draft:
 
 def _start(draft: Draft) -> Draft:
     if draft.is_large:
-        transaction.on_commit(lambda: _send(draft.pk))
+        transaction.on_commit(lambda: send(read, draft.pk))
     else:
         read(draft.pk)
     draft.refresh_from_db()
     return draft
-
-
-def _send(pk: int) -> None:
-    try:
-        read.delay(pk)
-    except (OperationalError, OSError) as error:
-        logger.warning("Upload %s waits for the broker: %s", pk, error)
 
 
 @app.task
@@ -180,7 +169,7 @@ def tidy_up(**_: Any) -> None:
                 error = "The worker stopped each time that it read this file. It may lack memory."
                 lost.filter(pk=pk).update(state=State.READ, error=error)
             elif lost.filter(pk=pk).update(state=State.WAITING, heartbeat=now):
-                _send(pk)
+                send(read, pk)
     for rows in (Draft.objects.filter(heartbeat__lt=now - KEPT_FOR), Blob.unused()):
         if rows.exists():  # or each sweep would wait for SQLite's write lock
             rows.delete()

@@ -39,7 +39,9 @@ def _shipped(name: str, target: str, **options: Any) -> Columns:
 def _diabetes() -> Columns:
     names = ("age", "sex", "body mass index", "blood pressure", "total cholesterol", "LDL", "HDL")
     names += ("cholesterol / HDL", "log triglycerides", "blood sugar", "progression")
-    return dict(zip(names, _shipped("diabetes", "y", scaled=False).values(), strict=True))
+    columns = dict(zip(names, _shipped("diabetes", "y", scaled=False).values(), strict=True))
+    # The source does not say which code is which sex.
+    return columns | {"sex": [f"code {code:.0f}" for code in columns["sex"]]}
 
 
 def _test_function(function: Function) -> Example:
@@ -47,7 +49,7 @@ def _test_function(function: Function) -> Example:
     return Example(
         function.title,
         "regression",
-        f"A test function of {inputs}, with no noise: {function.formula}.",
+        f"A test function of {inputs}: {function.formula}.",
         lambda: function.sample(250 * function.inputs, seed=1),
     )
 

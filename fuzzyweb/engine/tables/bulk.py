@@ -1,5 +1,6 @@
 """Large regular CSV through Arrow, a block at a time, so that numbers never become strings."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -16,9 +17,13 @@ from fuzzyweb.engine.tables.grid import Cells, Numbers, unique_names
 from fuzzyweb.engine.tables.limits import most_rows, require_shape
 from fuzzyweb.engine.tables.options import Options
 from fuzzyweb.engine.tables.table import Change
+from fuzzyweb.engine.tables.text import LINE_END
 
 BLOCK_BYTES = 1 << 20
-BLOCK_BYTES_A_COLUMN = 1 << 13
+BLOCK_BYTES_A_COLUMN = 1 << 11
+BLOCKS_AT_ONCE = 8
+ROW_END = re.compile(rb'(?:[^"\r\n]++|"[^"]*+")*+(?:\r\n?|\n)')
+QUOTE_AND_ROW_END = re.compile(rb'[^"]*+"' + ROW_END.pattern)
 FEW_SPELLINGS = 100
 PROBE_ROWS = 1000
 PROBE_CELLS = 12
@@ -39,6 +44,7 @@ class Body:
     separator: str
     decimal: str | None
     options: Options
+    has_quotes: bool = True
 
     def columns(self) -> list[Cells]:
         """Columns of many distinct numbers as such, and all others as their spellings."""
@@ -54,7 +60,9 @@ class Body:
 
     def _probe(self) -> tuple[list[str], set[str]]:
         """The columns that start with many distinct numbers, and their marks of a missing cell."""
-        first = next(self._blocks(dict.fromkeys(self.names, pa.string()), share=0.25))[:PROBE_ROWS]
+        first = next(self._blocks(dict.fromkeys(self.names, pa.string()), blocks_at_once=1))[
+            :PROBE_ROWS
+        ]
         numeric, marks = [], set()
         for name, cells in zip(self.names, first.columns, strict=True):
             texts = [text.strip() for text in cells.unique().to_pylist()]
@@ -95,26 +103,41 @@ class Body:
         ]
 
     def _blocks(
-        self, types: dict[str, pa.DataType], mark: str = "", share: float = 1
+        self, types: dict[str, pa.DataType], mark: str = "", blocks_at_once: int = BLOCKS_AT_ONCE
     ) -> Iterator[pa.RecordBatch]:
-        size = max(BLOCK_BYTES, int(share * BLOCK_BYTES_A_COLUMN * len(self.names)))
+        """Arrow streams on one core, and reads whole on all, so it is given a piece at a time."""
+        size = max(BLOCK_BYTES, BLOCK_BYTES_A_COLUMN * len(self.names))
+        how = (
+            csv.ReadOptions(column_names=self.names, block_size=size),
+            csv.ParseOptions(
+                delimiter=self.separator,
+                newlines_in_values=self.has_quotes,
+                ignore_empty_lines=False,
+            ),
+            csv.ConvertOptions(
+                column_types=types,
+                include_columns=list(types),
+                check_utf8=False,
+                null_values=[mark, f" {mark}"],
+                decimal_point=self.decimal or ".",
+            ),
+        )
         try:
-            yield from csv.open_csv(
-                pa.BufferReader(pa.py_buffer(self.text)),
-                csv.ReadOptions(column_names=self.names, use_threads=False, block_size=size),
-                csv.ParseOptions(
-                    delimiter=self.separator, newlines_in_values=True, ignore_empty_lines=False
-                ),
-                csv.ConvertOptions(
-                    column_types=types,
-                    include_columns=list(types),
-                    check_utf8=False,
-                    null_values=[mark, f" {mark}"],
-                    decimal_point=self.decimal or ".",
-                ),
-            )
+            for piece in self._pieces(blocks_at_once * size):
+                yield from csv.read_csv(pa.BufferReader(pa.py_buffer(piece)), *how).to_batches()
         except pa.ArrowInvalid as error:
             raise IrregularError from error
+
+    def _pieces(self, size: int) -> Iterator[memoryview]:
+        """Each ends with a line, and not between quotes."""
+        rest = self.text
+        while rest:
+            is_open = self.has_quotes and bytes(rest[:size]).count(b'"') % 2
+            found = (QUOTE_AND_ROW_END if is_open else ROW_END).match(rest, size, 2 * size)
+            found = found or LINE_END.search(rest, size)  # after a quote that means inches
+            end = found.end() if found else len(rest)
+            yield rest[:end]
+            rest = rest[end:]
 
 
 class NumberColumn:

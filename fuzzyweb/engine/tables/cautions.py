@@ -99,6 +99,12 @@ def _missing(table: Table, target: Column) -> Iterator[Caution]:
 
 
 def _too_little(table: Table) -> Iterator[Caution]:
+    if names := [_quoted(c.name) for c in table.inputs if (c.values == c.values[0]).all()]:
+        yield Caution(
+            "constant",
+            f"{_listed(names)} {'is' if len(names) == 1 else 'are'} the same in every row.",
+            "No rule can use such a column, so learning passes over it.",
+        )
     if table.n_rows < FEW_ROWS:
         yield Caution(
             "few-rows",

@@ -17,12 +17,12 @@ from fuzzyweb.engine.tables.limits import require_shape
 from fuzzyweb.engine.tables.numerals import is_number
 from fuzzyweb.engine.tables.options import Options
 from fuzzyweb.engine.tables.table import Origin
+from fuzzyweb.engine.tables.text import LINE_END
 
 # A tie goes to the earlier one, since commas and spaces also stand inside values.
 SEPARATORS = "\t;|, "
 EXCEL_HINT = re.compile(rb'"?sep=([ -~\t])"?[\r\n]')
 WRAPPED_LINE = re.compile(rb'"[^,;\r\n]*+[,;](?! )[^\r\n]*"[\r\n]')
-LINE_END = re.compile(rb"\r\n?|\n")
 ALIGNED_NUMBERS = re.compile(rb"[0-9.]  +-?[0-9]")
 LONGEST_LINE = 1 << 19
 
@@ -65,8 +65,8 @@ def read_body(
 
         with suppress(IrregularError):
             body = memoryview(text)[start:end]
-            columns = Body(body, n_lines, layout.names, separator, decimal, options).columns()
-            return columns, np.arange(layout.start, layout.start + n_lines)
+            regular = Body(body, n_lines, layout.names, separator, decimal, options, has_quotes)
+            return regular.columns(), np.arange(layout.start, layout.start + n_lines)
     return gather(layout.body(split_rows(text, separator)), layout.names, decimal, options)
 
 

@@ -39,6 +39,8 @@ def _strength(column: Column, rows: Ints, answers: np.ndarray, is_quantity: bool
     by_chance = 2 * answers.var() if is_quantity else unlike_by_chance
     gaps = steps**2 if is_quantity else steps != 0
     unavoidable = 0
+    if is_tie.all():
+        return 0.0
     if column.kind != "number" or is_tie.mean() > 0.5:
         gaps = gaps[is_tie]
     elif not is_quantity:
@@ -46,7 +48,7 @@ def _strength(column: Column, rows: Ints, answers: np.ndarray, is_quantity: bool
     if unlike_by_chance * len(gaps) - unavoidable < ENOUGH_PAIRS:
         return 0.0
     strength = 1 - (gaps.sum() - unavoidable) / (by_chance * len(gaps) - unavoidable)
-    if is_quantity and column.kind == "number" and not is_tie.all():
+    if is_quantity and column.kind == "number":
         # Neighbours lie far apart in a small table, where a steady trend is the better measure.
         strength = max(strength, np.corrcoef(places, answers)[0, 1] ** 2)
     return float(np.clip(strength, 0, 1))

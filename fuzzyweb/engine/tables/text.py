@@ -1,11 +1,13 @@
 """A text file's bytes as UTF-8."""
 
 import re
-from codecs import BOM_UTF8
+from codecs import BOM_UTF8, iterdecode
 
 from fuzzyweb.engine.errors import InputError
 
 CONTROL = re.compile(rb"[\x01-\x08\x0e-\x19]")
+PIECE = 1 << 16
+LINE_END = re.compile(rb"\r\n?|\n")
 DOS_END = b"\x1a"
 OTHER_TEXT = re.compile(
     rb"\s*(?:%PDF|<\?xml|<!doctype|<html|<svg|\{\\rtf|\{\s*\"|\[\s*[{\[])", re.I
@@ -14,7 +16,7 @@ OTHER_TEXT = re.compile(
 
 def to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     """The text, and the encoding that it was in."""
-    if encoding or not data.isascii():
+    if encoding or not _is_utf8(data):
         from bs4 import UnicodeDammit
 
         decoded = UnicodeDammit(
@@ -28,6 +30,15 @@ def to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
         encoding, data = decoded.original_encoding, (decoded.unicode_markup or "").encode()
     _require_text(data)
     return data.removeprefix(BOM_UTF8).removesuffix(DOS_END), encoding or "utf-8"
+
+
+def _is_utf8(data: bytes) -> bool:
+    """In pieces, since one emoji makes a string four times the size of its file."""
+    pieces = (data[start : start + PIECE] for start in range(0, len(data), PIECE))
+    try:
+        return data.isascii() or all(iterdecode(pieces, "utf-8"))
+    except UnicodeDecodeError:
+        return False
 
 
 def _require_text(data: bytes) -> None:

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.engine.tables.helpers import cells, read, refusal
+from fuzzyweb.engine.tables import bulk
+from tests.engine.tables.helpers import cells, read, refusal, written
 
 ROWS = 40_000
 LINES = [f"{n * 7919 % 10007 / 8},{'ab'[n % 2]},{n * 31 % 977}" for n in range(ROWS)]
@@ -35,3 +36,12 @@ def test_a_fault_is_named_by_its_line(line):
 def test_a_point_that_may_set_off_thousands_is_refused_however_late():
     lines = [f"{n % 997};{n % 2}" for n in range(2 * ROWS)]
     assert "“1.250” on line 80002" in refusal("\n".join(["x;y", *lines, "1.250;1"]))
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("labels", [["a", "b"], ["a, b", 'say "no"'], ["two\r\nlines", "b"]])
+def test_no_row_is_cut_where_the_text_is_split(monkeypatch, line_end, labels):
+    monkeypatch.setattr(bulk, "BLOCK_BYTES", 1)
+    columns = {"x": [n / 8 for n in range(ROWS)], "k": labels * (ROWS // 2), "y": [1, 2] * 20_000}
+    text = written([columns, *zip(*columns.values(), strict=True)], lineterminator=line_end)
+    assert cells(read(text, task="regression")) == columns

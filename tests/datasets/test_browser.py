@@ -1,0 +1,38 @@
+"""What only a browser does: dropping a file, and corrections that show at once."""
+
+from playwright.sync_api import expect
+
+from apps.datasets.models import DatasetVersion
+from tests.datasets.helpers import PLANTS
+
+DROP = """([name, text]) => {
+  const dataTransfer = new DataTransfer();
+  dataTransfer.items.add(new File([text], name));
+  document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+}"""
+
+
+def test_drop_correct_and_save(live_server, new_page, owner):
+    page = new_page(owner)
+    page.goto(f"{live_server.url}/datasets/upload/")
+    page.evaluate(DROP, ["one.csv", "a\n1\n2\n"])
+    expect(page.get_by_role("alert")).to_contain_text("has one column")
+    page.evaluate(DROP, ["plants.csv", PLANTS.replace(b"NA", b"tall").decode()])
+    page.get_by_label("Name", exact=True).fill("Garden")
+    page.get_by_role("button", name="Count them as missing").click()
+    page.get_by_role("button", name="Undo for Red in colour").click()
+    expect(page.get_by_text("“Red” is kept as written")).to_be_visible()
+    page.get_by_label("What do you want to predict?").select_option(label="zone")
+    expect(page.get_by_text("only 3 different whole numbers")).to_be_visible()
+    page.get_by_label("A quantity").check()
+    expect(page.get_by_text("A quantity (regression)")).to_be_visible()
+    page.get_by_label("Role of kind").select_option(label="not used")
+    expect(page.get_by_text("2 of 5 are used as inputs")).to_be_visible()
+    page.get_by_label("Separator").select_option(label="Tabs")
+    expect(page.get_by_role("alert")).to_contain_text("has one column")
+    page.get_by_label("Separator").select_option(label="Commas")
+    page.get_by_role("button", name="Save dataset").click()
+    expect(page.locator("#relations .main-svg").first).to_be_visible()
+    version = DatasetVersion.objects.get()
+    assert (str(version), version.target, version.task) == ("Garden", "zone", "regression")
+    assert version.table().input_names == ["height", "colour"]
