@@ -51,3 +51,13 @@ document.getElementById("edit")?.addEventListener("close", () => document.getEle
 document.addEventListener("htmx:afterSwap", ({ target }) => {
   target.closest("#edit")?.querySelector("[aria-invalid], .edit :is(select, input:not([type=hidden]))")?.focus();
 });
+
+// An edit far down the page shows its effect on the score there too.
+const reminder = document.getElementById("unsaved-reminder");
+if (reminder) {
+  const watcher = new IntersectionObserver(([panel]) => (reminder.hidden = panel.isIntersecting));
+  watcher.observe(document.querySelector(".changes"));
+}
+
+const tab = document.querySelector("main .tabs [aria-current]");
+if (tab) tab.parentElement.scrollLeft = tab.offsetLeft - tab.parentElement.clientWidth / 2;

@@ -28,20 +28,33 @@ class Control(NamedTuple):
 
     index: int
     variable: Input
-    text: str
+    value: float
     position: str  # of the slider
     is_changed: bool
     unseen: str
 
     @property
+    def text(self) -> str:
+        """Without the noise in the last digits of a number that was stored in single precision."""
+        value, short = self.value, float(f"{self.value:.7g}")
+        is_close = abs(short - value) < 10.0**-self._decimals / 100
+        return numerals.spell(short if is_close and not self.is_changed else value)
+
+    @property
     def slider(self) -> dict[str, str]:
         """Round steps that cover the training range."""
         assert not isinstance(self.variable, CategoryInput)
-        low, high = self.variable.low, self.variable.high
-        digits = -math.floor(math.log10(high / SLIDER_STEPS - low / SLIDER_STEPS))
-        step = 10.0**-digits
-        ends = {"min": math.floor(low / step), "max": math.ceil(high / step), "step": 1}
-        return {name: repr(round(count * step, digits)) for name, count in ends.items()}
+        step = 10.0**-self._decimals
+        low, high = math.floor(self.variable.low / step), math.ceil(self.variable.high / step)
+        counts = {"min": low, "max": high, "step": 1}
+        return {name: repr(round(count * step, self._decimals)) for name, count in counts.items()}
+
+    @property
+    def _decimals(self) -> int:
+        if isinstance(self.variable, CategoryInput):
+            return 0
+        step = self.variable.high / SLIDER_STEPS - self.variable.low / SLIDER_STEPS
+        return -math.floor(math.log10(max(step, 1e-300)))
 
 
 @dataclass
@@ -103,7 +116,7 @@ class Question:
             Control(
                 index,
                 model.inputs[index],
-                numerals.spell(float(f"{self.case.values[index]:.12g}")),
+                self.case.values[index],
                 numerals.spell(filled[index]),
                 index in self.changed,
                 self.case.unseen.get(index, ""),

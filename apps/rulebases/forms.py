@@ -8,9 +8,13 @@ from django.db.models import QuerySet
 from apps.datasets.fields import TableField
 from apps.datasets.models import name_of
 from apps.rulebases.models import NAME_LENGTH, StoredModel
-from fuzzyweb.engine import RuleBase
+from fuzzyweb.engine import InputError, RuleBase
 from fuzzyweb.engine.methods.registry import METHODS
 from fuzzyweb.engine.model.document import MAX_BYTES
+from fuzzyweb.engine.model.variables import NumberInput, Output
+from fuzzyweb.engine.tables.limits import require_within
+
+MOST_TERMS = 100
 
 
 class ListFilter(forms.Form):
@@ -39,6 +43,13 @@ class ListFilter(forms.Form):
 def uploaded_model(file: UploadedFile, name: str, owner: User) -> StoredModel:
     """An unsaved model, or an `InputError` that says what is wrong with the file."""
     rule_base = RuleBase.from_json(file.read(MAX_BYTES + 1))
+    for variable in (*rule_base.inputs, rule_base.output):
+        if isinstance(variable, NumberInput | Output):
+            if len(variable.terms) > MOST_TERMS:
+                raise InputError(f"A number may have {MOST_TERMS} terms at most.")
+            if not 1e-100 < variable.high - variable.low < 1e100:
+                raise InputError("The width of a number’s range must be from 1e-100 to 1e100.")
+    require_within("classes", len(rule_base.classes), "The model")
     name = name.replace("\0", "").strip() or name_of(file.name or "")
     return StoredModel.of(rule_base, name=name, owner=owner)
 

@@ -1,5 +1,6 @@
 """Rules and terms as pages show them."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -42,11 +43,21 @@ def answer_names(model: RuleBase) -> Sequence[str]:
     return [term.name for term in model.output.terms] if model.output else model.classes
 
 
+def on_scale(variable: NumberInput | Output, value: float) -> str:
+    """Rounded, but with enough digits to tell places in the variable's range apart."""
+    span = variable.high - variable.low
+    if abs(value) < 1e-12 * span:  # the rounding error of a zero
+        return "0"
+    if abs(value) < 50 * span or span > 1000:
+        return number(value)
+    return f"{value:,.{min(15, 3 + math.ceil(math.log10(abs(value) / span)))}g}"
+
+
 def core(variable: Input | Output, terms: Sequence[int]) -> str:
     """The values for which a run of terms is fully true: "≤ 3", "≈ 5", "3 to 5"."""
     if isinstance(variable, CategoryInput) or len(terms) == len(variable.terms):
         return ""
-    first, last = (number(variable.terms[term].peak) for term in (terms[0], terms[-1]))
+    first, last = (on_scale(variable, variable.terms[term].peak) for term in (terms[0], terms[-1]))
     if isinstance(variable, NumberInput) and terms[0] == 0:
         return f"≤ {last}"
     if isinstance(variable, NumberInput) and terms[-1] == len(variable.terms) - 1:
@@ -61,7 +72,7 @@ def fading(variable: NumberInput | Output, terms: Sequence[int]) -> tuple[str, s
     reach = np.sqrt(2 * np.log(2)) if bell else 1
     ends = [first.peak - reach * first.widths[0]] * (closed or terms[0] > 0)
     ends += [last.peak + reach * last.widths[1]] * (closed or terms[-1] < len(variable.terms) - 1)
-    return "Half true" if bell else "False", " and ".join(map(number, ends))
+    return "Half true" if bell else "False", " and ".join(on_scale(variable, end) for end in ends)
 
 
 def meaning(variable: Input | Output, terms: Sequence[int]) -> str:
@@ -189,7 +200,8 @@ class RuleView:
         model = self.study.model
         is_shown = self.study.is_weighted or model.reasoning == "weighted_vote"
         role = format_html(' <i class="role {0}" role="img" aria-label="{0}"></i>', self.role)
-        details = format_html("{}{} {}", self.weight * is_shown, role if self.role else "", marks)
+        weight = f"({self.weight})" if model.classes else self.weight  # a class may be a number
+        details = format_html("{}{} {}", weight * is_shown, role if self.role else "", marks)
         return entry(self.answer, details, self.color, self.shade, self.rule.enabled)
 
     @property

@@ -7,9 +7,8 @@ from typing import Any, NamedTuple
 
 from apps.accounts.charts import Figure, class_style
 from apps.rulebases.charts import centroid_figure
-from apps.rulebases.phrasing import RuleView, answer_color, term_chip
+from apps.rulebases.phrasing import RuleView, answer_color, on_scale, term_chip
 from apps.rulebases.study import Study
-from fuzzyweb.engine.model import wording
 from fuzzyweb.engine.model.explanation import Explanation, Firing
 from fuzzyweb.engine.model.variables import CategoryInput
 
@@ -22,7 +21,7 @@ class Line(NamedTuple):
     view: RuleView
     match: float
     say: float  # its share of all the rules' strength
-    size: float  # its strength against the strongest rule's
+    size: float  # its contribution against the largest
     amount: str
 
 
@@ -57,11 +56,11 @@ class Reasons:
         for reading in (by_input[i] for i in self.study.ranked_inputs if i in by_input):
             variable = self.study.model.inputs[reading.input]
             held = [(term, degree) for term, degree in reading.terms.items() if degree >= FAINTEST]
-            is_category = isinstance(variable, CategoryInput)
+            value = "" if isinstance(variable, CategoryInput) else on_scale(variable, reading.value)
             rows.append(
                 {
                     "name": variable.name,
-                    "value": "" if is_category else wording.number(reading.value),
+                    "value": value,
                     "terms": [
                         (term_chip(variable, (term,)), _legible(degree)) for term, degree in held
                     ],
@@ -85,12 +84,13 @@ class Reasons:
     def lines(self) -> list[Line]:
         firings, signed = self.explanation.firings, self.study.model.additive
         total = sum(abs(firing.strength) for firing in firings)
+        largest = max((abs(firing.contribution) for firing in firings), default=0) or 1
         return [
             Line(
                 RuleView(self.study, firing.rule),
                 _legible(firing.degree),
                 firing.strength / total,
-                abs(firing.strength / firings[0].strength),
+                abs(firing.contribution) / largest,
                 self._amount(firing.contribution, signed),
             )
             for firing in self._noticeable[:MOST_RULES]

@@ -142,6 +142,10 @@ class Study:
         return sum(len(group) > 1 for group in self.antecedents) if self.roles else 0
 
     @property
+    def n_off(self) -> int:
+        return sum(not rule.enabled for rule in self.model.rules)
+
+    @property
     def n_single(self) -> int:
         return len(self.antecedents) - self.n_double
 

@@ -17,6 +17,7 @@ from fuzzyweb.engine.model import decision_table, wording
 from fuzzyweb.engine.model.cases import Case, peaks, term_degrees, vary
 from fuzzyweb.engine.model.decision_table import Place
 from fuzzyweb.engine.model.rules import conditions
+from fuzzyweb.engine.model.variables import NumberInput
 
 MOST_TERMS = 25  # along an axis; only categories can be more
 MOST_ENTRIES = 3  # in a cell
@@ -131,7 +132,7 @@ class TableView:
 
         def rank(index: int) -> tuple[bool, int, bool, float]:
             rule = rules[index]
-            return not rule.enabled, len(named(index) - fixed), rule.secondary, -abs(rule.weight)
+            return not rule.enabled, -len(named(index) & fixed), rule.secondary, -abs(rule.weight)
 
         cells = []
         for place, own, reached_by in decision_table.cells(self.study.model, self.terms, self.held):
@@ -144,7 +145,15 @@ class TableView:
             else:
                 parts = [*map(rule_entry, ranked)] or [REACHED if reached_by else EMPTY]
             html = format_html_join("", "{}", zip(parts))
-            cells.append(Cell(place, html, "reached" if reached_by else "", ranked, reached_by))
+            cells.append(
+                Cell(
+                    place,
+                    html,
+                    "reached" if reached_by else "" if own else "blank",
+                    ranked,
+                    reached_by,
+                )
+            )
         return cells
 
     def _answer_cells(self) -> list[Cell]:
@@ -160,6 +169,11 @@ class TableView:
             html = entry(wording.answer_name(model, answer), details, color, shade)
             cells.append(Cell(place, html, "answers" if is_known else "answers uncovered"))
         return cells
+
+    @cached_property
+    def marks(self) -> set[str]:
+        """What the legend has to explain."""
+        return {mark for cell in self.cells for mark in cell.classes.split()}
 
     @property
     def otherwise(self) -> str:
@@ -187,7 +201,13 @@ class TableView:
             ]
             n_left_out = len(variable.term_names) - len(terms)
             headings.append(
-                {"index": index, "name": variable.name, "terms": labels, "n_left_out": n_left_out}
+                {
+                    "index": index,
+                    "name": variable.name,
+                    "is_number": isinstance(variable, NumberInput),
+                    "terms": labels,
+                    "n_left_out": n_left_out,
+                }
             )
         return headings
 

@@ -22,7 +22,7 @@ def test_sliders_keys_and_edits(stored, live_server, new_page, owner):
 
     page.get_by_role("link", name="Decision table").click()
     page.wait_for_load_state()
-    page.get_by_label("Across").press("Tab")
+    page.get_by_label("Edit the terms of b").press("Tab")
     for key, cell in (("ArrowDown", "1-0"), ("End", "1-2"), ("ArrowLeft", "1-1")):
         page.keyboard.press(key)
         expect(page).to_have_url(re.compile(f"cell={cell}"))

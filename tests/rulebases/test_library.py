@@ -1,5 +1,7 @@
 """The list, uploads, exports and the admin."""
 
+from dataclasses import replace
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
@@ -8,6 +10,7 @@ from django.urls import reverse
 
 from apps.rulebases.models import StoredModel
 from fuzzyweb.engine.model.exports import FORMATS
+from fuzzyweb.engine.model.variables import Triangle
 from tests.engine.model.random_models import random_model
 from tests.rulebases.pages import opened, url
 
@@ -61,6 +64,7 @@ def test_an_export_can_be_uploaded(stored, owner, teammate):
         (lambda text: "[" * 100_000, "not a fuzzyweb model"),
         (lambda text: text.replace('"version":1', '"version":7'), "format version 7"),
         (lambda text: text.replace('"input":0', '"input":5'), "input that does not exist"),
+        (lambda text: text.replace('"high":0.', '"high":1e300,"fill":0.', 1), "1e-100 to 1e100"),
         (lambda text: text + " " * 20_000_000, "20 MB at most"),
     ],
 )
@@ -68,6 +72,12 @@ def test_a_bad_model_is_refused_with_the_reason(change, reason, stored, owner):
     response = upload(owner, change(stored.document).encode())
     assert reason in response.context["form"].errors["file"][0]
     assert StoredModel.objects.count() == 1
+
+
+def test_a_model_with_too_many_terms_to_show_is_refused(stored, owner):
+    model, terms = stored.rule_base, tuple(Triangle(str(n), n, n, n) for n in range(101))
+    crowded = replace(model, inputs=(replace(model.inputs[0], terms=terms), model.inputs[1]))
+    assert "100 terms at most" in upload(owner, crowded.to_json().encode()).text
 
 
 def test_a_format_is_offered_or_else_the_page_says_why_not(keep, owner):

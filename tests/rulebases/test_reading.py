@@ -73,6 +73,19 @@ def test_a_model_of_one_input_has_a_table_of_one_row(keep, store, owner):
     assert [len(cells) for _, cells in pages[1].context["table"].rows] == [3]
 
 
+@pytest.mark.parametrize(("scale", "shift"), [(1e-9, 0), (1e12, 0), (1, 1e6), (1, -2000)])
+def test_terms_can_be_told_apart_on_any_scale(scale, shift, keep, store, owner):
+    version = store({name: cells * scale + shift for name, cells in smooth("regression").items()})
+    pages = every_page(owner, keep(fit(version.table(), "wm", labels=7).rule_base, dataset=version))
+    values = [
+        values.strip("≤≈≥") for _, values, _ in pages[1].context["table"].headings[0]["terms"]
+    ]
+    assert len(set(values)) == 7
+    control = pages[2].context["question"].controls[0]
+    low, high, step = map(float, control.slider.values())
+    assert low < float(control.text) < high and 200 <= (high - low) / step <= 2002
+
+
 def test_the_scores_are_those_of_the_run(experiment, owner):
     run = experiment.runs.get(contender=0, fold=1)
     response = opened(owner, "detail", StoredModel.objects.get(run=run))

@@ -80,5 +80,7 @@ def peaks(variable: Input) -> Floats:
 
 def term_degrees(variable: Input, values: Floats) -> Floats:
     """Terms x values: how well each term describes each value, none of which may be missing."""
+    if isinstance(variable, CategoryInput):
+        return np.equal.outer(peaks(variable), values).astype(float)
     conditions = [Condition(0, (term,)) for term in range(len(variable.term_names))]
     return degrees(wire([variable], conditions, "minimum"), [values])
