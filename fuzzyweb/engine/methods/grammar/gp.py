@@ -20,7 +20,8 @@ def search(examples: Examples, settings: PopulationSettings, rng: np.random.Gene
     trees, chains = random_individuals(stream, grammar, examples, settings, size)
     scorer = Scorer.of(examples, trees[0], chains[0])
     energies, evaluations, reported = np.full(size, np.inf), 0, 0
-    spent, lines = [], {"Median": [], "Best so far": []}  # type: ignore[var-annotated]
+    spent: list[int] = []
+    lines: dict[str, list[float]] = {"Median": [], "Best so far": []}
     while evaluations < budget:
         if evaluations:
             operators = settings.tournament, settings.crossover

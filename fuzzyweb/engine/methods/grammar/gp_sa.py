@@ -24,7 +24,8 @@ def search(examples: Examples, settings: AnnealingSettings, rng: np.random.Gener
     hot = settings.temperature or float(np.mean(examples.y != examples.otherwise)) / 2
     cold = min(settings.final_temperature or 0.1 / examples.n_rows, hot)
     energies = np.full(2, np.inf)  # the current one and the lowest
-    spent, lines = [], {"Current": [], "Best so far": []}  # type: ignore[var-annotated]
+    spent: list[int] = []
+    lines: dict[str, list[float]] = {"Current": [], "Best so far": []}
     for start in range(0, budget, batch := batch_size(examples, settings)):
         stop = min(start + batch, budget)
         _anneal(

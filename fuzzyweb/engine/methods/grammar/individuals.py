@@ -15,7 +15,7 @@ from fuzzyweb.engine.model.rules import Antecedent, Condition, Join, Rule
 from fuzzyweb.engine.search.chance import Stream
 
 SNAPSHOTS = 100
-WORK = 20_000_000  # rows x nodes between snapshots, at most
+WORK = 200_000_000  # rows x conditions between snapshots, at most
 
 
 def random_individuals(
@@ -31,7 +31,7 @@ def random_individuals(
 def batch_size(examples: Examples, settings: GrammarSettings) -> int:
     """How many evaluations to make between two snapshots."""
     work = (examples.n_rows + 200) * len(examples.classes) * 2**settings.max_depth
-    return max(1, min(settings.evaluations // SNAPSHOTS, 10 * WORK // work))
+    return max(1, min(settings.evaluations // SNAPSHOTS, WORK // work))
 
 
 def rule_base_of(examples: Examples, trees: Ints, chain: Floats) -> RuleBase:

@@ -60,10 +60,10 @@ def _merged(inputs: tuple[Input, ...], a: Antecedent, b: Antecedent, is_and: boo
         return _merged_terms(inputs[a.input], a, b, is_and) if a.input == b.input else None
     # (x OR y) AND (x OR z) is x OR (y AND z), and the same with the connectives exchanged.
     outer, inner = ("and", "or") if is_and else ("or", "and")
-    if isinstance(a, Join) and isinstance(b, Join):
-        if common := [part for part in a.parts if part in b.parts]:
-            rests = [Join(inner, tuple(p for p in j.parts if p not in common)) for j in (a, b)]
-            return _simplify(inputs, Join(inner, (*common, Join(outer, tuple(rests)))))
+    if isinstance(a, Join) and isinstance(b, Join) and set(a.parts) & set(b.parts):
+        common = [part for part in a.parts if part in b.parts]
+        rests = [Join(inner, tuple(p for p in j.parts if p not in common)) for j in (a, b)]
+        return _simplify(inputs, Join(inner, (*common, Join(outer, tuple(rests)))))
     # x AND (y OR (x AND z)) is x AND (y OR z): beside x, the inner x decides nothing.
     for context, nested in ((a, b), (b, a)):
         if (shorter := _beside(context, nested, is_and)) != nested:

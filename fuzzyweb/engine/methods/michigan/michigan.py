@@ -15,7 +15,7 @@ from fuzzyweb.engine.search.chance import Stream, below, uniform
 from fuzzyweb.engine.search.crossover import point_crossover, uniform_crossover
 from fuzzyweb.engine.search.islands import Islands, mutation_count
 
-SEED_CONDITIONS = 7.5
+SEED_CONDITIONS = 7.5  # on average, at most: much longer rules match only the row they came from
 
 
 class Evolved(NamedTuple):
@@ -28,7 +28,7 @@ class Evolved(NamedTuple):
 def michigan_stage(
     sample: Sample, settings: DesignSettings, rng: np.random.Generator
 ) -> Work[Evolved]:
-    """Evolve rules of high certainty for each class, and return the most accurate population."""
+    """Evolve rules of high certainty for each class, and pass on the most accurate population."""
     per_class = max(settings.candidates // sample.n_classes, 2)
     size, generations = per_class * sample.n_classes, settings.michigan_generations
     ignoring = settings.ignoring
@@ -38,7 +38,7 @@ def michigan_stage(
 
     population = Rules.union((yield from sample.rules(seeds(sample, per_class, ignoring, rng))))
     _, seeded = yield from sample.wins(population)
-    best, best_accuracy = population, seeded
+    first, best, best_accuracy = population, population, seeded
     yield Snapshot(1 / (generations + 1), size, 1 - seeded, "Seeding")
 
     for generation in range(2, generations + 2):
@@ -58,7 +58,9 @@ def michigan_stage(
             best, best_accuracy = population, accuracy
         done = generation / (generations + 1)
         yield Snapshot(done, generation * size, 1 - best_accuracy, "Michigan", islands.named_sizes)
-    return Evolved(best, seeded, best_accuracy, islands)
+    # Evolution drops the uncertain rules that lie on the borders of classes; the seeds have them.
+    passed_on = Rules.union(best, first) if settings.keep_seeds else best
+    return Evolved(passed_on, seeded, best_accuracy, islands)
 
 
 def seeds(sample: Sample, per_class: int, ignoring: float, rng: np.random.Generator) -> Ints:

@@ -61,7 +61,7 @@ def search(examples: Examples, settings: MultistepSettings, rng: np.random.Gener
     best = steps[chosen].best
     model = yield from progress.follow(sample.rule_base(best.rules))
     yield progress.report(done=1.0, objective=1 - best.accuracy)
-    facts = stage_facts(first_runs) | {"Accuracy after the last step": best.accuracy}
+    facts = stage_facts(first_runs) | {"Accuracy of the best design": best.accuracy}
     charts = [*_step_charts(steps, chosen + 1), *island_charts(best.islands)]
     return Learned(model, charts, facts | {"Steps": len(steps)})
 

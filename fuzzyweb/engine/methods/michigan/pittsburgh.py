@@ -56,7 +56,7 @@ def pittsburgh_stage(
             elite = islands.leaders(costs)
         pairs = islands.parents(costs)
         operators = islands.bounds, islands.crossovers, islands.mutations
-        population = _breed(islands.stream, population, elite, pairs, *operators, length)
+        population = _breed(islands.stream, population, elite, pairs, *operators, length, limit)
 
     return Design(pool.rules.take(bits.members(best)), 1 - best_error, islands)
 
@@ -96,6 +96,7 @@ def _breed(
     crossovers: Ints,
     mutations: Floats,
     length: int,
+    limit: int,
 ) -> Words:
     """Offspring replace all but each island's best parent."""
     offspring = np.empty(population.shape, np.uint64)
@@ -111,9 +112,9 @@ def _breed(
                 offspring[child, word] = genes
             # Flipping any bit would mostly add a rule, and so mostly break the limit.
             for _ in range(mutation_count(stream, mutations[island])):
-                move = below(stream, 4)  # drop a rule, exchange one (twice as likely), or add one
-                if move < 3:
+                has_room, exchange = bits.size_of(offspring, child) < limit, below(stream, 2) == 0
+                if exchange or not has_room:
                     bits.drop_one(stream, offspring, child)
-                if move > 0:
+                if exchange or has_room:
                     bits.add_one(stream, offspring, child, length)
     return offspring

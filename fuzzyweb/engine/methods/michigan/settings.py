@@ -10,7 +10,7 @@ from fuzzyweb.engine.search.islands import Contest
 
 MOST_RULES = 200
 QUICK = {"candidates": 45, "michigan_generations": 5, "island_size": 20, "generations": 15}
-PAPER = {"fitness": "certainty", "ignoring": 1 / 6}
+PAPER = {"fitness": "certainty", "ignoring": 1 / 6, "keep_seeds": False}
 
 
 class DesignSettings(Settings):
@@ -38,6 +38,9 @@ class DesignSettings(Settings):
     )
     michigan_generations: int = Field(
         25, ge=0, le=1000, description="Generations in which single rules evolve."
+    )
+    keep_seeds: bool = Field(
+        True, description="Offer the seeded rules to the Pittsburgh stage beside the evolved ones."
     )
     generations: int = Field(
         100, ge=1, le=10_000, description="Generations in which sets of rules evolve."
