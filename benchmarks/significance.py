@@ -1,10 +1,9 @@
 """How often the verdict calls equal methods different."""
 
 import numpy as np
-from scipy import stats
 
 from benchmarks.tools import print_table
-from fuzzyweb.engine.evaluation.significance import LEVEL
+from fuzzyweb.engine.evaluation.significance import LEVEL, corrected_t
 from tests.engine.evaluation.made_up import compared
 
 TRIALS = 1000
@@ -28,7 +27,7 @@ def rows():
                 ranking = compared(labelled(scores), metric=metric).ranking
                 ours += len(ranking.tied) < methods - 1
                 best, *others = (scores[place.position] for place in ranking.places)
-                plain += (stats.ttest_rel(best, others, axis=-1).pvalue < LEVEL).any()
+                plain += (corrected_t(best - others, test_to_train=0) < LEVEL).any()
             yield f"{methods} {name}", f"5 folds × {repeats}", share(ours), share(plain)
     for methods in (2, 4):
         ours = 0

@@ -1,6 +1,7 @@
 """What the reader has chosen to see. It is all in the address, so a link shows the same."""
 
 from dataclasses import asdict, dataclass, fields
+from functools import cached_property
 from typing import Self
 
 from django.http import QueryDict
@@ -27,7 +28,7 @@ class Choices:
         chosen = asdict(self) | changes
         return "?" + urlencode({name: value for name, value in chosen.items() if value})
 
-    @property
+    @cached_property
     def without(self) -> dict[str, str]:
         """For each choice, the query to which a control adds its own value."""
         return {name: self.query(**{name: ""}) for name in asdict(self)}

@@ -1,9 +1,15 @@
 """Is a difference real? Every test is two-sided. The advice is that of Demšar (2006),
-"Statistical comparisons of classifiers over multiple data sets"."""
+"Statistical comparisons of classifiers over multiple data sets".
 
+They avoid `scipy.stats`, which takes longer to import than a page may take to show, and a second
+over Wilcoxon's test with a tie. The test suite holds them to it.
+"""
+
+from bisect import bisect_left
 from functools import cache
 
 import numpy as np
+from scipy.special import chdtrc, ndtr, stdtr
 
 from fuzzyweb.engine.arrays import Floats
 
@@ -12,19 +18,18 @@ FEWEST_FOLDS = 3
 FEWEST_FOR_WILCOXON = 6  # with five datasets, p cannot fall below 1/16
 
 
-def corrected_t(differences: Floats, test_to_train: float, step: float = 0.0) -> float:
-    """The p of the corrected resampled t-test (Nadeau and Bengio, 2003) on one difference a fold.
+def corrected_t(differences: Floats, test_to_train: float, step: float = 0.0) -> Floats:
+    """The p of the corrected resampled t-test (Nadeau and Bengio, 2003) for each row of folds.
 
     `step` is what one test row adds to a score that counts rows. Such scores can differ by the
     same amount in every fold by chance, and then get the variance of a count in place of none.
     """
-    from scipy.special import stdtr
-
-    n, mean = len(differences), abs(differences.mean())
-    variance = differences.var(ddof=1) if np.ptp(differences) > mean * 1e-9 else mean * step
-    if not variance:
-        return 0.0 if mean else 1.0
-    return float(2 * stdtr(n - 1, -mean / np.sqrt(variance * (1 / n + test_to_train))))
+    n, mean = differences.shape[-1], np.abs(differences.mean(axis=-1))
+    varies = np.ptp(differences, axis=-1) > mean * 1e-9
+    variance = np.where(varies, differences.var(axis=-1, ddof=1), mean * step)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        t = np.where(mean > 0, mean / np.sqrt(variance * (1 / n + test_to_train)), 0)
+    return 2 * stdtr(n - 1, -t)
 
 
 def holm(p_values: Floats) -> Floats:
@@ -43,10 +48,7 @@ def ranks(gains: Floats) -> Floats:
 
 
 def wilcoxon(differences: Floats) -> float:
-    """The exact p of the signed-ranks test on one difference a dataset. Zeros are dropped.
-
-    SciPy takes a second over a dozen differences with a tie, which is too long for a page.
-    """
+    """The exact p of the signed-ranks test on one difference a dataset. Zeros are dropped."""
     differences = differences[differences != 0]
     doubled = (2 * ranks(-np.abs(differences))).astype(np.intp)
     chances = np.ones(1)  # of each sum of the positive ranks, if every sign is a coin toss
@@ -57,30 +59,29 @@ def wilcoxon(differences: Floats) -> float:
 
 
 def friedman(places: Floats) -> float:
-    """The p that all methods are alike, from datasets x methods of ranks."""
-    from scipy import stats
-
-    return float(stats.friedmanchisquare(*places.T).pvalue) if np.ptp(places) else 1.0
+    """The p that all methods are alike, from datasets x methods of ranks, which may tie."""
+    methods, centred = places.shape[1], places - places.mean()
+    if not centred.any():
+        return 1.0
+    statistic = (methods - 1) * (centred.sum(axis=0) ** 2).sum() / (centred**2).sum()
+    return float(chdtrc(methods - 1, statistic))
 
 
 def nemenyi(gaps: Floats, methods: int, datasets: int) -> Floats:
-    """The p of each gap between two mean ranks, adjusted for all pairs of methods."""
-    from scipy import stats
-
-    return stats.studentized_range.sf(
-        np.abs(gaps) / _rank_error(methods, datasets), methods, np.inf
-    )
+    """The p of each gap between two mean ranks: the chance that as many normal values as there
+    are methods have so wide a range."""
+    widths = np.abs(gaps)[:, None] / np.sqrt(methods * (methods + 1) / (12 * datasets))
+    top = np.linspace(-9, 9, 361)
+    density = np.exp(-(top**2) / 2) / np.sqrt(2 * np.pi)
+    wider = ndtr(top) ** (methods - 1) - (ndtr(top) - ndtr(top - widths)) ** (methods - 1)
+    return np.minimum(methods * np.trapezoid(density * wider, top), 1)
 
 
 @cache
 def critical_difference(methods: int, datasets: int) -> float:
     """The gap between two mean ranks at which Nemenyi's test calls them different."""
-    from scipy import stats
 
-    return float(
-        stats.studentized_range.isf(LEVEL, methods, np.inf) * _rank_error(methods, datasets)
-    )
+    def differs(millionths: int) -> bool:
+        return nemenyi(np.array([millionths / 1e6]), methods, datasets)[0] < LEVEL
 
-
-def _rank_error(methods: int, datasets: int) -> float:
-    return (methods * (methods + 1) / (12 * datasets)) ** 0.5
+    return bisect_left(range(10**9), True, key=differs) / 1e6

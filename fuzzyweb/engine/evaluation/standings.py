@@ -36,8 +36,9 @@ class Score:
 
     @classmethod
     def of(cls, trials: Sequence[Trial], values: Sequence[float]) -> "Score":
-        _, fold = np.unique([fold for fold, _ in trials], return_inverse=True)
-        by_fold = np.bincount(fold, values) / np.bincount(fold)
+        folds = np.array([fold for fold, _ in trials])
+        seeds = np.bincount(folds)
+        by_fold = np.bincount(folds, values)[seeds > 0] / seeds[seeds > 0]
         varying = by_fold if len(by_fold) > 1 else np.array(values)
         spread = float(varying.std(ddof=1)) if len(varying) > 1 else None
         return cls(by_fold, float(by_fold.mean()), spread)
@@ -165,13 +166,13 @@ def _rank(table: Standings) -> None:
 
 
 def _test(table: Standings, test_rows: float, train_rows: float) -> None:
-    best, *others = (row.test.by_fold for row in table.rows if row.test)
+    scores = np.array([row.test.by_fold for row in table.rows if row.test])
     step = 1 / test_rows if table.metric.is_share else 0.0
-    p_values = [
-        significance.corrected_t(differences(best, other), test_rows / train_rows, step)
-        for other in others
-    ]
-    for row, p in zip(table.rows[1:], significance.holm(np.array(p_values)).tolist(), strict=False):
+    # The best is known only afterwards, so any pair could have been tested, and all count.
+    first, second = np.triu_indices(len(scores), 1)
+    gaps = differences(scores[first], scores[second])
+    adjusted = significance.holm(significance.corrected_t(gaps, test_rows / train_rows, step))
+    for row, p in zip(table.compared[1:], adjusted[first == 0].tolist(), strict=True):
         row.p_value = p
 
 

@@ -26,10 +26,10 @@ def test_the_verdict_names_the_best_its_equals_and_the_smallest_of_them():
     json.dumps(summary, allow_nan=False)
 
 
-def test_p_values_are_adjusted_for_the_number_of_rivals():
+def test_p_values_are_adjusted_for_the_number_of_pairs():
     rows = compared({"a": GOOD, "b": CLOSE, "c": BAD}).tables[0].rows
     raw = [significance.corrected_t(GOOD - other, 30 / 120) for other in (CLOSE, BAD)]
-    assert [row.p_value for row in rows] == [None, pytest.approx(raw[0]), pytest.approx(2 * raw[1])]
+    assert [row.p_value for row in rows] == [None, pytest.approx(raw[0]), pytest.approx(3 * raw[1])]
 
 
 def test_a_clear_win_by_a_baseline_still_points_to_the_best_rule_base():

@@ -39,7 +39,15 @@ def test_ranks_match_scipy_with_ties():
 def test_critical_differences_match_the_table_of_demsar(methods, q):
     gap = significance.critical_difference(methods, 14)
     assert gap == pytest.approx(q * np.sqrt(methods * (methods + 1) / (6 * 14)), rel=1e-3)
-    assert significance.nemenyi(np.array([gap]), methods, 14) == pytest.approx([LEVEL])
+    assert significance.nemenyi(np.array([gap]), methods, 14) == pytest.approx([LEVEL], rel=1e-4)
+
+
+@pytest.mark.parametrize("methods", [3, 10, 60])
+def test_nemenyi_matches_the_studentized_range(methods):
+    widths = np.array([0, 1, 3, 5, 7])
+    gaps = widths * np.sqrt(methods * (methods + 1) / (12 * 20))
+    expected = stats.studentized_range.sf(widths, methods, np.inf)
+    assert significance.nemenyi(gaps, methods, 20) == pytest.approx(expected, rel=1e-5)
 
 
 def test_wilcoxon_matches_scipy_with_ties_and_zeros():
@@ -50,6 +58,7 @@ def test_wilcoxon_matches_scipy_with_ties_and_zeros():
 
 def test_several_datasets_agree_with_scipy_on_the_raw_scores():
     scores = rng(1).random((12, 3)) / 2 + [0.3, 0.1, 0]
+    scores[:3, 2] = scores[:3, 1]
     three = [{"a": [a], "b": [b], "c": [c]} for a, b, c in scores]
     ranking = compared(*three, metric="accuracy").ranking
     assert ranking.friedman_p == pytest.approx(stats.friedmanchisquare(*scores.T).pvalue)
