@@ -37,8 +37,8 @@ def _shipped(name: str, target: str, **options: Any) -> Columns:
 
 
 def _diabetes() -> Columns:
-    names = ("age", "sex", "body mass index", "blood pressure", "total cholesterol", "LDL", "HDL")
-    names += ("cholesterol / HDL", "log triglycerides", "blood sugar", "progression")
+    names = ["age", "sex", "body mass index", "blood pressure", "total cholesterol", "LDL", "HDL"]
+    names += ["cholesterol / HDL", "log triglycerides", "blood sugar", "progression"]
     columns = dict(zip(names, _shipped("diabetes", "y", scaled=False).values(), strict=True))
     # The source does not say which code is which sex.
     return columns | {"sex": [f"code {code:.0f}" for code in columns["sex"]]}

@@ -57,3 +57,10 @@ def test_staff_change_the_owner_archive_restore_and_delete(staff, teammate, regr
         assert Dataset.objects.get().archived is archived
     staff.post(LIST, {"action": "delete_selected", "_selected_action": pk, "post": "yes"})
     assert not Blob.objects.exists()
+
+
+def test_a_dataset_that_an_experiment_uses_is_not_deleted(staff, launch, regression_data):
+    experiment, pk = launch(regression_data, "mean", folds=2), regression_data.dataset_id
+    page = staff.post(f"{LIST}{pk}/delete/", {"post": "yes"}).text
+    assert "protected" in page
+    assert experiment.versions[0].table().n_rows == 150

@@ -111,12 +111,12 @@ def _go(request: Request, thing: Any) -> HttpResponse:
 
 
 def _show(request: Request, draft: Draft, **forms: Any) -> HttpResponse:
-    context = columns_context(draft, request.GET.get("page")) | {
+    context: dict[str, Any] = columns_context(draft, request.GET.get("page")) | {
         "draft": draft,
         "layout": LayoutForm(draft),
         "naming": NameForm(initial=vars(draft)),
         "tasks": TASKS,
-        "copy": copies(draft.checksum).exclude(dataset=draft.dataset).first(),
+        "copy": None if draft.dataset else copies(draft.checksum).first(),
     }
     context["faulty"] = [c for c in context["all_columns"] if c["fault"] and c["role"] != "unused"]
     return render(request, "datasets/preview.html", context | forms)

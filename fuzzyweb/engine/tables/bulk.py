@@ -63,7 +63,7 @@ class Body:
         first = next(self._blocks(dict.fromkeys(self.names, pa.string()), blocks_at_once=1))[
             :PROBE_ROWS
         ]
-        numeric, marks = [], set()
+        numeric, marks = [], set[str]()
         for name, cells in zip(self.names, first.columns, strict=True):
             texts = [text.strip() for text in cells.unique().to_pylist()]
             if (
@@ -124,7 +124,10 @@ class Body:
         )
         try:
             for piece in self._pieces(blocks_at_once * size):
-                yield from csv.read_csv(pa.BufferReader(pa.py_buffer(piece)), *how).to_batches()
+                # Arrow's threads need the interpreter to let go of its bytes, even at exit.
+                copy = pa.allocate_buffer(len(piece))
+                memoryview(copy).cast("B")[:] = piece
+                yield from csv.read_csv(pa.BufferReader(copy), *how).to_batches()
         except pa.ArrowInvalid as error:
             raise IrregularError from error
 

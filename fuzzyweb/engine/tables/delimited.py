@@ -33,8 +33,8 @@ def read_delimited(text: bytes, options: Options) -> Grid:
     sample = list(islice(split_rows(text, separator), bool(hint), SAMPLE_ROWS))
     if WRAPPED_LINE.match(text) and all(len(row.cells) <= 1 for row in sample):
         # A spreadsheet that opened each line as one cell saves it so, in quotes.
-        lines = ("".join(row.cells) for row in split_rows(text, "\x1f"))
-        return read_delimited("\n".join(lines).encode(), options)
+        inner = ("".join(row.cells) for row in split_rows(text, "\x1f"))
+        return read_delimited("\n".join(inner).encode(), options)
     layout = find_layout(sample, options.header)
     layout.decimal = options.decimal or layout.decimal
     columns, lines = read_body(text, separator, layout, options)

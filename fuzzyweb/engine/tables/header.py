@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from fuzzyweb.engine.tables.grid import Row
@@ -85,7 +85,7 @@ def _is_value(text: str) -> bool:
     return is_number(text) or is_date(text)
 
 
-def mostly_values(texts: list[str]) -> bool:
+def mostly_values(texts: Sequence[str]) -> bool:
     return 2 * sum(map(_is_value, texts)) > len(texts)
 
 

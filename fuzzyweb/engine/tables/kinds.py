@@ -93,7 +93,7 @@ class Typist:
         if 50 * word_cells <= number_cells or 8 * n_words == 8 * word_cells <= number_cells:
             return True
         if n_numbers > FEW_NUMBERS:
-            return n_words <= 3 or 10 * word_cells <= number_cells or 5 * n_words <= n_numbers
+            return bool(n_words <= 3 or 10 * word_cells <= number_cells or 5 * n_words <= n_numbers)
         are_measured = 2 * n_numbers > number_cells or (self._parsed[numeric] % 1).any()
         return are_measured and number_cells >= 2 * word_cells and n_numbers > 2 * n_words - 1
 
@@ -212,7 +212,7 @@ class Typist:
         groups = defaultdict(list)
         for text in sorted(counts, key=lambda text: (-counts[text], text)):
             groups[fold(text)].append(text)
-        merges = {}
+        merges: dict[str, str] = {}
         for folded, (usual, *others) in groups.items():
             # In a short code such as Aa, the case is more often meant than in a word.
             share = counts[usual] / (50 if len(folded) <= 2 else 10)

@@ -54,7 +54,7 @@ def _column(about: dict[str, Any], file: io.BytesIO) -> Column:
         **{name: about[name] for name in PLAIN_FIELDS},
         values=values if about["kind"] == "number" else values.astype(np.int64),
         labels=tuple(about["labels"]),
-        strays=tuple(about.get("strays", ())),
+        strays=tuple(about["strays"]),
         changes=tuple(Change(*change) for change in about["changes"]),
         written=written and Spellings(tuple(written["texts"]), np.load(file), written["decimal"]),
     )
