@@ -19,6 +19,7 @@ class StoredModelAdmin(OwnedAdmin):
     list_filter = ["archived", "is_fold", "task", "owner"]
     list_select_related = ["owner"]
     search_fields = [*SEARCHED, "owner__username"]
+    list_per_page = 50
     show_full_result_count = False
     readonly_fields = ["created", "method", "task", "dataset", "parent", "preview"]
     fields = ["name", "owner", "archived", *readonly_fields]

@@ -1,7 +1,7 @@
 """Rule bases and predictions in the REST API."""
 
 from datetime import datetime
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from django.db.models import QuerySet
 from django.http import HttpResponseBase
@@ -82,7 +82,7 @@ def list_models(
     q: str = "",
     show: Literal["", "mine", "archived"] = "",
     task: Task | None = None,
-    method: str = "",
+    method: Annotated[str, Field(pattern=r"^[\w-]*$")] = "",
     folds: bool = False,
 ) -> QuerySet[StoredModel]:
     """The models to use, or with `folds` those that learned from single folds."""

@@ -23,7 +23,8 @@ class Picked(NamedTuple):
     in_test_file: bool
 
 
-class Control(NamedTuple):
+@dataclass
+class Control:
     """The field for one input. It is sent only once changed, so a row's values stay out of URLs."""
 
     index: int

@@ -55,10 +55,10 @@ def terms_figure(
 
 def _term_lines(variable: NumberInput | Output, dash: str, **options: Any) -> list[Trace]:
     (x, degrees), lines = _outlines(variable), []
-    for at, (term, y) in enumerate(zip(variable.terms, degrees, strict=True)):
+    for at, y in enumerate(degrees):
         drawn = np.convolve(y > 0, np.ones(3), "full")[1:-1] > 0  # not along the floor
         style = Style(term_color(variable, [at]), dash, "circle")
-        lines.append(line(x[drawn], y[drawn], term.name, style, **options))
+        lines.append(line(x[drawn], y[drawn], variable.terms[at].name, style, **options))
     return lines
 
 

@@ -12,7 +12,7 @@ from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.model import editing, wording
 from fuzzyweb.engine.model.differences import CORNERS
 from fuzzyweb.engine.model.rule_base import RuleBase
-from fuzzyweb.engine.model.variables import CategoryInput, Input
+from fuzzyweb.engine.model.variables import CategoryInput, Input, Term
 
 MOST_INPUTS = 200  # that the form for a new rule offers
 LARGEST = 1e100  # so that no sum of them overflows
@@ -122,7 +122,8 @@ class TermsForm(EditForm):
         """For the input at `index`, or the output for None."""
         super().__init__(model, data)
         variable = editing.partition(model, index)
-        self.index, self.terms = index, variable.terms
+        self.index = index
+        self.terms: Sequence[Term] = variable.terms
         self.subject = model.target if index is None else model.inputs[index].name
         self.corners = [corner for corner in CORNERS if hasattr(self.terms[0], corner)]
         for at, term in enumerate(self.terms):

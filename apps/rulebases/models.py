@@ -52,7 +52,7 @@ class StoredModel(Owned):
         indexes = [
             # Holds all that the list searches, so that no search reads the documents.
             models.Index(
-                fields=["is_fold", "archived", "created", "owner", "task", "method", "name"],
+                fields=["is_fold", "created", "archived", "owner", "task", "method", "name"],
                 name="rule_base_list",
             )
         ]

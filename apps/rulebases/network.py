@@ -2,7 +2,8 @@
 
 from typing import Any, NamedTuple
 
-from apps.rulebases.phrasing import NEUTRAL, RuleView, meaning, term_color
+from apps.rulebases.phrasing import NEUTRAL, meaning, term_color
+from apps.rulebases.rule_view import RuleView
 from apps.rulebases.study import Study
 from fuzzyweb.engine.model import wording
 from fuzzyweb.engine.model.rules import conditions
@@ -61,7 +62,7 @@ def _layers(study: Study, shown: list[int]) -> list[dict[Any, Node]]:
     assert model.output is not None
     shown = sorted(shown, key=lambda index: model.rules[index].consequent or 0)
     reads = {i: [(c.input, c.terms) for c in conditions(model.rules[i].antecedent)] for i in shown}
-    inputs, terms, rules, outputs = {}, {}, {}, {}
+    inputs, terms, rules, outputs = (dict[Any, Node]() for _ in range(4))
     for index, named in sorted({pair for pairs in reads.values() for pair in pairs}):
         variable = model.inputs[index]
         name = wording.terms_phrase(variable, named)

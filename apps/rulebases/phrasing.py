@@ -1,20 +1,16 @@
-"""Rules and terms as pages show them."""
+"""Terms and conditions as pages show them."""
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from typing import Any
+from functools import lru_cache
 
 import numpy as np
 from django.utils.html import format_html, format_html_join
 
 from apps.accounts.charts import class_style, level_color
-from apps.rulebases.study import Study
 from fuzzyweb.engine.model import wording
-from fuzzyweb.engine.model.decision_table import plain_conditions
 from fuzzyweb.engine.model.rule_base import RuleBase
-from fuzzyweb.engine.model.rules import Antecedent, Condition, Join, Rule
+from fuzzyweb.engine.model.rules import Antecedent, Condition, Join
 from fuzzyweb.engine.model.variables import CategoryInput, Gaussian, Input, NumberInput, Output
 from fuzzyweb.engine.model.wording import number
 
@@ -127,102 +123,3 @@ def antecedent_html(model: RuleBase, antecedent: Antecedent, with_values: bool) 
     if any(isinstance(part, Join) for part in antecedent.parts):
         return format_html('<span class="branches">{}</span>', html)
     return html or "anything"
-
-
-@dataclass
-class RuleView:
-    """One rule, for templates."""
-
-    study: Study
-    index: int
-
-    @property
-    def number(self) -> int:
-        return self.index + 1
-
-    @cached_property
-    def rule(self) -> Rule:
-        return self.study.model.rules[self.index]
-
-    @property
-    def conditions(self) -> str:
-        """Rules on a grid repeat the same few terms, so only other rules show the values too."""
-        return antecedent_html(self.study.model, self.rule.antecedent, not self.study.grid)
-
-    @property
-    def named_terms(self) -> dict[int, tuple[int, ...]] | None:
-        return plain_conditions(self.rule)
-
-    @property
-    def answer(self) -> str:
-        return wording.consequent_name(self.study.model, self.rule)
-
-    @property
-    def verdict(self) -> float:
-        return float(self.study.verdicts[self.index])
-
-    @cached_property
-    def color(self) -> str:
-        model, verdicts = self.study.model, self.study.verdicts
-        if model.reasoning == "weighted_sum":
-            return level_color(self.verdict > 0)
-        if model.output and not model.classes:
-            return term_color(model.output, [int(self.rule.consequent or 0)])
-        return answer_color(model, self.verdict, verdicts.min(), verdicts.max())
-
-    @property
-    def answer_chip(self) -> str:
-        model = self.study.model
-        if model.output is None:
-            return chip(self.answer, self.color)
-        terms = [int(self.rule.consequent or 0)]
-        if model.classes:
-            label = model.classes[int(self.verdict)]
-            return chip(self.answer, self.color, hint=f"→ {label}" * (label != self.answer))
-        return chip(
-            self.answer, self.color, meaning(model.output, terms), core(model.output, terms)
-        )
-
-    @property
-    def shade(self) -> float:
-        """The weight, from 0 to 1."""
-        return abs(self.rule.weight) / self.study.heaviest
-
-    @property
-    def weight(self) -> str:
-        weight = self.rule.weight
-        return (
-            wording.signed(float(f"{weight:.3g}")) if self.study.model.additive else f"{weight:.2f}"
-        )
-
-    def entry(self, marks: str = "") -> str:
-        """The rule as it stands in a cell of the decision table."""
-        model = self.study.model
-        is_shown = self.study.is_weighted or model.reasoning == "weighted_vote"
-        role = format_html(' <i class="role {0}" role="img" aria-label="{0}"></i>', self.role)
-        weight = f"({self.weight})" if model.classes else self.weight  # a class may be a number
-        details = format_html("{}{} {}", weight * is_shown, role if self.role else "", marks)
-        return entry(self.answer, details, self.color, self.shade, self.rule.enabled)
-
-    @property
-    def role(self) -> str:
-        return self.study.roles.get(self.index, "")
-
-    @property
-    def figures(self) -> dict[str, Any] | None:
-        if not (found := self.study.statistics):
-            return None
-        without = float(found.without[self.index])
-        change = without - found.score
-        words = (
-            f"{100 * change:+.1f} points"
-            if self.study.model.classes
-            else f"{change / (found.score or 1):+.1%}"
-        )
-        return {
-            "support": int(found.support[self.index]),
-            "share": found.support[self.index] / found.n_rows,
-            "fit": found.fit[self.index],
-            "without": without,
-            "change": "no change" if change == 0 else words if found.score else "",
-        }

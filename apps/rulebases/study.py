@@ -3,63 +3,21 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable
-from datetime import datetime
 from functools import cached_property, lru_cache
-from typing import NamedTuple
 
 import numpy as np
 
 from apps.accounts.charts import sample
-from apps.datasets.models import DatasetVersion
 from apps.rulebases.models import StoredModel, parse
-from fuzzyweb.engine.arrays import Floats, Ints
-from fuzzyweb.engine.evaluation.scores import Scores, score_answers, truth_of
+from apps.rulebases.rows import Part, Result, Source, result_on, split
+from fuzzyweb.engine.arrays import Floats
+from fuzzyweb.engine.evaluation.scores import truth_of
 from fuzzyweb.engine.model import decision_table, statistics
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.model.rules import conditions
-from fuzzyweb.engine.tables.folds import Folds, Validation
-from fuzzyweb.engine.tables.table import Table
 
 MOST_ROWS, FEWEST_ROWS, MOST_DEGREES = 20_000, 1_000, 2_000_000
 IMPORTANCE_ROWS = 1_000
-WORST_ROWS = 50
-
-
-class Source(NamedTuple):
-    """All that decides which rows a model learned from."""
-
-    dataset: DatasetVersion
-    test_file: DatasetVersion | None
-    validation: str
-    fold: int | None
-    created: datetime  # since a restored database hands out ids again
-
-
-class Part(NamedTuple):
-    """The training rows or the test rows. All have a target."""
-
-    version: DatasetVersion
-    rows: Ints
-
-    def table(self) -> Table:
-        return self.version.table().take(self.rows)
-
-
-class Mistake(NamedTuple):
-    row: int  # in its file, from 0
-    answer: float
-    size: float  # the answer less the truth, or the wrong class's lead over the right one
-    covered: bool
-
-
-class Result(NamedTuple):
-    scores: Scores
-    n_rows: int
-    worst: list[Mistake]
-
-    @property
-    def headline(self) -> float:
-        return self.scores["accuracy" if "accuracy" in self.scores else "rmse"]
 
 
 class Study:
@@ -81,11 +39,11 @@ class Study:
     @property
     def parts(self) -> dict[str, Part]:
         """Under "training" and "test", where the model has them."""
-        return _split(self.source) if self.source else {}
+        return split(self.source) if self.source else {}
 
     @cached_property
     def results(self) -> dict[str, Result]:
-        return {name: _result(self.model, part) for name, part in self.parts.items()}
+        return {name: result_on(self.model, part) for name, part in self.parts.items()}
 
     def training_sample(self, most: int = MOST_ROWS) -> tuple[list[Floats], np.ndarray] | None:
         """The inputs and the truth of some training rows, in the model's own form."""
@@ -179,41 +137,3 @@ class Study:
 @lru_cache(maxsize=32)
 def _study(document: str, source: Source | None) -> Study:
     return Study(parse(document), source)
-
-
-@lru_cache(maxsize=8)
-def _split(source: Source) -> dict[str, Part]:
-    table, settings = source.dataset.table(), json.loads(source.validation)
-    left_out = [name for name in settings.pop("left_out", ()) if name in table]
-    validation = Validation(**settings)
-    if source.fold is not None and validation.scheme != "test_file":
-        train, test = Folds(table.without(left_out), validation).rows(source.fold)
-        return {"test": Part(source.dataset, test), "training": Part(source.dataset, train)}
-    versions = {"test": source.test_file, "training": source.dataset}
-    return {
-        name: Part(version, np.flatnonzero(~version.table()[source.dataset.target].missing))
-        for name, version in versions.items()
-        if version
-    }
-
-
-def _result(model: RuleBase, part: Part) -> Result:
-    table = part.table()
-    answers, covered, _ = model.infer(model.read(table))
-    truth, known = truth_of(table[model.target], model.classes)
-    wrong = np.flatnonzero(known & (answers != truth))
-    if model.classes:
-        shares = np.pad(model.probabilities(table.take(wrong)), ((0, 0), (0, 1)))
-        each = np.arange(len(wrong))
-        right = np.minimum(truth[wrong], len(model.classes))  # an unknown class has no share
-        sizes = shares[each, answers[wrong]] - shares[each, right]
-        order = np.argsort(-sizes, kind="stable")[:WORST_ROWS]
-    else:
-        sizes = answers[wrong] - truth[wrong]
-        order = np.argsort(-np.abs(sizes), kind="stable")[:WORST_ROWS]
-    worst = [
-        Mistake(int(part.rows[at]), answers[at].item(), float(size), bool(covered[at]))
-        for at, size in zip(wrong[order], sizes[order], strict=True)
-    ]
-    scores = score_answers(table[model.target], model.classes, answers, covered)
-    return Result(scores, len(part.rows), worst)

@@ -11,7 +11,8 @@ from django.utils.html import format_html, format_html_join
 
 from apps.accounts.templatetags.figures import percent
 from apps.rulebases.asking import whole
-from apps.rulebases.phrasing import RuleView, answer_color, core, entry, meaning
+from apps.rulebases.phrasing import answer_color, core, entry, meaning
+from apps.rulebases.rule_view import RuleView
 from apps.rulebases.study import Study
 from fuzzyweb.engine.model import decision_table, wording
 from fuzzyweb.engine.model.cases import Case, peaks, term_degrees, vary

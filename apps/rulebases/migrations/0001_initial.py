@@ -93,6 +93,6 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='storedmodel',
-            index=models.Index(fields=['is_fold', 'archived', 'created', 'owner', 'task', 'method', 'name'], name='rule_base_list'),
+            index=models.Index(fields=['is_fold', 'created', 'archived', 'owner', 'task', 'method', 'name'], name='rule_base_list'),
         ),
     ]

@@ -11,7 +11,7 @@ from django_htmx.http import HttpResponseClientRefresh
 from apps.accounts.access import Request, member
 from apps.rulebases.edit_forms import EditForm, NewRuleForm, RuleForm, TermsForm, ThresholdForm
 from apps.rulebases.forms import VersionForm
-from apps.rulebases.phrasing import RuleView
+from apps.rulebases.rule_view import RuleView
 from apps.rulebases.viewing import Viewing
 from fuzzyweb.engine import InputError
 from fuzzyweb.engine.methods.neural.training import train_further

@@ -9,8 +9,9 @@ from apps.accounts.access import Request, shareable
 from apps.accounts.lists import paginate
 from apps.rulebases.charts import terms_figure
 from apps.rulebases.network import drawing
-from apps.rulebases.phrasing import RuleView, answer_color, chip, core, fading, term_color
+from apps.rulebases.phrasing import answer_color, chip, core, fading, term_color
 from apps.rulebases.rule_list import RuleFilter
+from apps.rulebases.rule_view import RuleView
 from apps.rulebases.study import Study
 from apps.rulebases.viewing import Viewing
 from fuzzyweb.engine.arrays import Floats
@@ -27,25 +28,18 @@ def detail(request: Request, pk: int) -> HttpResponse:
     study, model = viewing.study, viewing.model
     form = RuleFilter(study, request.GET)
     page = paginate(request, form.chosen(), RULES_A_PAGE)
-    used = set(model.used_inputs)
+    used, otherwise = set(model.used_inputs), wording.answer_name(model, model.fallback)
+    classes = [chip(name, answer_color(model, at)) for at, name in enumerate(model.classes)]
+    versions = viewing.stored.versions.defer("document", "changes").select_related("owner")
     return viewing.render(
         "rules",
         form=form,
         page=page,
         rules=[RuleView(study, index) for index in page],
-        otherwise=chip(
-            wording.answer_name(model, model.fallback), answer_color(model, model.fallback)
-        ),
-        bases=[
-            (chip(name, answer_color(model, at)), wording.signed(base))
-            for at, (name, base) in enumerate(zip(model.classes, model.base, strict=False))
-        ],
+        otherwise=chip(otherwise, answer_color(model, model.fallback)),
+        bases=list(zip(classes, map(wording.signed, model.base), strict=False)),
         unused=[variable.name for index, variable in enumerate(model.inputs) if index not in used],
-        versions=[]
-        if request.share
-        else viewing.stored.versions.only("name", "created", "owner", "parent")
-        .select_related("owner")
-        .order_by("-created")[:MOST_LISTED],
+        versions=[] if request.share else versions.order_by("-created")[:MOST_LISTED],
     )
 
 
@@ -55,7 +49,7 @@ def terms(request: Request, pk: int) -> HttpResponse:
     study, model = viewing.study, viewing.model
     page = paginate(request, study.ranked_inputs if model.used_inputs else [], INPUTS_A_PAGE)
     columns, truth = study.training_sample() or (None, None)
-    cards = [_card(study, index, columns and columns[index]) for index in page]
+    cards = [_card(study, index, columns[index] if columns else None) for index in page]
     if model.output and not page.has_next():
         cards.append(_card(study, None, None if model.classes else truth))
     ranking = [
@@ -83,8 +77,12 @@ def _card(study: Study, index: int | None, cells: Floats | None) -> dict[str, An
         categories = [(names[at], shares[at]) for at in order]
         return card | {"categories": categories, "n_more": len(names) - len(order)}
     terms = [
-        (chip(term.name, term_color(variable, [at])), core(variable, [at]), *fading(variable, [at]))
-        for at, term in enumerate(variable.terms)
+        (
+            chip(variable.terms[at].name, term_color(variable, [at])),
+            core(variable, [at]),
+            *fading(variable, [at]),
+        )
+        for at in range(len(variable.terms))
     ]
     figure = terms_figure(variable, cells)
     figure["layout"]["showlegend"] = False

@@ -9,8 +9,9 @@ from django.http import HttpResponse
 from apps.accounts.access import Request, shareable
 from apps.accounts.lists import paginate
 from apps.rulebases.asking import Question
-from apps.rulebases.phrasing import RuleView, term_chip
+from apps.rulebases.phrasing import term_chip
 from apps.rulebases.reasons import Reasons
+from apps.rulebases.rule_view import RuleView
 from apps.rulebases.study import Study
 from apps.rulebases.tabling import Cell, TableView
 from apps.rulebases.viewing import Viewing

@@ -6,7 +6,7 @@ from fuzzyweb.engine.model import wording
 from fuzzyweb.engine.model.editing import idle_corners
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.model.rules import Rule
-from fuzzyweb.engine.model.variables import NumberInput, Output
+from fuzzyweb.engine.model.variables import NumberInput, Output, Term
 
 CORNERS = {"left": "start", "peak": "peak", "right": "end", "sigma": "width"}
 
@@ -46,7 +46,8 @@ def _rule_changes(model: RuleBase, old: Rule, new: Rule) -> Iterator[str]:
 
 
 def _term_changes(name: str, old: NumberInput | Output, new: NumberInput | Output) -> Iterator[str]:
-    for at, (before, after) in enumerate(zip(old.terms, new.terms, strict=True)):
+    pairs: Iterator[tuple[Term, Term]] = zip(old.terms, new.terms, strict=True)
+    for at, (before, after) in enumerate(pairs):
         changes = [f"renamed “{after.name}”"] if before.name != after.name else []
         for corner, word in CORNERS.items():
             first, second = (getattr(term, corner, 0) for term in (before, after))

@@ -1,0 +1,92 @@
+"""The rows that a model learned from and was tested on, and how it does on them."""
+
+import json
+from datetime import datetime
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from apps.datasets.models import DatasetVersion
+from fuzzyweb.engine.arrays import Ints
+from fuzzyweb.engine.evaluation.scores import Scores, score_answers, truth_of
+from fuzzyweb.engine.model.rule_base import RuleBase
+from fuzzyweb.engine.tables.folds import Folds, Validation
+from fuzzyweb.engine.tables.table import Table
+
+WORST_ROWS = 50
+
+
+class Source(NamedTuple):
+    """All that decides which rows a model learned from."""
+
+    dataset: DatasetVersion
+    test_file: DatasetVersion | None
+    validation: str
+    fold: int | None
+    created: datetime  # since a restored database hands out ids again
+
+
+class Part(NamedTuple):
+    """The training rows or the test rows. All have a target."""
+
+    version: DatasetVersion
+    rows: Ints
+
+    def table(self) -> Table:
+        return self.version.table().take(self.rows)
+
+
+class Mistake(NamedTuple):
+    row: int  # in its file, from 0
+    answer: float
+    size: float  # the answer less the truth, or the wrong class's lead over the right one
+    covered: bool
+
+
+class Result(NamedTuple):
+    scores: Scores
+    n_rows: int
+    worst: list[Mistake]
+
+    @property
+    def headline(self) -> float:
+        return self.scores["accuracy" if "accuracy" in self.scores else "rmse"]
+
+
+@lru_cache(maxsize=8)
+def split(source: Source) -> dict[str, Part]:
+    table, settings = source.dataset.table(), json.loads(source.validation)
+    left_out = [name for name in settings.pop("left_out", ()) if name in table]
+    validation = Validation(**settings)
+    if source.fold is not None and validation.scheme != "test_file":
+        train, test = Folds(table.without(left_out), validation).rows(source.fold)
+        return {"test": Part(source.dataset, test), "training": Part(source.dataset, train)}
+    versions = {"test": source.test_file, "training": source.dataset}
+    return {
+        name: Part(version, np.flatnonzero(~version.table()[source.dataset.target].missing))
+        for name, version in versions.items()
+        if version
+    }
+
+
+def result_on(model: RuleBase, part: Part) -> Result:
+    table = part.table()
+    answers, covered, _ = model.infer(model.read(table))
+    truth, known = truth_of(table[model.target], model.classes)
+    wrong = np.flatnonzero(known & (answers != truth))
+    if model.classes:
+        shares = np.pad(model.probabilities(table.take(wrong)), ((0, 0), (0, 1)))
+        each = np.arange(len(wrong))
+        right = np.minimum(truth[wrong], len(model.classes))  # an unknown class has no share
+        sizes = shares[each, answers[wrong]] - shares[each, right]
+        order = np.argsort(-sizes, kind="stable")[:WORST_ROWS]
+    else:
+        sizes = answers[wrong] - truth[wrong]
+        order = np.argsort(-np.abs(sizes), kind="stable")[:WORST_ROWS]
+    worst = [
+        Mistake(int(part.rows[at]), answers[at].item(), float(size), bool(covered[at]))
+        for at, size in zip(wrong[order], sizes[order], strict=True)
+    ]
+    scores = score_answers(table[model.target], model.classes, answers, covered)
+    return Result(scores, len(part.rows), worst)
