@@ -7,7 +7,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from statistics import median, quantiles
 
-from benchmarks.site import get, installation
+from benchmarks.site import POLL, get, installation
 from benchmarks.tools import print_table, timed
 from fuzzyweb.engine.warmup import warm_up
 from tests.processes import wait_for
@@ -129,7 +129,7 @@ def viewers(site, server, version):
         url, times = server.url + live[viewer % len(live)].get_absolute_url(), []
         time.sleep(viewer / VIEWERS)
         while WALL() < end:
-            times.append(timed(lambda: get(site, url, **{"HX-Request": "true"}), WALL)[1])
+            times.append(timed(lambda: get(site, url, **POLL), WALL)[1])
             time.sleep(max(0, 1 - times[-1]))
         return times
 

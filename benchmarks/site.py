@@ -11,6 +11,8 @@ import django
 
 from tests.fixtures.server import Installation
 
+POLL = {"HX-Request": "true", "HX-Trigger": "experiment"}  # as a live experiment page asks
+
 
 @contextmanager
 def installation(**variables):

@@ -3,7 +3,7 @@
 import time
 from statistics import median
 
-from benchmarks.site import api, get, installation
+from benchmarks.site import POLL, api, get, installation
 from benchmarks.tools import data, print_table, timed
 from fuzzyweb.engine.warmup import warm_up
 from tests.processes import wait_for
@@ -63,9 +63,7 @@ def figures(site, version):
     yield "Five folds of wm, launched behind as many again (s)", seconds("wm")
     while large.runs.active().exists():
         page_times.append(timed(lambda: get(site, server.url + large.get_absolute_url()), WALL)[1])
-        sizes.append(
-            len(get(site, server.url + large.get_absolute_url(), **{"HX-Request": "true"}))
-        )
+        sizes.append(len(get(site, server.url + large.get_absolute_url(), **POLL)))
         time.sleep(0.5)
     yield "Their page meanwhile, median (ms)", 1000 * median(page_times)
     yield "Their page meanwhile, slowest (ms)", 1000 * max(page_times)

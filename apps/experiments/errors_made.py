@@ -35,7 +35,7 @@ def of(run: Run, kept: RunDetail, shows_rows: bool) -> dict[str, Any] | None:
     else:
         return None
     if labels:
-        return {"labels": labels, "classes": _classes(actual, answers, labels)}
+        return {"labels": labels, "classes": class_rows(actual, answers, labels)}
     style, draw = charts.method_style(run.entrant.method), _dots if shows_rows else _binned
     ends = [min(actual.min(), answers.min()), max(actual.max(), answers.max())]
     return {
@@ -51,7 +51,7 @@ def of(run: Run, kept: RunDetail, shows_rows: bool) -> dict[str, Any] | None:
     }
 
 
-def _classes(actual: Ints, answers: Ints, labels: tuple[str, ...]) -> list[ClassRow]:
+def class_rows(actual: Ints, answers: Ints, labels: tuple[str, ...]) -> list[ClassRow]:
     n = len(labels)
     counts = confusion(np.minimum(actual, n), answers, n + 1)[:, :n].tolist()
     rows = []

@@ -8,7 +8,7 @@ import numpy as np
 
 from apps.accounts import charts
 from apps.accounts.charts import Figure, Style
-from apps.experiments.errors_made import _classes as class_rows
+from apps.experiments.errors_made import class_rows
 from apps.experiments.models import Experiment, RunDetail
 from apps.experiments.results.choices import Choices, position
 from apps.experiments.results.looks import GUIDE, MOST_LINES
