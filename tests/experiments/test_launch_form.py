@@ -137,6 +137,7 @@ def test_one_click_launches_all_that_suits(owner, form):
     owner.post(NEW, form | {"launch": "suitable"})
     regressors = {name for name, each in LEARNERS.items() if "regression" in each.tasks}
     assert set(Experiment.objects.get().methods) == regressors
+    assert Experiment.objects.get().plan.validation.repeats == 3
 
 
 def test_a_teammate_clones_an_experiment_whole(teammate, launch, regression_data, store):

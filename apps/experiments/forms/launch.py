@@ -1,25 +1,24 @@
-"""The launch form, and the drafts that turn it into a checked definition."""
+"""The launch form: its fields, the datasets that it offers, and what it starts with."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Any
 from uuid import uuid4
 
 from django import forms
-from django.db.models import F, QuerySet
+from django.db.models import F
 from django.http import QueryDict
-from django.utils.datastructures import MultiValueDict
 from pydantic import BaseModel
 
 from apps.datasets.fields import TableField
 from apps.datasets.models import DatasetVersion
 from apps.experiments import launching
-from apps.experiments.forms.methods import MethodPicker, as_form_data, ticked
+from apps.experiments.forms.methods import as_form_data, ticked
 from apps.experiments.models import Experiment
-from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.evaluation.definition import Definition
+from fuzzyweb.engine.evaluation.learners import suitable
 from fuzzyweb.engine.tables.folds import Validation
 
+FEW_ROWS = 1000
 SCHEMES = [("folds", "Folds"), ("holdout", "Hold-out"), ("test_file", "Test file")]
 SPLITTING = ("repeats", "group", "time", "duplicates_together", "seed")
 USED_BY = {"folds": ("folds", *SPLITTING), "holdout": ("test_share", *SPLITTING), "test_file": ()}
@@ -101,77 +100,11 @@ class LaunchForm(forms.Form):
         return {name: data[name] for name in model.model_fields if data.get(name) not in (None, "")}
 
 
-class Draft:
-    """A definition as a form has it so far, with what is wrong with it or worth a warning."""
-
-    def __init__(
-        self, data: QueryDict, versions: Sequence[DatasetVersion], left_out: Sequence[str]
-    ):
-        self.versions, self.picker = versions, MethodPicker(data, versions, left_out)
-        self.test: DatasetVersion | None = None
-        self.plan: Definition | None = None
-        self.warnings: list[str] = []
-
-    def field_errors(self) -> list[str]:
-        return self.picker.errors
-
-    def define(self) -> Definition:
-        raise NotImplementedError
-
-    @cached_property
-    def errors(self) -> list[str]:
-        if errors := self.field_errors():
-            return errors
-        try:
-            if not self.picker.contenders:
-                raise InputError("Tick at least one method.")
-            self.plan = self.define()
-            self.warnings = launching.check(self.versions, self.plan, self.test)
-        except InputError as error:
-            return [str(error)]
-        return []
-
-    @property
-    def n_runs(self) -> int:
-        return self.plan.n_runs(len(self.versions)) if self.plan else 0
-
-
-class NewDraft(Draft):
-    def __init__(
-        self, data: QueryDict, files: MultiValueDict | None, versions: Sequence[DatasetVersion]
-    ):
-        super().__init__(
-            data, versions, [*data.getlist("left_out"), data.get("group", ""), data.get("time", "")]
-        )
-        self.form = LaunchForm(data, files, versions)
-
-    def field_errors(self) -> list[str]:
-        own = [f"{field.label}: {field.errors[0]}" for field in self.form if field.errors]
-        return [*own, *self.picker.errors]
-
-    def define(self) -> Definition:
-        self.test = self.form.cleaned_data["test"]
-        fields = self.form.given(Definition) | {"validation": self.form.given(Validation)}
-        return launching.define(self.picker.contenders, **fields)
-
-
-class ExtensionDraft(Draft):
-    def __init__(self, data: QueryDict, experiment: Experiment) -> None:
-        super().__init__(data, experiment.versions, experiment.plan.left_out)
-        self.before, self.test = experiment.plan, experiment.test_version
-
-    def define(self) -> Definition:
-        return launching.extended(self.before, self.picker.contenders)
-
-    @property
-    def n_runs(self) -> int:
-        return max(0, super().n_runs - self.before.n_runs(len(self.versions)))
-
-
 def chosen_versions(data: QueryDict) -> list[DatasetVersion]:
     """The datasets that the form names, in its order. One that has been deleted drops out."""
     pks = [int(pk) for pk in data.getlist("dataset") if pk.isdecimal() and len(pk) < 18]
-    found = _light(DatasetVersion.objects).in_bulk(pks[: launching.MAX_DATASETS + 1])
+    light = DatasetVersion.objects.select_related("dataset").defer(*DatasetVersion.BULKY)
+    found = light.in_bulk(pks[: launching.MAX_DATASETS + 1])
     return [found[pk] for pk in dict.fromkeys(pks) if pk in found]
 
 
@@ -181,10 +114,6 @@ def offered_versions(chosen: Sequence[DatasetVersion]) -> list[tuple[int, str]]:
     if chosen:
         versions = versions.filter(task=chosen[0].task).exclude(pk__in=[v.pk for v in chosen])
     return list(versions.values_list("pk", "dataset__name"))
-
-
-def _light(versions: Any) -> QuerySet[DatasetVersion]:
-    return versions.select_related("dataset").defer(*DatasetVersion.BULKY)
 
 
 def starting_data(versions: Sequence[DatasetVersion], like: Experiment | None = None) -> QueryDict:
@@ -202,3 +131,11 @@ def starting_data(versions: Sequence[DatasetVersion], like: Experiment | None = 
     data.update({name: str(value) for name, value in values.items() if value is not None})
     data.setlist("left_out", list(plan.left_out))
     return data
+
+
+def choose_all_suitable(data: QueryDict, versions: Sequence[DatasetVersion]) -> None:
+    """Among so many methods one round of folds tells few apart, so a small table gets three."""
+    data.update(ticked(each.name for each in suitable(*(v.table() for v in versions))))
+    once = (data.get("scheme"), data.get("repeats"), data.get("time") or "") == ("folds", "1", "")
+    if once and len(versions) == 1 and versions[0].n_rows <= FEW_ROWS:
+        data["repeats"] = "3"

@@ -12,18 +12,15 @@ from apps.datasets.examples import EXAMPLES, add_example
 from apps.datasets.models import DatasetVersion
 from apps.datasets.storing import add_dataset
 from apps.experiments import launching
+from apps.experiments.forms.drafts import Draft, ExtensionDraft, NewDraft
 from apps.experiments.forms.launch import (
-    Draft,
-    ExtensionDraft,
-    NewDraft,
+    choose_all_suitable,
     chosen_versions,
     offered_versions,
     starting_data,
 )
-from apps.experiments.forms.methods import ticked
 from apps.experiments.models import Experiment
 from fuzzyweb.engine.errors import InputError
-from fuzzyweb.engine.evaluation.learners import suitable
 
 
 @member
@@ -36,7 +33,7 @@ def new(request: Request) -> HttpResponse:
         return _show_new(request, NewDraft(starting_data(versions), request.FILES, versions))
     data = request.POST.copy()
     if data.get("launch") == "suitable":
-        data.update(ticked(each.name for each in suitable(*(v.table() for v in versions))))
+        choose_all_suitable(data, versions)
     draft = NewDraft(data, request.FILES, versions)
     if draft.form["test_upload"].data and not request.htmx:
         draft = _keep_test_file(request, draft, data)
