@@ -135,6 +135,16 @@ def test_more_classes_get_a_recall_each(launch, store, owner):
     ]
 
 
+def test_many_classes_get_one_method_s_matrix(launch, store, owner):
+    version = store(smooth("classification", labels="abcdefghijklmno"))
+    experiment = launch(version, "linear", "mean", folds=2)
+    work()
+    page = look(owner, experiment, "?confusion=2")
+    assert not page.find(id="recalls")
+    assert len(page.select("#confusion tbody tr")) == 15
+    assert page.select_one("#confusion-of [selected]").text == "mean"
+
+
 def test_a_live_update_is_small_and_its_queries_do_not_grow(launch, regression_data, owner):
     grid = {"method": "wrl", "labels": list(range(2, 8)), "generations": list(range(10, 20))}
     counts = []

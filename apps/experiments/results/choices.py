@@ -24,7 +24,7 @@ class Choices:
     def of(cls, query: QueryDict) -> Self:
         return cls(*(query.get(field.name, "")[:30] for field in fields(cls)))
 
-    def query(self, **changes: object) -> str:
+    def query(self, **changes: str) -> str:
         chosen = asdict(self) | changes
         return "?" + urlencode({name: value for name, value in chosen.items() if value})
 

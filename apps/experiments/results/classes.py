@@ -19,7 +19,7 @@ from fuzzyweb.engine.evaluation.running import Predictions
 from fuzzyweb.engine.evaluation.standings import Standing, Standings, Trial
 
 MOST_RUNS = 300
-MOST_PREDICTIONS = 500_000
+MOST_SHARES = 1_000_000  # predictions times classes
 MOST_RECALLS = 12  # classes across the table of recalls
 
 
@@ -30,11 +30,13 @@ def by_class(
     if version.task != "classification" or not table.trials:
         return None
     rows, labels = table.compared, version.table()[version.target].labels
-    trials, passes = _affordable(table, experiment.plan.validation.per_repeat, version.n_rows)
-    predictions = _predictions(found, dataset, rows, trials)
-    matrices = {p: class_rows(own.actual, own.answers, labels) for p, own in predictions.items()}
     shown = position(choices.confusion, len(table.rows), rows[0].position)
-    shown = shown if shown in matrices else rows[0].position
+    shown = shown if any(row.position == shown for row in rows) else rows[0].position
+    needed = [row for row in rows if len(labels) <= MOST_RECALLS or row.position == shown]
+    per_repeat = experiment.plan.validation.per_repeat
+    trials, passes = _affordable(table, per_repeat, version.n_rows * len(labels))
+    predictions = _predictions(found, dataset, needed, trials)
+    matrices = {p: class_rows(own.actual, own.answers, labels) for p, own in predictions.items()}
     context = {
         "labels": labels,
         "passes": passes,
@@ -44,7 +46,7 @@ def by_class(
         "matrix": matrices[shown],
     }
     if len(labels) != 2:
-        recalls = [(row, matrices[row.position][: len(labels)]) for row in rows]
+        recalls = [(row, matrices[row.position][: len(labels)]) for row in needed]
         return context | {"recalls": recalls if len(labels) <= MOST_RECALLS else None}
     rarer = int(matrices[shown][1].rows <= matrices[shown][0].rows)
     positive = position(choices.positive, 2, rarer)
@@ -60,12 +62,12 @@ def by_class(
     }
 
 
-def _affordable(table: Standings, per_repeat: int, n_rows: int) -> tuple[list[Trial], int]:
+def _affordable(table: Standings, per_repeat: int, shares: int) -> tuple[list[Trial], int]:
     """Whole passes over the rows, each of one repeat and seed: as many as a page has time for."""
     passes = defaultdict(list)
     for fold, seed in table.trials:
         passes[seed, fold // per_repeat].append((fold, seed))
-    most = min(MOST_RUNS // per_repeat, MOST_PREDICTIONS // n_rows) // len(table.compared)
+    most = min(MOST_RUNS // per_repeat, MOST_SHARES // shares) // len(table.compared)
     kept = sorted(passes)[: max(most, 1)]
     return [trial for each in kept for trial in passes[each]], len(kept)
 
@@ -86,7 +88,9 @@ def _predictions(
 
 def _roc(drawn: Sequence[tuple[Standing, Detection]], styles: Sequence[Style]) -> Figure:
     traces = [
-        charts.line(*np.round(each.roc, 4), row.contender.label, styles[row.position])
+        charts.line(
+            each.roc[0].round(4), each.roc[1].round(4), row.contender.label, styles[row.position]
+        )
         for row, each in drawn
     ]
     return _square(traces, "Other rows flagged (false positive rate)", "Rows found (recall)")
@@ -99,7 +103,7 @@ def _calibration(drawn: Sequence[tuple[Standing, Detection]], styles: Sequence[S
         sizes = (4 + 12 * np.sqrt(counts / counts.sum())).round(1)
         look = {
             "mode": "lines+markers",
-            "marker": style.marker | {"size": sizes, "opacity": 1},
+            "marker": style.marker | {"size": sizes, "opacity": 1, "line": {"width": 0}},
             "text": counts,
             "hovertemplate": "%{text} predictions of about %{x}: %{y} were positive",
         }

@@ -143,6 +143,7 @@ def _stages(
         "mode": "markers+text" if named and len(stages) <= 3 else "markers",
         "marker": {"color": "var(--surface)", "symbol": "diamond", "size": 9, "line": edge},
         "text": charts.texts(stages),
+        "textfont": {"color": "var(--text)"},
         "textposition": "top right",
         "hoverinfo": "text+x+name",
         "showlegend": False,

@@ -1,6 +1,9 @@
 """Perform an experiment's runs on this machine's cores, with no server."""
 
+import multiprocessing
+import os
 import signal
+import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
@@ -49,6 +52,14 @@ def _start(definition: Definition, datasets: Sequence[Folds]) -> None:
     _work = definition, datasets
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it even inside a kernel
     threadpool_limits(1)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    """A pool's processes would wait for ever for work from a parent that was killed."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
 
 
 def _perform(cell: Cell) -> Ended:

@@ -74,8 +74,10 @@ def _calibration(actual: Bools, scores: Floats) -> Calibration:
     bins = np.minimum(scores * BINS, BINS - 1).astype(np.intp)
     counts = np.bincount(bins)
     used = counts > 0
-    means = (np.bincount(bins, values)[used] / counts[used] for values in (scores, actual))
-    return Calibration(*means, counts[used])  # type: ignore[call-arg]
+    predicted, observed = (
+        np.bincount(bins, values)[used] / counts[used] for values in (scores, actual)
+    )
+    return Calibration(predicted, observed, counts[used])
 
 
 def _share(part: int, whole: int) -> float:

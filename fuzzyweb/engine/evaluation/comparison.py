@@ -78,4 +78,5 @@ def _row(table: Standings, row: Standing) -> dict[str, Any]:
 
 
 def _score(prefix: str, score: Score | None) -> dict[str, float | None]:
-    return {f"{prefix}mean": score and score.mean, f"{prefix}spread": score and score.spread}
+    mean, spread = (score.mean, score.spread) if score else (None, None)
+    return {f"{prefix}mean": mean, f"{prefix}spread": spread}

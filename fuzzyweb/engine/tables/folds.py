@@ -1,7 +1,5 @@
 """Which rows train a model and which rows test it."""
 
-import heapq
-from collections.abc import Sequence
 from functools import cached_property
 from typing import Literal, Self
 
@@ -10,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from fuzzyweb.engine.arrays import Bools, Ints
 from fuzzyweb.engine.errors import InputError
+from fuzzyweb.engine.tables.dealing import deal, patterns_of
 from fuzzyweb.engine.tables.moments import moments
 from fuzzyweb.engine.tables.table import Column, Table
 
@@ -20,13 +19,23 @@ class Validation(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     scheme: Literal["folds", "holdout", "test_file"] = "folds"
-    folds: int = Field(5, ge=2, le=100, description="Each row is tested once, in one of these.")
-    repeats: int = Field(1, ge=1, le=100, description="How often the rows are split afresh.")
-    test_share: float = Field(0.25, ge=0.05, le=0.9, description="The share of rows held out.")
-    group: str | None = Field(None, description="Rows with one value here stay together.")
-    time: str | None = Field(None, description="Train on earlier rows and test on later ones.")
-    duplicates_together: bool = Field(True, description="Exact copies of a row share a fold.")
-    seed: int = Field(1, ge=0, lt=2**31, description="The same seed gives the same folds.")
+    folds: int = Field(
+        default=5, ge=2, le=100, description="Each row is tested once, in one of these."
+    )
+    repeats: int = Field(
+        default=1, ge=1, le=100, description="How often the rows are split afresh."
+    )
+    test_share: float = Field(
+        default=0.25, ge=0.05, le=0.9, description="The share of rows held out."
+    )
+    group: str | None = Field(default=None, description="Rows with one value here stay together.")
+    time: str | None = Field(
+        default=None, description="Train on earlier rows and test on later ones."
+    )
+    duplicates_together: bool = Field(
+        default=True, description="Exact copies of a row share a fold."
+    )
+    seed: int = Field(default=1, ge=0, lt=2**31, description="The same seed gives the same folds.")
 
     @model_validator(mode="after")
     def _is_one_way_to_split(self) -> Self:
@@ -152,10 +161,10 @@ class Folds:
         """A number for each row of `table` and of `tested`, equal where the inputs are."""
         inputs = self.table.inputs
         if self.tested is self.table:
-            patterns = _patterns([column.values for column in inputs])
+            patterns = patterns_of([column.values for column in inputs])
             return patterns, patterns
         both = [np.append(c.values, _read_like(c, self.tested[c.name])) for c in inputs]
-        patterns = _patterns(both)
+        patterns = patterns_of(both)
         return patterns[: self.table.n_rows], patterns[self.table.n_rows :]
 
     @cached_property
@@ -175,12 +184,12 @@ class Folds:
         rows, alone = self._usable, -1 - np.arange(len(self._usable))
         if self.validation.group:
             column = self.table[self.validation.group].take(rows)
-            return _patterns([np.where(column.missing, alone, _patterns([column.values]))])
+            return patterns_of([np.where(column.missing, alone, patterns_of([column.values]))])
         if not self.validation.duplicates_together or self._rows_must_repeat:
             return np.arange(len(rows))
-        copies = _patterns([self._input_patterns[0][rows], self.target.values[rows]])
+        copies = patterns_of([self._input_patterns[0][rows], self.target.values[rows]])
         # Numbered by first row, not by value, so that leaving out an input keeps the same folds.
-        return _patterns([np.unique(copies, return_index=True)[1][copies]])
+        return patterns_of([np.unique(copies, return_index=True)[1][copies]])
 
     def _deal(self, repeat: int) -> Ints:
         validation = self.validation
@@ -188,7 +197,7 @@ class Folds:
         if validation.scheme == "folds":
             shares = [1.0] * validation.folds
         rng = np.random.default_rng([validation.seed, repeat])
-        return _deal(self._units, self._strata, shares, rng)
+        return deal(self._units, self._strata, shares, rng)
 
     @cached_property
     def _periods(self) -> Ints:
@@ -205,37 +214,6 @@ class Folds:
         spare = max(len(counts) - len(ends), 1)
         firsts = np.maximum.accumulate(np.clip(firsts - steps, 1, spare)) + steps
         return np.searchsorted(firsts, moment, side="right")
-
-
-def _deal(units: Ints, strata: Ints, shares: Sequence[float], rng: np.random.Generator) -> Ints:
-    """Each row's part. A unit goes whole to the part that is shortest of its class."""
-    sizes = np.bincount(units)
-    classes = np.rint(np.bincount(units, strata) / sizes).astype(np.intp)
-    # Large units go first, for even parts; only roughly so, for repeats that differ.
-    order = np.argsort(-sizes * rng.uniform(1, 2, len(sizes)), kind="stable")
-    parts, totals = np.empty(len(sizes), np.int8), [0.0] * len(shares)
-    for stratum in np.unique(classes):
-        members = order[classes[order] == stratum]
-        queue = sorted((0.5 / share, totals[part], part) for part, share in enumerate(shares))
-        chosen = []
-        for size in sizes[members].tolist():
-            load, _, part = queue[0]
-            totals[part] += size / shares[part]
-            heapq.heapreplace(queue, (load + size / shares[part], totals[part], part))
-            chosen.append(part)
-        parts[members] = chosen
-    return parts[units]
-
-
-def _patterns(columns: Sequence[np.ndarray]) -> Ints:
-    """A number from 0 for each row, equal where all the columns are. Missing cells are equal."""
-    patterns = np.zeros(len(columns[0]), np.intp)
-    for column in columns:
-        distinct, codes = np.unique(column, return_inverse=True)
-        found, patterns = np.unique(patterns * len(distinct) + codes, return_inverse=True)
-        if len(found) == len(patterns):
-            break
-    return patterns
 
 
 def _read_like(model: Column, column: Column) -> np.ndarray:
