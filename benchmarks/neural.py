@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 from sklearn.model_selection import StratifiedShuffleSplit
 
-from benchmarks.tools import data, fastest, print_table, published_folds, timed
+from benchmarks.tools import data, print_table, published_folds, timed
 from fuzzyweb.engine import fit, read_table
 
 SETS = ("wine", "wisconsin", "pima", "glass", "ele-1", "ele-2", "dee", "concrete")
@@ -44,15 +44,14 @@ def speed_rows():
         table = read_table(columns | {"y": np.sin(3 * x[0]) + x[1] * x[2]})
         budget = max(2000, 20_000_000 // (n_rows + 500))
         result, seconds = timed(partial(fit, table, "fuzzy-neural", evaluations=budget))
-        each, model = seconds / result.evaluations, result.rule_base
-        predicting = fastest(partial(model.predict, table))
-        yield n_rows, n_inputs, each * 1e6, each / n_rows * 1e9, predicting / each
+        each = seconds / result.evaluations
+        yield n_rows, n_inputs, each * 1e6, each / n_rows * 1e9
 
 
 def main():
     header = ["Iris", "Training and validation %", "Test %", "Rules", "Seconds a run"]
     print_table("fuzzy-neural on iris", header, iris_rows())
-    header = ["Rows", "Inputs", "µs a system", "ns a row", "Systems in the time of one predict"]
+    header = ["Rows", "Inputs", "µs a system", "ns a row"]
     print_table("Assembling, training and scoring a system", header, speed_rows())
 
 

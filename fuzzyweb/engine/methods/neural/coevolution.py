@@ -71,9 +71,8 @@ class Coevolution:
         """The two groups, variables and rules, less the species that play no part at present."""
         n_rules, output = self.assemble(), len(self.species.categories)
         read = set(self.network.links[: self.network.starts[n_rules], 0].tolist())
-        owners = self.species.nodes[
-            output, self.members, : self.network.n_terms[output], genetics.OWNER
-        ]
+        terms = self.species.nodes[output, self.members, : self.network.n_terms[output]]
+        owners = terms[:, genetics.OWNER]
         variables = [s for s in sorted(read) if self.network.n_terms[s]] + [output]
         return variables, [output + 1 + int(o) for o in owners] + [len(self.species.kinds) - 1]
 

@@ -23,16 +23,12 @@ def rule_base_of(examples: Examples, network: Network, n_rules: int) -> RuleBase
             corners = feature.unscaled(network.corners[index, : network.n_terms[index]])
             inputs[index] = feature.with_terms(input_terms(term_names(len(corners)), corners))
     corners = output_axis(examples).unscaled(network.corners[OUTPUT, : network.n_terms[OUTPUT]])
-    names, positions = term_names(len(corners)), ()
     if examples.classes:
-        names, positions = (
-            _class_names(examples.classes, corners),
-            range(1, len(examples.classes) + 1),
-        )
-        corners += 1
-    return examples.rule_base(
-        inputs, rules, "centroid", output=output_of(names, corners, positions)
-    )
+        names = _class_names(examples.classes, corners)
+        output = output_of(names, corners + 1, range(1, len(examples.classes) + 1))
+    else:
+        output = output_of(term_names(len(corners)), corners, ())
+    return examples.rule_base(inputs, rules, "centroid", output=output)
 
 
 def _triangles(names: Sequence[str], corners: Floats) -> tuple[Triangle, ...]:

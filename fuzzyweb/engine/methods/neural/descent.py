@@ -1,5 +1,7 @@
 """Backpropagation of the squared error to the triangles' corners, which stay in order."""
 
+from typing import Any
+
 import numpy as np
 
 from fuzzyweb.engine.arrays import Floats
@@ -47,7 +49,7 @@ def find_gradient(
             squares += error * error
             pull = error / max(area[row], TINY)
             area[row] = pull if area[row] > TINY else ZERO  # all that the layers below need
-        total += 0.5 * squares
+        total += 0.5 * float(squares)
         _through_centroid(network, signals)
         _through_rules(network, n_rules, blocks, block, signals)
     return total
@@ -179,5 +181,5 @@ def keep_in_order(network: Network) -> None:
 
 
 @inline
-def _clip(x: float, low: float, high: float) -> np.float32:
+def _clip(x: Any, low: Any, high: Any) -> np.float32:
     return np.float32(min(max(x, low), high))

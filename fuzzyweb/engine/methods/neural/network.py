@@ -56,8 +56,16 @@ def empty_network(n_inputs: int, terms: int, rules: int, links: int, otherwise: 
 
 def signals_for(network: Network) -> Signals:
     by_term = (network.corners.shape[1], BLOCK)
-    shapes = ((len(network.links), BLOCK), BLOCK, by_term, BLOCK, BLOCK, by_term)
-    return Signals(*(np.zeros(s, np.float32) for s in shapes), np.zeros_like(network.corners))
+    shapes = (
+        (len(network.links), BLOCK),
+        BLOCK,
+        by_term,
+        BLOCK,
+        BLOCK,
+        by_term,
+        network.corners.shape,
+    )
+    return Signals(*(np.zeros(shape, np.float32) for shape in shapes))
 
 
 def blocks_of(inputs: Floats, target: Floats) -> Floats:

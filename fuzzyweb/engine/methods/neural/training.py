@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from fuzzyweb.engine.methods.neural.network import OUTPUT, blocks_of, empty_netw
 from fuzzyweb.engine.methods.neural.rows import Axis
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.model.rules import Antecedent, Condition, conditions
-from fuzzyweb.engine.model.variables import Gaussian, NumberInput, Triangle
+from fuzzyweb.engine.model.variables import Gaussian, NumberInput, Output, Triangle
 from fuzzyweb.engine.tables.table import Table
 
 MOST_ROWS = 20_000  # the descent uses an even sample of a longer table
@@ -59,7 +60,8 @@ class Trainee:
         self.numbers = {
             i: v for i in model.used_inputs if isinstance(v := model.inputs[i], NumberInput)
         }
-        self.axes = [Axis(v.low, v.high) for v in (*self.numbers.values(), self.output)]
+        variables: list[NumberInput | Output] = [*self.numbers.values(), self.output]
+        self.axes = [Axis(variable.low, variable.high) for variable in variables]
         lines = [
             axis.scaled(np.nan_to_num(columns[index], nan=variable.fill)).clip(-1e6, 1e6)
             for axis, (index, variable) in zip(self.axes, self.numbers.items(), strict=False)
@@ -81,10 +83,10 @@ class Trainee:
             lines.append(holds)
             starts.append(len(links))
         self.blocks = blocks_of(np.array(lines, np.float32), self._on_axis(y))
-        partitions = [each.terms for each in (*self.numbers.values(), self.output)]
+        partitions = [each.terms for each in variables]
         sizes = len(lines), max(map(len, partitions)), len(rules), len(links)
         self.network = network = empty_network(*sizes, self._on_axis(model.fallback))
-        network.links[:], network.starts[:] = links, starts
+        network.links[:], network.starts[:] = np.array(links), starts
         network.weights[:] = [rule.weight for rule in rules]
         for place, axis, terms in zip(
             [*places.values(), OUTPUT], self.axes, partitions, strict=True
@@ -95,7 +97,7 @@ class Trainee:
         keep_in_order(network)
         self.signals = signals_for(network)
 
-    def _on_axis(self, y: np.ndarray | float) -> Floats:
+    def _on_axis(self, y: Any) -> Any:
         positions = np.array(self.output.class_positions)
         return self.axes[OUTPUT].scaled(positions[y] if len(positions) else y)
 

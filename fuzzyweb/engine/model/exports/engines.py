@@ -30,6 +30,7 @@ def variable_names(model: RuleBase) -> tuple[list[str], str, Names]:
 def terms_of(model: RuleBase, index: int) -> dict[tuple[int, ...], str]:
     """A name for each term of an input, and for each run of its terms that a rule uses."""
     variable, names = model.inputs[index], Names(RESERVED)
+    terms: dict[tuple[int, ...], str]
     terms = {(place,): names.new(name) for place, name in enumerate(variable.term_names)}
     if isinstance(variable, NumberInput):
         for condition in common.used_conditions(model):

@@ -34,7 +34,7 @@ def as_text(model: RuleBase) -> str:
             lines += [f"  {category}" for category in variable.categories]
         else:
             lines += ["", f"{variable.name} (missing: {number(variable.fill)})"]
-            lines += [f"  {t.name}: {_meaning(variable, i)}" for i, t in enumerate(variable.terms)]
+            lines += [f"  {n}: {_meaning(variable, i)}" for i, n in enumerate(variable.term_names)]
     if output := model.output:
         lines += ["", f"{model.target} (from {number(output.low)} to {number(output.high)})"]
         lines += [f"  {term.name}: {_corners(term)}" for term in output.terms]
