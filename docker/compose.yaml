@@ -36,7 +36,7 @@ services:
       FUZZYWEB_SECRET_KEY: ${FUZZYWEB_SECRET_KEY:?see docs/server.md}
       FUZZYWEB_URL: ${FUZZYWEB_URL:-http://localhost:8000}
     ports: ["${FUZZYWEB_LISTEN:-127.0.0.1:8000}:8000"]
-    volumes: ["home:/data"]
+    volumes: ["fuzzyweb-home:/data"]
     depends_on:
       postgres: { condition: service_healthy }
       redis: { condition: service_healthy }
@@ -72,7 +72,7 @@ services:
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?see docs/server.md}
     command: [postgres, -c, max_connections=300]
     shm_size: 256mb
-    volumes: ["database:/var/lib/postgresql/data"]
+    volumes: ["fuzzyweb-database:/var/lib/postgresql/data"]
     healthcheck:
       test: [CMD, pg_isready, -h, 127.0.0.1, -p, "5432", -U, fuzzyweb]
       interval: 5s
@@ -90,5 +90,5 @@ services:
       interval: 5s
 
 volumes:
-  database:
-  home:
+  fuzzyweb-database:
+  fuzzyweb-home:

@@ -12,7 +12,7 @@ from django.core.management import CommandError
 from django.db import DatabaseError, connection
 
 from fuzzyweb.server import programs
-from fuzzyweb.server.supervisor import Child, supervise
+from fuzzyweb.server.supervisor import Child, Supervisor
 
 PARTS = ("web", "worker", "sweep")
 
@@ -38,18 +38,19 @@ def command(host: str, port: int, workers: int, only: str | None) -> None:
         settings.FUZZYWEB_HOME  # noqa: B018
     except (ImproperlyConfigured, OSError) as error:
         raise click.ClickException(str(error)) from None
-    children = []
-    if listener:
-        django.setup()
-        _prepare(address)
-        children += [Child("web server", programs.web(listener.fileno()), (listener.fileno(),))]
-    if "worker" in parts:
-        children += [Child("worker", programs.worker(workers))]
-    if "sweep" in parts:
-        children += [Child("sweep", programs.SWEEP)]
-    if only != "sweep":
-        children += [Child("warm-up", programs.WARM_UP, restarts=False)]
-    supervise(children)
+    with Supervisor() as supervisor:
+        if only != "sweep":
+            supervisor.start(Child("warm-up", programs.WARM_UP, restarts=False))
+        if listener:
+            django.setup()
+            _prepare(address)
+            descriptor = listener.fileno()
+            supervisor.start(Child("web server", programs.web(descriptor), (descriptor,)))
+        if "worker" in parts:
+            supervisor.start(Child("worker", programs.worker(workers)))
+        if "sweep" in parts:
+            supervisor.start(Child("sweep", programs.SWEEP))
+        supervisor.watch()
 
 
 def _listen(host: str, port: int) -> socket.socket:

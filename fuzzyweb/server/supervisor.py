@@ -1,12 +1,12 @@
 """Keeps a few child processes running, and leaves none behind."""
 
 import logging
-import os
 import signal
 import subprocess
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Self
 
 log = logging.getLogger(__name__)
 
@@ -36,31 +36,40 @@ class Child:
         )
 
 
-def supervise(children: list[Child]) -> None:
-    """Run the children until this process is interrupted or terminated."""
-    signals: list[int] = []
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
-            signal.signal(number, lambda received, _: signals.append(received))
-    # The children form a process group that Ctrl-C does not reach. Its leader kills the group when
-    # its input closes, which happens however this process ends.
-    guard = ["sh", "-c", "trap '' HUP INT TERM; read _; kill -s KILL 0"]
-    with subprocess.Popen(guard, stdin=subprocess.PIPE, process_group=0) as leader:
-        while not signals:
-            for child in children:
-                child.keep_running(leader.pid)
+class Supervisor:
+    def __enter__(self) -> Self:
+        self._children: list[Child] = []
+        self._ending = False
+        signal.signal(signal.SIGINT, self._end)
+        signal.signal(signal.SIGTERM, self._end)
+        # The children form a process group that Ctrl-C does not reach. Its leader kills the group
+        # when its input closes, which happens however this process ends.
+        guard = ["sh", "-c", "trap '' HUP INT TERM; read _; kill -s KILL 0"]
+        self._leader = subprocess.Popen(guard, stdin=subprocess.PIPE, process_group=0)
+        return self
+
+    def start(self, child: Child) -> None:
+        self._children.append(child)
+        child.keep_running(self._leader.pid)
+
+    def watch(self) -> None:
+        """Return when this process is interrupted or terminated."""
+        while not self._ending:
+            for child in self._children:
+                child.keep_running(self._leader.pid)
             time.sleep(0.1)
-        running = [child.process for child in children if child.process]
-        _stop(running)
-        os.killpg(leader.pid, signal.SIGKILL)
-        for process in running:
-            process.wait()
 
+    def _end(self, *_: object) -> None:
+        self._ending = True
 
-def _stop(processes: list[subprocess.Popen]) -> None:
-    deadline = time.monotonic() + GRACE_SECONDS
-    for process in processes:
-        process.terminate()
-    with suppress(subprocess.TimeoutExpired):
+    def __exit__(self, *_: object) -> None:
+        processes = [child.process for child in self._children if child.process]
+        deadline = time.monotonic() + GRACE_SECONDS
         for process in processes:
-            process.wait(deadline - time.monotonic())
+            process.terminate()
+        with suppress(subprocess.TimeoutExpired):
+            for process in processes:
+                process.wait(deadline - time.monotonic())
+        self._leader.communicate()
+        for process in processes:
+            process.wait()
