@@ -13,20 +13,14 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
-from numba.extending import (
-    intrinsic,
-    lower_builtin,
-    models,
-    overload,
-    register_model,
-    type_callable,
-)
+from numba import extending, types
+from numba.extending import lower_builtin, models, overload, register_model, type_callable
 
 from fuzzyweb.engine.arrays import Floats
 from fuzzyweb.engine.compiling import kernel
 
 CACHE_LINE = 64  # bytes
+intrinsic: Any = extending.intrinsic  # its annotations miscount the arguments of a call
 
 
 class Lanes(types.Type):
@@ -67,7 +61,7 @@ def load(typing: Any, table: Any, row: Any, width: Any) -> Any:
     lanes = Lanes(width.literal_value, table.dtype)
 
     def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(_address(context, builder, table, *values[:2], lanes), align=4)
+        return builder.load(_address(context, builder, table, values, lanes), align=4)
 
     return lanes(table, types.intp, width), build
 
@@ -77,7 +71,7 @@ def store(typing: Any, table: Any, row: Any, lanes: Any) -> Any:
     """The reverse of `load`."""
 
     def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        builder.store(values[2], _address(context, builder, table, *values[:2], lanes), align=4)
+        builder.store(values[2], _address(context, builder, table, values, lanes), align=4)
 
     return types.void(table, types.intp, lanes), build
 
@@ -92,7 +86,8 @@ def _above_for_numbers(value: Any, floor: Any) -> Any:
     return None if isinstance(value, Lanes) else above
 
 
-def _address(context: Any, builder: Any, kind: Any, table: Any, row: Any, lanes: Lanes) -> Any:
+def _address(context: Any, builder: Any, kind: Any, values: Any, lanes: Lanes) -> Any:
+    table, row = values[:2]
     assert kind.dtype == lanes.dtype and kind.layout == "C"
     data = context.make_array(kind)(context, builder, table).data
     first = builder.gep(data, [builder.mul(row, row.type(lanes.width))])

@@ -105,8 +105,9 @@ class Reasoner:
         assert model.output is not None
         positions = model.output.class_positions
         points[~covered] = positions[int(model.fallback)]
-        nearness = [np.interp(points, positions, own) for own in np.eye(len(positions))]
-        return np.array(nearness), covered
+        classes = np.arange(len(positions), dtype=np.float64)
+        away = np.abs(np.interp(points, positions, classes) - classes[:, None])
+        return np.maximum(1 - away, 0), covered
 
     def _shares(self, evidence: Floats) -> Floats:
         if self.model.reasoning == "weighted_vote":

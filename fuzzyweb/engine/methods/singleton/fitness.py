@@ -51,7 +51,7 @@ def errors_of(problem: Problem, chromosomes: Floats) -> Floats:
 @inline
 def _find_sides(problem: Problem, values: Floats, shapes: Floats, sides: Floats) -> None:
     """A category is a triangle on its position, which is 0 on the others."""
-    starts, gene = problem.tree.starts, 0
+    starts, gene = problem.tree.starts, np.int64(0)
     for i, is_number in enumerate(problem.blocks.is_number):
         first, size = np.int64(starts[i]), np.int64(starts[i + 1] - starts[i])
         reach = GAUSSIAN_REACH if problem.gaussian and is_number else 1

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from fuzzyweb.engine.arrays import Floats
+from fuzzyweb.engine.arrays import Floats, Ints
 from fuzzyweb.engine.methods.examples import Examples
 from fuzzyweb.engine.methods.grid import Grid, Points, shape_of
 from fuzzyweb.engine.methods.method import Chart, Learned, Search, Snapshot
@@ -46,7 +46,8 @@ class Tuning:
         """Even terms, and for each rule the value of the observation nearest to its peaks."""
         grid = Grid(examples, settings.labels_for(shape_of(examples)))
         system, points = System(grid, settings.terms == "gaussian"), Points.of(grid, WIDTH)
-        blocks, nearest = blocks_of(system, points), []
+        blocks = blocks_of(system, points)
+        nearest: list[Ints] = []
         for found in nearest_points(system, blocks):
             if nearest:
                 yield Snapshot(0.0, 0, float(examples.y.std()), "Setting the first consequents")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Generator
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 
@@ -69,7 +69,7 @@ class Evolution:
         was ever evaluated."""
         settings, stream = self.settings, stream_from(self.rng)
         probabilities = settings.crossover_probability, settings.mutation_probability
-        rates = Rates(*probabilities, settings.selection_pressure, np.float32(blend))
+        rates = Rates(*probabilities, settings.selection_pressure, cast(float, np.float32(blend)))
         generation = 0
         while (snapshot := self._snapshot(generation)).done < 1:
             yield snapshot

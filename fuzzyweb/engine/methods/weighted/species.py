@@ -17,7 +17,7 @@ class Rates(NamedTuple):
     crossover: float
     mutation: float
     pressure: float
-    blend: np.float32
+    blend: float  # in single precision, as the genes are
 
 
 class Species(NamedTuple):
