@@ -7,7 +7,7 @@ from django import forms
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.http import QueryDict
 
-from apps.rulebases.phrasing import answer_names
+from apps.rulebases.phrasing import answer_names, core, on_scale
 from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.model import editing, wording
 from fuzzyweb.engine.model.differences import CORNERS
@@ -19,16 +19,16 @@ LARGEST = 1e100  # so that no sum of them overflows
 
 WEIGHTS = {
     "weighted_sum": ("Amount it adds", "When the rule holds fully. A negative amount subtracts."),
-    "weighted_vote": ("Evidence", "For the class, or against it if negative. 1 is a fair push."),
+    "weighted_vote": ("Evidence", "Against the class if negative. 0.7 doubles its odds."),
     "single_winner": ("Certainty", "From 0 to 1. The best match times certainty wins."),
 }
 USUAL_WEIGHT = ("Weight", "From 0 to 1: how much say the rule has beside others that apply.")
 
 
-def number_field(label: str, value: float | None, **options: Any) -> forms.FloatField:
+def number_field(label: str, value: float | str | None, **options: Any) -> forms.FloatField:
     """Shows a rounded value, which does no harm: an edit takes only the fields that changed."""
-    initial = None if value is None else float(f"{value:.10g}")
-    field = forms.FloatField(label=label, initial=initial, **options)
+    initial = f"{value:.6g}" if isinstance(value, float) else value
+    field = forms.FloatField(label=label, initial=initial and float(initial), **options)
     field.validators += [MinValueValidator(-LARGEST), MaxValueValidator(LARGEST)]
     return field
 
@@ -54,7 +54,7 @@ class EditForm(forms.Form):
 
     def _add_conclusion(self, consequent: float | None, weight: float | None) -> None:
         model = self.model
-        label = "Evidence for" if model.additive else f"Then {model.target} is"
+        label = "Class" if model.additive else f"Then {model.target} is"
         if model.concludes == "number":
             self.fields["consequent"] = number_field(label, consequent)
         elif model.concludes != "nothing":
@@ -114,7 +114,8 @@ def _condition_choices(variable: Input) -> Iterator[tuple[str, str]]:
     if not isinstance(variable, CategoryInput):
         runs += [every[:end] for end in every[2:]] + [every[start:] for start in every[1:-1]]
     for terms in runs:
-        yield " ".join(map(str, terms)), wording.terms_phrase(variable, terms)
+        words, values = wording.terms_phrase(variable, terms), core(variable, terms)
+        yield " ".join(map(str, terms)), f"{words} ({values})" if values else words
 
 
 class TermsForm(EditForm):
@@ -123,7 +124,7 @@ class TermsForm(EditForm):
         super().__init__(model, data)
         variable = editing.partition(model, index)
         self.index = index
-        self.terms: Sequence[Term] = variable.terms
+        self.terms = list[Term](variable.terms)
         self.subject = model.target if index is None else model.inputs[index].name
         self.corners = [corner for corner in CORNERS if hasattr(self.terms[0], corner)]
         for at, term in enumerate(self.terms):
@@ -133,7 +134,8 @@ class TermsForm(EditForm):
             for corner in self.corners:
                 if (at, corner) not in editing.idle_corners(variable):
                     label = f"{CORNERS[corner].title()} of {term.name}"
-                    self.fields[f"{corner}-{at}"] = number_field(label, getattr(term, corner))
+                    rounded = on_scale(variable, getattr(term, corner)).replace(",", "")
+                    self.fields[f"{corner}-{at}"] = number_field(label, rounded)
 
     @property
     def headings(self) -> list[str]:

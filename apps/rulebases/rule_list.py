@@ -11,6 +11,8 @@ from apps.rulebases.phrasing import answer_names
 from apps.rulebases.study import Study
 from fuzzyweb.engine.model.rules import conditions
 
+MANY_RULES = 100  # A longer list opens on the rules that cover the most rows.
+
 
 class RuleFilter(forms.Form):
     input = forms.TypedChoiceField(coerce=int, empty_value=None, required=False)
@@ -20,7 +22,9 @@ class RuleFilter(forms.Form):
     sort = forms.ChoiceField(label="Sort by", required=False)
 
     def __init__(self, study: Study, query: QueryDict) -> None:
-        super().__init__(query)
+        is_long = len(study.model.rules) > MANY_RULES and study.statistics
+        self.usual_order = "support" if is_long else "number"
+        super().__init__({"sort": self.usual_order} | query.dict())
         self.study, model = study, study.model
         fields: dict[str, Any] = self.fields
         inputs = [(index, model.inputs[index].name) for index in model.used_inputs]
@@ -37,7 +41,7 @@ class RuleFilter(forms.Form):
     def _orders(self) -> dict[str, tuple[str, Callable[[int], Any]]]:
         model, found = self.study.model, self.study.statistics
         orders: dict[str, tuple[str, Callable[[int], Any]]] = {
-            "": ("Rule number", int),
+            "number": ("Rule number", int),
             "input": ("Input", self._named),
             "answer": ("Class" if model.classes else "Answer", self.study.verdicts.__getitem__),
             "weight": ("Largest weight", lambda index: -abs(model.rules[index].weight)),
@@ -71,4 +75,4 @@ class RuleFilter(forms.Form):
             kept = [index for index in kept if abs(rules[index].weight) >= weight]
         if study.statistics and (support := wanted.get("support")):
             kept = [index for index in kept if study.statistics.support[index] >= support]
-        return sorted(kept, key=self._orders()[wanted.get("sort", "")][1])
+        return sorted(kept, key=self._orders()[wanted.get("sort") or self.usual_order][1])

@@ -104,16 +104,21 @@ class RuleView:
         if not (found := self.study.statistics):
             return None
         without = float(found.without[self.index])
-        change = without - found.score
-        words = (
-            f"{100 * change:+.1f} points"
-            if self.study.model.classes
-            else f"{change / (found.score or 1):+.1%}"
-        )
         return {
             "support": int(found.support[self.index]),
             "share": found.support[self.index] / found.n_rows,
             "fit": found.fit[self.index],
             "without": without,
-            "change": "no change" if change == 0 else words if found.score else "",
+            "change": _change(found.score, without, bool(self.study.model.classes)),
         }
+
+
+def _change(score: float, without: float, is_accuracy: bool) -> str:
+    if without == score:
+        return "no change"
+    if not (is_accuracy or score):
+        return "worse"
+    change = 100 * (without - score) / (1 if is_accuracy else score)
+    if abs(change) < 0.05:
+        return "about the same"
+    return f"{change:+.1f}" + (" points" if is_accuracy else "%")

@@ -127,6 +127,16 @@ def test_the_rules_are_filtered_and_sorted(of_kind, owner):
     assert listed(input="x", answer=99, weight="nan", sort="?") == every
 
 
+def test_a_long_list_is_paged_and_opens_on_the_rules_that_cover_most(keep, store, owner):
+    version = store(smooth("regression", rows=1000))
+    stored = keep(fit(version.table(), "wm", labels=11).rule_base, dataset=version)
+    supports = [
+        view.figures["support"] for view in opened(owner, "detail", stored).context["rules"]
+    ]
+    assert len(supports) == 50 and supports == sorted(supports, reverse=True)
+    assert opened(owner, "detail", stored, sort="number", page=2).context["rules"][0].number == 51
+
+
 def test_a_cell_shows_its_rule_with_weight_and_role(stored, owner):
     response = opened(owner, "table", stored, cell="2-0")
     (view,) = response.context["selection"]["rules"]
