@@ -21,7 +21,6 @@ from fuzzyweb.engine.tables.packing import pack
 from fuzzyweb.engine.tables.reading import read_table
 
 State = Draft.State
-BUSY = (State.WAITING, State.READING)
 LOST_AFTER = {State.WAITING: timedelta(seconds=20), State.READING: timedelta(seconds=50)}
 MOST_ATTEMPTS = 3
 KEPT_FOR = timedelta(days=2)
@@ -92,13 +91,13 @@ def _start(draft: Draft) -> Draft:
 
 @app.task
 def read(pk: int) -> None:
-    """A reading is written only if no correction came in the meantime."""
+    """A reading is written however late it is, unless a correction came in the meantime."""
     claim = {"state": State.READING, "attempts": F("attempts") + 1, "heartbeat": timezone.now()}
     if not Draft.objects.filter(pk=pk, state=State.WAITING).update(**claim):
         return
     if not (draft := Draft.objects.filter(pk=pk).first()):
         return
-    latest = Draft.objects.filter(pk=pk, revision=draft.revision, state__in=BUSY)
+    latest = Draft.objects.filter(pk=pk, revision=draft.revision).exclude(state=State.SAVED)
     found, packed = _outcome(draft)
     try:
         with all_or_nothing():

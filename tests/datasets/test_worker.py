@@ -76,3 +76,16 @@ def test_forgotten_drafts_and_their_contents_are_swept(owner):
     assert Blob.objects.count() == 2
     assert sweep_after(draft, days=3) is None
     assert not Blob.objects.exists()
+
+
+def test_a_slow_reading_still_counts_after_it_was_given_up(owner, monkeypatch):
+    draft, outcome = upload(owner), drafts._outcome
+
+    def slow(claimed):
+        Draft.objects.update(attempts=drafts.MOST_ATTEMPTS)
+        assert sweep_after(draft, minutes=1).error
+        return outcome(claimed)
+
+    monkeypatch.setattr(drafts, "_outcome", slow)
+    drafts.read(draft.pk)
+    assert save(owner, draft).n_rows == 33

@@ -1,7 +1,6 @@
 """Give a column its type: numbers or labels, with its missing cells and stray spellings."""
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -12,14 +11,14 @@ import numpy as np
 from fuzzyweb.engine.arrays import Bools, Floats, Ints
 from fuzzyweb.engine.tables import numerals, roles
 from fuzzyweb.engine.tables.grid import Declaration
+from fuzzyweb.engine.tables.labels import missing_marks, stray_spellings
 from fuzzyweb.engine.tables.options import Kind, Options
-from fuzzyweb.engine.tables.spellings import MISSING, UNSEEN, Spellings, fold, natural_order
+from fuzzyweb.engine.tables.spellings import MISSING, UNSEEN, Spellings, natural_order
 from fuzzyweb.engine.tables.table import Change, Column, Origin
 
 SPELLINGS_KEPT = 1000
 FEW_NUMBERS = 12
 DAYS = 31
-TRUTH_WORDS = {"true", "false", "yes", "no"}
 KIND_OF_ROLE: dict[str, Kind] = {
     roles.DATE: "date",
     roles.FREE_TEXT: "text",
@@ -167,13 +166,14 @@ class Typist:
 
     def _labels(self, kind: Kind | None) -> Column:
         texts = self.cells.texts
-        absent = self._absent(numerals.MISSING_ANYWHERE - self._lookalikes())
+        absent = self._absent(missing_marks(texts[:SPELLINGS_KEPT]))
         changes, present = self._taken_as_missing(absent), (~absent).tolist()
         labels, counts = tuple(compress(texts, present)), self.counts[~absent]
         codes = np.where(absent, MISSING, np.cumsum(~absent) - 1)
         if len(labels) <= SPELLINGS_KEPT:
             found = dict(zip(labels, counts.tolist(), strict=True))
-            merges = self._merges(found)
+            kept = self.options.keep.get(self.name, ())
+            merges = {text: to for text, to in stray_spellings(found).items() if text not in kept}
             changes += [Change(text, found[text], label) for text, label in merges.items()]
             labels = natural_order(found.keys() - merges.keys())
             position = {label: index for index, label in enumerate(labels)}
@@ -198,26 +198,3 @@ class Typist:
             return kind, roles.FREE_TEXT
         unused = roles.text_role(self.name, labels, counts, self.is_row_names)
         return KIND_OF_ROLE.get(unused, "category"), unused
-
-    def _lookalikes(self) -> set[str]:
-        """NA is a real label among other codes of two capitals, such as EU and SA."""
-        others = [text for text in self.cells.texts[:SPELLINGS_KEPT] if text not in ("", "NA")]
-        are_codes = all(re.fullmatch("[A-Z]{2}", text) for text in others)
-        return (
-            {"NA"} if are_codes and len(others) >= 2 and not {"NO", "OK"} & {*others[:3]} else set()
-        )
-
-    def _merges(self, counts: dict[str, int]) -> dict[str, str]:
-        """Rare spellings of a label. Where two spellings are common, their case is meant."""
-        groups = defaultdict(list)
-        for text in sorted(counts, key=lambda text: (-counts[text], text)):
-            groups[fold(text)].append(text)
-        merges: dict[str, str] = {}
-        for folded, (usual, *others) in groups.items():
-            # In a short code such as Aa, the case is more often meant than in a word.
-            share = counts[usual] / (50 if len(folded) <= 2 else 10)
-            rare = max(share, min(2, counts[usual] / 5), min(1, counts[usual] / 2))
-            if folded in TRUTH_WORDS or all(counts[text] <= rare for text in others):
-                merges |= dict.fromkeys(others, usual)
-        kept = self.options.keep.get(self.name, ())
-        return {text: label for text, label in merges.items() if text not in kept}

@@ -10,11 +10,13 @@ import numpy as np
 from fuzzyweb.engine.tables.spellings import Spellings
 from fuzzyweb.engine.tables.table import Change, Column, Origin, Table
 
+FORMAT = 1
 PLAIN_FIELDS = ("name", "kind", "unused", "fault", "declared", "guessed")
 
 
 def pack(table: Table) -> bytes:
     about = {
+        "format": FORMAT,
         "target": table.target,
         "task_reason": table.task_reason,
         "origin": asdict(table.origin),
@@ -23,21 +25,24 @@ def pack(table: Table) -> bytes:
     file = io.BytesIO()
     file.write(json.dumps(about).encode() + b"\n")
     for column in table.columns:
-        is_number = column.kind == "number"
-        np.save(file, column.values if is_number else column.values.astype(np.int32))
-        if column.written:
-            np.save(file, column.written.positions)
+        if written := column.written:
+            # A value for each spelling and a byte or two for each row, in place of eight.
+            values = np.zeros(len(written.texts), column.values.dtype)
+            values[written.positions] = column.values
+            np.save(file, values)
+            np.save(file, written.positions.astype(np.min_scalar_type(len(values))))
+        else:
+            np.save(file, column.values)
     return file.getvalue()
 
 
 def _describe(column: Column) -> dict[str, Any]:
-    written = column.written and {"texts": column.written.texts, "decimal": column.written.decimal}
-    plain = {name: getattr(column, name) for name in PLAIN_FIELDS}
-    return plain | {
+    written = column.written
+    return {name: getattr(column, name) for name in PLAIN_FIELDS} | {
         "strays": column.strays,
-        "labels": column.labels,
         "changes": column.changes,
-        "written": written,
+        "labels": None if written and column.labels == written.texts else column.labels,
+        "written": written and {"texts": written.texts, "decimal": written.decimal},
     }
 
 
@@ -49,12 +54,15 @@ def unpack(data: bytes) -> Table:
 
 
 def _column(about: dict[str, Any], file: io.BytesIO) -> Column:
-    values, written = np.load(file), about["written"]
+    values, labels, written = np.load(file), about["labels"], about["written"]
+    if written:
+        written = Spellings(tuple(written["texts"]), np.load(file), written["decimal"])
+        values = values[written.positions]
     return Column(
         **{name: about[name] for name in PLAIN_FIELDS},
-        values=values if about["kind"] == "number" else values.astype(np.int64),
-        labels=tuple(about["labels"]),
+        values=values,
+        labels=written.texts if labels is None else tuple(labels),
         strays=tuple(about["strays"]),
         changes=tuple(Change(*change) for change in about["changes"]),
-        written=written and Spellings(tuple(written["texts"]), np.load(file), written["decimal"]),
+        written=written,
     )

@@ -5,7 +5,7 @@ from codecs import BOM_UTF8, iterdecode
 
 from fuzzyweb.engine.errors import InputError
 
-CONTROL = re.compile(rb"[\x01-\x08\x0e-\x19]")
+CONTROL = re.compile(rb"[\x01-\x08\x0e-\x19]|\x00\x00")
 PIECE = 1 << 16
 LINE_END = re.compile(rb"\r\n?|\n")
 DOS_END = b"\x1a"

@@ -89,7 +89,7 @@ WRITERS = {
 @given(tables())
 def test_a_table_comes_back_as_it_was_written(format, columns):
     table = read(WRITERS[format](columns))
-    assert cells(table) == columns
+    assert cells(table) == cells(unpack(pack(table))) == columns
     assert json.dumps(report(unpack(pack(table)))) == json.dumps(report(table))
 
 
