@@ -148,7 +148,7 @@ def _count(circuit: Circuit, tally: Tally, cells: Floats) -> tuple[Floats, Float
         for index in range(n_bins):
             total = zero
             while rule < np.uint64(len(bins)) and bins[rule] == index:
-                degree = joined(circuit.roots, rule, values)
+                degree = joined(circuit.roots, rule, values)  # type: ignore[arg-type]
                 gain = degree * gains[rule]
                 total = max(total, gain) if keep_largest else total + gain
                 fired += degree * weights[rule]
