@@ -11,7 +11,7 @@ from fuzzyweb.engine.methods.michigan.one_step import island_charts, one_design,
 from fuzzyweb.engine.methods.michigan.pittsburgh import Design, pittsburgh_stage
 from fuzzyweb.engine.methods.michigan.progress import Progress
 from fuzzyweb.engine.methods.michigan.sample import Rules, Sample
-from fuzzyweb.engine.methods.michigan.settings import PAPER, QUICK, MultistepSettings
+from fuzzyweb.engine.methods.michigan.settings import PAPER, QUICK, MultistepSettings, too_large
 from fuzzyweb.engine.methods.michigan.subsets import pool_of
 
 STEP_SHARE = 0.4  # of what is left to do, since nobody knows how many steps there will be
@@ -120,5 +120,6 @@ MULTISTEP = Method(
     settings=MultistepSettings,
     search=search,
     objective=lambda task, settings: "Training error rate",
+    too_large=too_large,
     presets={"quick": QUICK | {"designs": 3, "max_steps": 3}, "paper": PAPER},
 )

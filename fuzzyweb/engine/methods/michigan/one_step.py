@@ -10,7 +10,7 @@ from fuzzyweb.engine.methods.michigan.michigan import Evolved, michigan_stage
 from fuzzyweb.engine.methods.michigan.pittsburgh import Design, pittsburgh_stage
 from fuzzyweb.engine.methods.michigan.progress import Progress
 from fuzzyweb.engine.methods.michigan.sample import Sample
-from fuzzyweb.engine.methods.michigan.settings import PAPER, QUICK, DesignSettings
+from fuzzyweb.engine.methods.michigan.settings import PAPER, QUICK, DesignSettings, too_large
 from fuzzyweb.engine.methods.michigan.subsets import pool_of
 from fuzzyweb.engine.search.islands import Islands
 
@@ -74,5 +74,6 @@ MICHIGAN_PITTSBURGH = Method(
     settings=DesignSettings,
     search=search,
     objective=lambda task, settings: "Training error rate",
+    too_large=too_large,
     presets={"quick": QUICK, "paper": PAPER},
 )

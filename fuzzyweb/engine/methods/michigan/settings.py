@@ -4,11 +4,13 @@ from typing import Literal
 
 from pydantic import Field
 
-from fuzzyweb.engine.methods.method import Settings
+from fuzzyweb.engine.methods.method import Settings, Shape
 from fuzzyweb.engine.model.partitions import MAX_TERMS
 from fuzzyweb.engine.search.islands import Contest
 
 MOST_RULES = 200
+MOST_CONDITIONS = 100  # the product of many more memberships can vanish in single precision
+MOST_RUNGS = 10**9  # rows x rules to choose from, at up to two bytes each
 QUICK = {"candidates": 45, "michigan_generations": 5, "island_size": 20, "generations": 15}
 PAPER = {"fitness": "certainty", "ignoring": 1 / 6, "keep_seeds": False}
 
@@ -65,6 +67,9 @@ class DesignSettings(Settings):
     def rule_limit(self, classes: int) -> int:
         return self.max_rules or min(max(20, 2 * classes), MOST_RULES)
 
+    def largest_pool(self, classes: int) -> int:
+        return max(self.candidates, 2 * classes) * (2 if self.keep_seeds else 1)
+
 
 class MultistepSettings(DesignSettings):
     designs: int = Field(20, ge=2, le=50, description="Rule bases made at each step.")
@@ -75,3 +80,21 @@ class MultistepSettings(DesignSettings):
     )
     threshold: float = Field(0.005, ge=0, le=1, description="The least improvement that counts.")
     max_steps: int = Field(10, ge=1, le=100, description="The most steps.")
+
+    def largest_pool(self, classes: int) -> int:
+        return max(super().largest_pool(classes), self.designs * self.rule_limit(classes))
+
+
+def too_large(shape: Shape, settings: DesignSettings) -> str | None:
+    if settings.ignoring is not None and shape.numbers * (1 - settings.ignoring) > MOST_CONDITIONS:
+        return (
+            f"With {shape.numbers:,} number inputs, rules would have over {MOST_CONDITIONS}"
+            " conditions. Leave the setting “ignoring” empty, or raise it."
+        )
+    pool = settings.largest_pool(shape.classes)
+    if shape.rows * pool > MOST_RUNGS:
+        return (
+            f"Choosing among {pool:,} rules takes up to {MOST_RUNGS // pool:,} rows, and the table"
+            f" has {shape.rows:,}. Use a sample of the rows, or fewer rules."
+        )
+    return None

@@ -4,8 +4,9 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from fuzzyweb.engine import fit, read_table
-from fuzzyweb.engine.methods.michigan import progress
+from fuzzyweb.engine import InputError, fit, read_table
+from fuzzyweb.engine.methods.method import Shape
+from fuzzyweb.engine.methods.michigan import MULTISTEP, progress
 from fuzzyweb.engine.methods.michigan.multistep import Step, finished, repeatability
 from fuzzyweb.engine.methods.michigan.settings import MultistepSettings
 from tests.data import shared
@@ -99,6 +100,14 @@ def test_rules_for_a_wide_table_still_cover_new_rows():
     table = table_of({f"x{i}": column for i, column in enumerate(x)} | {"y": y.astype(str)})
     model = fit(table.take(np.arange(400)), "michigan-pittsburgh").rule_base
     assert model.score(table.take(np.arange(400, 600)))["accuracy"] > 0.85
+    with pytest.raises(InputError, match="over 100 conditions"):
+        fit(table, "michigan-pittsburgh", preset="paper")
+
+
+def test_a_pool_too_large_for_memory_is_refused():
+    settings = MULTISTEP.configure(max_rules=200)
+    assert "250,000 rows" in MULTISTEP.too_large(Shape(300_000, 5, (), 2), settings)
+    assert MULTISTEP.too_large(Shape(250_000, 5, (), 2), settings) is None
 
 
 @pytest.mark.parametrize(
