@@ -5,9 +5,9 @@ import os
 import warnings
 
 from celery import Celery, Task
+from celery.exceptions import SecurityWarning
 from kombu.exceptions import ChannelError, OperationalError
 from kombu.transport import TRANSPORT_ALIASES
-from celery.exceptions import SecurityWarning
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "fuzzyweb.settings")
 

@@ -4,16 +4,18 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import Any
 from tempfile import TemporaryDirectory
 
 from django.apps import apps
 from django.conf import settings
 from django.core.management import CommandError, call_command
 from django.core.management.color import no_style
-from django.db import DEFAULT_DB_ALIAS, ConnectionHandler, connections, transaction
+from django.db import DEFAULT_DB_ALIAS, connections, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper as Database
 from django.db.migrations.executor import MigrationExecutor
 from django.db.models import BinaryField, Model
+from django.db.utils import ConnectionHandler
 from django.utils import timezone
 
 
@@ -112,7 +114,7 @@ def _copy_rows(model: type[Model], source: Database, target: Database) -> None:
     fields, quote = model._meta.local_concrete_fields, target.ops.quote_name
     rows = model._base_manager.using(source.alias).values_list(*(f.attname for f in fields))
     batch = 1 if any(isinstance(field, BinaryField) for field in fields) else 200
-    prepared = (
+    prepared: Any = (
         [field.get_db_prep_save(value, target) for field, value in zip(fields, row, strict=True)]
         for row in rows.order_by().iterator(batch)
     )

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import reduce
 from operator import or_
+from typing import Any
 
 from django.contrib.auth.models import User
 from django.db.models import CASCADE, PROTECT, RESTRICT, Model, Q, QuerySet
@@ -49,6 +50,7 @@ def consequences(thing: Owned, user: User) -> Consequences:
 
 def _dependants(rows: QuerySet, path: set[type[Model]]) -> Iterator[tuple[QuerySet, bool]]:
     """The rows that point at these, each with whether it cascades rather than protects."""
+    relation: Any
     for relation in get_candidate_relations_to_delete(rows.model._meta):
         model = relation.related_model
         pointing = model._base_manager.filter(**{f"{relation.field.name}__in": rows.values("pk")})

@@ -72,6 +72,9 @@ class Owned(models.Model):
     class Meta:
         abstract = True
 
+    def get_absolute_url(self) -> str:
+        raise NotImplementedError
+
     def may_change(self, user: User | AnonymousUser) -> bool:
         return user.is_authenticated and (user.is_staff or user.pk == self.owner_id)
 

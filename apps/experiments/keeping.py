@@ -65,7 +65,7 @@ def update_estimate(run: Run) -> None:
     metric, by_fold = HEADLINE[run.version.task], defaultdict(list)
     tested = siblings.filter(state=State.FINISHED).exclude(fold=None)
     for fold, figures in tested.values_list("fold", "figures"):
-        if metric in figures["test"]:
+        if figures and metric in figures["test"]:
             by_fold[fold].append(figures["test"][metric])
     if scores := [fmean(seeds) for seeds in by_fold.values()]:
         estimate = {

@@ -29,7 +29,7 @@ class Presence:
     def __init__(self) -> None:
         self.attempt: Attempt | None = None
         self.stopping = False
-        self._row: int | None = None
+        self._row = 0
         self._announced = 0.0
 
     @property

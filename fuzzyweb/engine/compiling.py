@@ -35,12 +35,13 @@ def inline(function: F) -> F:
 
 def _compile(function: F, **options: Any) -> F:
     # numba reads its cache folder when it decorates, and the program may have its own use for it.
-    theirs = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(CACHE / _fingerprint(Path(function.__code__.co_filename)))
+    config: Any = numba.config
+    theirs = config.CACHE_DIR
+    config.CACHE_DIR = str(CACHE / _fingerprint(Path(function.__code__.co_filename)))
     try:
         return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function))
     finally:
-        numba.config.CACHE_DIR = theirs
+        config.CACHE_DIR = theirs
 
 
 @cache

@@ -1,5 +1,7 @@
 """The endpoint for load balancers and container health checks."""
 
+from typing import Any
+
 from django.db import DatabaseError, connection
 from django.http import JsonResponse
 from django.views.decorators.cache import never_cache
@@ -15,7 +17,7 @@ def health(request: Request) -> JsonResponse:
     try:
         with connection.cursor() as cursor:
             cursor.execute("SELECT 1")
-        reports = health_check.send(sender=None)
+        reports: list[Any] = health_check.send(sender=None)
     except DatabaseError:
         return JsonResponse({"database": False}, status=503)
     figures = {name: value for _, report in reports for name, value in report.items()}

@@ -175,4 +175,5 @@ def _describe(presets: Mapping[str, Mapping[str, Any]]) -> str:
 
 @cache
 def _adapter(info: FieldInfo) -> TypeAdapter[Any]:
-    return TypeAdapter(Annotated[info.annotation, info])
+    annotated: Any = Annotated[info.annotation, info]
+    return TypeAdapter(annotated)

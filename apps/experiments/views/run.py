@@ -13,6 +13,7 @@ from apps.experiments.models import Run, RunDetail, State
 from apps.experiments.progress import progress_of
 from apps.rulebases.charts import terms_figure
 from fuzzyweb.engine.model.rule_base import RuleBase
+from fuzzyweb.engine.model.variables import NumberInput
 
 MOST_TUNED = 12
 SCORES = {
@@ -64,11 +65,13 @@ def _findings(run: Run, shows_rows: bool) -> dict[str, Any]:
 def _tuned_terms(run: Run, kept: RunDetail) -> list[tuple[str, Any]]:
     if not (kept.untuned and run.rule_base):
         return []
-    before = {each.name: each for each in RuleBase.from_json(kept.untuned).inputs}
-    tuned = [each for each in run.rule_base.rule_base.inputs if each != before.get(each.name, each)]
-    return [
-        (each.name, terms_figure(each, before=before[each.name])) for each in tuned[:MOST_TUNED]
-    ]
+    before, after = map(_number_inputs, (RuleBase.from_json(kept.untuned), run.rule_base.rule_base))
+    tuned = [name for name, each in after.items() if each != before.get(name, each)]
+    return [(name, terms_figure(after[name], before=before[name])) for name in tuned[:MOST_TUNED]]
+
+
+def _number_inputs(model: RuleBase) -> dict[str, NumberInput]:
+    return {each.name: each for each in model.inputs if isinstance(each, NumberInput)}
 
 
 @member
@@ -77,7 +80,7 @@ def keep_size(request: Request, pk: int) -> HttpResponse:
     """Save the model at another number of rules, as a rule base of this member's own."""
     run = fetch(request, Run, pk)
     kept = get_object_or_404(RunDetail, run=run)
-    if request.POST.get("rules") not in map(str, kept.size_choices):
+    if request.POST.get("rules", "") not in map(str, kept.size_choices):
         raise Http404
     size = int(request.POST["rules"])
     variant = f"{size} rule{'s' * (size != 1)}"

@@ -1,6 +1,7 @@
 """A rule base as versioned JSON."""
 
 import json
+from collections.abc import Callable
 from functools import cache
 from typing import Any, Literal, TypeVar
 
@@ -48,6 +49,4 @@ def load(cls: type[T], text: str | bytes) -> T:
         raise InputError(f"This model is not valid. {plain_message(error)}") from None
 
 
-@cache
-def _adapter(cls: type) -> TypeAdapter[Any]:
-    return TypeAdapter(cls)
+_adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)

@@ -7,6 +7,8 @@ from typing import Literal, TypeAlias
 
 from fuzzyweb.engine.model.parts import part, require
 
+Operator: TypeAlias = Literal["and", "or"]
+
 MAX_DEPTH = 16
 
 
@@ -30,7 +32,7 @@ class Condition:
 class Join:
     """AND is the rule base's conjunction and OR is the maximum. AND of nothing always holds."""
 
-    operator: Literal["and", "or"]
+    operator: Operator
     parts: tuple[Condition | Join, ...]
 
     def __post_init__(self) -> None:

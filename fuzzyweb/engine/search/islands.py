@@ -39,7 +39,7 @@ class Islands:
         self.selections, self.crossovers, self.variants = np.indices(
             (len(SELECTIONS), len(CROSSOVERS), len(variants) or 1)
         ).reshape(3, -1)
-        self.bounds = np.arange(len(self.operators) + 1) * total // len(self.operators)
+        self.bounds: Ints = np.arange(len(self.operators) + 1) * total // len(self.operators)
         self.sizes = np.diff(self.bounds)
         self.floors = np.ceil(self.sizes * contest.floor).astype(np.int64)
         self.named_sizes = self._name_sizes()

@@ -94,7 +94,7 @@ class Typist:
         if n_numbers > FEW_NUMBERS:
             return bool(n_words <= 3 or 10 * word_cells <= number_cells or 5 * n_words <= n_numbers)
         are_measured = 2 * n_numbers > number_cells or (self._parsed[numeric] % 1).any()
-        return are_measured and number_cells >= 2 * word_cells and n_numbers > 2 * n_words - 1
+        return bool(are_measured and number_cells >= 2 * word_cells and n_numbers >= 2 * n_words)
 
     def _holds_codes(self, numeric: Bools) -> bool:
         """Whole numbers with leading zeros, such as 01, are labels."""

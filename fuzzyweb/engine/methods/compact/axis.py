@@ -125,7 +125,7 @@ def _groups(index: int, codes: Ints, examples: Examples, rows: Ints) -> Iterator
             cuts = [(means > 0).sum(), *np.searchsorted(counts[order].cumsum(), steps) + 1]
             for cut in cuts:
                 if 1 < cut < len(order) - 1:
-                    costs[tuple(sorted(order[:cut].tolist()))] = len(present) / np.pi
+                    costs[tuple(sorted(order[:cut].tolist()))] = len(present) / 2
     return (Stretch(index, ends, group=group, cost=cost) for group, cost in costs.items())
 
 

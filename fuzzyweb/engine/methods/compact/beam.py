@@ -157,7 +157,7 @@ def _scan(
                 link = shared - weighed * all_mass / everything if beside_parent else 0.0
                 spread = squared - weighed * weighed / everything - link * link / parent_spread
                 rest = pulled - link * all_pull / parent_spread
-                gain = rest * rest / (2 * noise * (max(spread, 0.0) + ridge * noise))
+                gain = rest * rest / (2 * noise * (np.maximum(spread, 0.0) + ridge * noise))
                 gain -= parents.costs[parent] + offers[offer, 2]
                 column = 2 * stretch + direction
                 if (down if direction else up) and gain > gains[parent, column]:

@@ -6,7 +6,7 @@ degree is 0 and the one at which it is 1, or -1 in an empty slot.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -39,12 +39,12 @@ def measure(rows: Rows, ends: Ints, scores: Ints, parameters: Floats, n_free: in
 
 
 @inline
-def ramp(x: float, zero: float, slope: float) -> float:
+def ramp(x: Any, zero: Any, slope: Any) -> Any:
     return min(max((x - zero) * slope, ZERO), ONE)
 
 
 @finite_kernel
-def match(cells: Floats, zero: float, one: float, start: int, degrees: Floats) -> None:
+def match(cells: Floats, zero: float, one: float, start: Any, degrees: Floats) -> None:
     """Fill `degrees` with those of the ramp between two marks, for the rows from `start` on."""
     stretch = int(zero / 2)
     x, foot, slope = (

@@ -16,12 +16,12 @@ from fuzzyweb.engine.methods.compact.slopes import SLOTS
 from fuzzyweb.engine.methods.compact.tuning import BASE_RIDGE, LONGEST_STEP, tune
 
 CLASSES = Penalties(ridge=0.4, sharpness=1.3, condition=0.23, peak=0.35), 0.25, 1.25
-NUMBERS = Penalties(ridge=0.5, sharpness=1.0, condition=0.33, peak=0.5), 1e-5, 1.0
-RULE_COST = 0.5
+NUMBERS = Penalties(ridge=0.5, sharpness=1.0, condition=0.6, peak=0.5), 1e-5, 1.0
+RULE_COST = 0.2
 PATIENCE = 3  # sizes to try beyond the best
 ROUNDS = 2.0  # the most rules to add, for each that the model may have
 WORTHWHILE = 0.3
-SLACK = 2.0
+SLACK = 0.5
 
 
 class Path:

@@ -5,7 +5,7 @@ higher for an earlier class. So the highest bid wins, breaks ties as `predict` d
 class. The rounding to levels also absorbs the errors of single precision.
 """
 
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -88,7 +88,7 @@ def energy_of(scorer: Scorer, trees: Ints, chain: Floats) -> float:
 @inline
 def _errors(scorer: Scorer, n_inputs: int) -> int:
     cells, n_rows, otherwise, spacing, _, _, bids, rules, steps, stack = scorer
-    blocks, levels = len(cells) // (n_inputs + 1), np.float32(min(2**20, 2**22 / spacing))
+    blocks, levels = len(cells) // (n_inputs + 1), np.float32(np.minimum(2**20, 2**22 / spacing))
     store(stack, len(stack) - 1, filled(ZERO, WIDTH))
     for block in range(blocks):
         first = block * (n_inputs + 1)
@@ -106,7 +106,7 @@ def _errors(scorer: Scorer, n_inputs: int) -> int:
         level = highest - load(cells, first + n_inputs, WIDTH)  # whole, if the class is right
         miss = (level - (level + ROUNDER - ROUNDER)) * (spacing + spacing)
         store(stack, len(stack) - 1, load(stack, len(stack) - 1, WIDTH) + min(miss * miss, ONE))
-    errors = n_rows - blocks * WIDTH
+    errors: Any = n_rows - blocks * WIDTH
     for lane in range(WIDTH):
         errors += np.int32(stack[-1, lane])
     return errors

@@ -6,7 +6,7 @@ AND is the minimum and OR the maximum, and each term reaches its neighbours' pea
 from dataclasses import replace
 
 from fuzzyweb.engine.model.rule_base import RuleBase
-from fuzzyweb.engine.model.rules import Antecedent, Condition, Join
+from fuzzyweb.engine.model.rules import Antecedent, Condition, Join, Operator
 from fuzzyweb.engine.model.variables import CategoryInput, Input
 
 # An antecedent, or True for one whose degree is always 1, or False for always 0.
@@ -59,7 +59,8 @@ def _merged(inputs: tuple[Input, ...], a: Antecedent, b: Antecedent, is_and: boo
     if isinstance(a, Condition) and isinstance(b, Condition):
         return _merged_terms(inputs[a.input], a, b, is_and) if a.input == b.input else None
     # (x OR y) AND (x OR z) is x OR (y AND z), and the same with the connectives exchanged.
-    outer, inner = ("and", "or") if is_and else ("or", "and")
+    outer: Operator = "and" if is_and else "or"
+    inner: Operator = "or" if is_and else "and"
     if isinstance(a, Join) and isinstance(b, Join) and set(a.parts) & set(b.parts):
         common = [part for part in a.parts if part in b.parts]
         rests = [Join(inner, tuple(p for p in j.parts if p not in common)) for j in (a, b)]

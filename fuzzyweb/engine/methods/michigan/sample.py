@@ -27,7 +27,7 @@ class Rules(NamedTuple):
     fingerprints: Floats  # equal for rules that have the same degree on every row
 
     def take(self, chosen: Ints) -> Self:
-        return self._make(field[chosen] for field in self)
+        return type(self)._make(field[chosen] for field in self)
 
     @classmethod
     def union(cls, *parts: "Rules") -> Self:
@@ -86,7 +86,7 @@ class Sample:
         for piece in self.pieces:
             deciding = winners(wiring, piece, ordered.certainties)
             wins += np.bincount(deciding, minlength=len(wins))
-            right += np.count_nonzero(answers[deciding] == piece.y)
+            right += int(np.count_nonzero(answers[deciding] == piece.y))
             yield None
         return wins[order.argsort()], right / self.n_rows
 

@@ -53,7 +53,7 @@ def too_large(shape: Shape, settings: NeuralSettings) -> str | None:
     systems = settings.evaluations or settings.generations * settings.population * species
     if shape.rows * systems > MOST_WORK:
         return (
-            f"fuzzy-neural would score about {systems:,} systems on {shape.rows:,} rows, which takes"
-            " over ten minutes. Use compact, the quick preset or fewer generations."
+            f"fuzzy-neural would score about {systems:,} systems on {shape.rows:,} rows, which"
+            " takes over ten minutes. Use compact, the quick preset or fewer generations."
         )
     return None

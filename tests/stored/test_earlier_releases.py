@@ -1,0 +1,61 @@
+"""What users stored with each release opens whole: models, bundles and the database."""
+
+import json
+from pathlib import Path
+
+import pytest
+from django.contrib.auth.models import User
+from django.core.management import call_command
+
+from apps.datasets.models import DatasetVersion
+from apps.experiments.models import Experiment, Run
+from apps.rulebases.models import StoredModel
+from fuzzyweb.engine import RuleBase, read_table
+from fuzzyweb.engine.evaluation.bundle import read_bundle
+
+RELEASES = [path.parent for path in Path(__file__).parent.glob("*/expected.json")]
+
+
+@pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
+def release(request):
+    return request.param
+
+
+def expected(release):
+    return json.loads((release / "expected.json").read_bytes()).items()
+
+
+def assert_answers(model, release, kept):
+    rows = read_table(release / "rows.csv")
+    assert model.predict(rows).tolist() == pytest.approx(kept["predictions"], rel=1e-9)
+    assert model.covered(rows).tolist() == kept["covered"]
+
+
+def test_models_give_the_predictions_that_they_gave(release):
+    kinds = set()
+    for name, kept in expected(release):
+        model = RuleBase.from_json((release / name).read_bytes())
+        assert_answers(model, release, kept)
+        kinds.add(model.reasoning)
+    assert len(kinds) == 5
+
+
+def test_the_bundle_opens_with_its_data_and_models(release):
+    bundle = read_bundle(release / "experiment.zip")
+    assert [read_table(content).n_rows for content in bundle.contents()] == [60]
+    assert all(run.figures for run in bundle.runs)
+    assert len([RuleBase.from_json(run.model) for run in bundle.runs if run.model]) == 8
+
+
+def test_the_database_opens_with_everything_in_it(release, transactional_db, client):
+    call_command("restore", release / "team.backup")
+    for _, kept in expected(release):
+        assert_answers(StoredModel.objects.get(pk=kept["id"]).rule_base, release, kept)
+    for version in DatasetVersion.objects.all():
+        assert version.table().n_rows == version.n_rows == read_table(version.content()).n_rows
+    assert client.get("/shared/kept/", follow=True).status_code == 200
+
+    client.force_login(User.objects.get(), "django.contrib.auth.backends.ModelBackend")
+    for kind, count in ((DatasetVersion, 2), (Experiment, 2), (Run, 18), (StoredModel, 16)):
+        pages = [client.get(each.get_absolute_url()) for each in kind.objects.all()]
+        assert [page.status_code for page in pages] == [200] * count
