@@ -28,18 +28,16 @@ def finite_kernel(function: F) -> F:
     return _compile(function, fastmath={"reassoc", "contract", "nnan", "ninf", "nsz", "arcp"})
 
 
-def inline(function: F) -> F:
-    """A small kernel that is always merged into the kernels that call it."""
-    return _compile(function, forceinline=True)
-
-
 def _compile(function: F, **options: Any) -> F:
+    # Each kernel is merged into its callers. Otherwise the linker picks among differently optimised
+    # copies by the order of loading, and a model would depend on which process compiled first.
+    options |= {"forceinline": True, "cache": True, "nogil": True, "error_model": "numpy"}
     # numba reads its cache folder when it decorates, and the program may have its own use for it.
     config: Any = numba.config
     theirs = config.CACHE_DIR
     config.CACHE_DIR = str(CACHE / _fingerprint(Path(function.__code__.co_filename)))
     try:
-        return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function))
+        return cast(F, numba.njit(**options)(function))
     finally:
         config.CACHE_DIR = theirs
 

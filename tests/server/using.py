@@ -27,7 +27,7 @@ class Script:
 
     def finish_experiment(self):
         """Launch one on the first dataset, and return its runs once all have finished."""
-        plan = {"datasets": [1], "methods": ["wm", "mean"], "validation": {"folds": 2}}
+        plan = {"versions": [1], "methods": ["wm", "mean"], "validation": {"folds": 2}}
         path = f"experiments/{self.ask('experiments', plan)['id']}"
         wait_for(lambda: self.ask(path)["state"] not in ("waiting", "running"), seconds=300)
         runs = self.ask(f"{path}/runs")["items"]

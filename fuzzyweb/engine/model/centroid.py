@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from fuzzyweb.engine.arrays import Floats
-from fuzzyweb.engine.compiling import inline, kernel
+from fuzzyweb.engine.compiling import kernel
 from fuzzyweb.engine.model.membership import HALF, ZERO, distance, slope, triangular
 
 GAUSS = 0.5 / 3**0.5  # two-point Gauss-Legendre, exact for x times a straight line
@@ -21,7 +21,7 @@ def centroids(heights: Floats, corners: Floats, low: float, high: float) -> Floa
     return _by_outline(heights, corners, low, high)
 
 
-@inline
+@kernel
 def piece(left: Any, first_peak: Any, last_peak: Any, right: Any) -> tuple[Any, ...]:
     """The triangle under a rising and a falling side, cut off at a height h up to its `top`, has
     the area h (a1 - h a2) and the moment h (m1 - h (m2 - h m3)). This is top, a1, a2, m1, m2, m3.
@@ -97,7 +97,7 @@ def _find_bends(fired: Floats, count: int, low: float, high: float, bends: Float
     return n
 
 
-@inline
+@kernel
 def _insert(bends: Floats, n: int, x: float) -> int:
     if not bends[0] < x < bends[n - 1]:
         return n

@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from fuzzyweb.engine.arrays import Floats, Ints
-from fuzzyweb.engine.compiling import inline, kernel
+from fuzzyweb.engine.compiling import kernel
 from fuzzyweb.engine.lanes import lane_table, load, store
 from fuzzyweb.engine.model.membership import VERTICAL, distance, gaussian, triangular
 from fuzzyweb.engine.model.rules import Antecedent, Condition, conditions
@@ -135,7 +135,7 @@ def _copy_degrees(circuit: Circuit, cells: Floats, matched: Floats, offset: int)
                 matched[index, np.uint64(start + row)] = root[0, row]
 
 
-@inline
+@kernel
 def new_slots(circuit: Circuit) -> Floats:
     values = lane_table(1 + len(circuit.tests) + len(circuit.joins), BLOCK, np.float64)
     for row in range(BLOCK):
@@ -143,7 +143,7 @@ def new_slots(circuit: Circuit) -> Floats:
     return values
 
 
-@inline
+@kernel
 def run_block(circuit: Circuit, cells: Floats, block: int, values: Floats) -> None:
     """Fill every slot for one block of rows."""
     tests, sides, members, joins = circuit.tests, circuit.sides, circuit.members, circuit.joins
@@ -165,7 +165,7 @@ def run_block(circuit: Circuit, cells: Floats, block: int, values: Floats) -> No
         store(values, 1 + len(tests) + join, joined(joins, join, values))
 
 
-@inline
+@kernel
 def joined(joins: Ints, join: int, values: Floats) -> Any:
     """The degrees of one join, or of one root, as lanes."""
     a, b = load(values, joins[join, 1], BLOCK), load(values, joins[join, 2], BLOCK)

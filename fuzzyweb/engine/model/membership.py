@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from fuzzyweb.engine.compiling import inline
+from fuzzyweb.engine.compiling import kernel
 from fuzzyweb.engine.lanes import above
 
 ZERO, HALF, ONE = np.float32(0), np.float32(0.5), np.float32(1)
@@ -17,22 +17,22 @@ VERTICAL = np.float32(3e38)  # the slope of a side with no width
 FAINT = np.float32(1e-9)
 
 
-@inline
+@kernel
 def slope(width: Any) -> Any:
     return ONE / width if width > ZERO else VERTICAL
 
 
-@inline
+@kernel
 def distance(x: Any, first_peak: Any, last_peak: Any, rise: Any, fall: Any) -> Any:
     """How far x lies outside the peaks, in widths of that side. A slope of 0 is a shoulder."""
     return max(first_peak - x, ZERO) * rise + max(x - last_peak, ZERO) * fall
 
 
-@inline
+@kernel
 def triangular(widths_away: Any) -> Any:
     return above(ONE - widths_away, FAINT)
 
 
-@inline
+@kernel
 def gaussian(widths_away: Any) -> Any:
     return math.exp(-HALF * widths_away * widths_away)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fuzzyweb.engine.arrays import Ints
-from fuzzyweb.engine.compiling import inline, kernel
+from fuzzyweb.engine.compiling import kernel
 from fuzzyweb.engine.search.chance import Stream, below, random_bits
 
 Words: TypeAlias = NDArray[np.uint64]
@@ -30,7 +30,7 @@ def random_subsets(stream: Stream, count: int, length: int, most: int) -> Words:
     return population
 
 
-@inline
+@kernel
 def ones(word: np.uint64) -> int:
     """How many bits are set. The compiler knows this idiom, and emits one instruction."""
     word -= (word >> ONE) & np.uint64(0x5555555555555555)
@@ -40,7 +40,7 @@ def ones(word: np.uint64) -> int:
     return int(np.int64((word * np.uint64(0x0101010101010101)) >> np.uint64(56)))
 
 
-@inline
+@kernel
 def size_of(population: Words, individual: int) -> int:
     size = 0
     for word in range(population.shape[1]):
@@ -48,13 +48,13 @@ def size_of(population: Words, individual: int) -> int:
     return size
 
 
-@inline
+@kernel
 def add_one(stream: Stream, population: Words, individual: int, length: int) -> None:
     gene = below(stream, length)
     population[individual, gene >> 6] |= ONE << np.uint64(gene & 63)
 
 
-@inline
+@kernel
 def drop_one(stream: Stream, population: Words, individual: int) -> None:
     """Clear one of the bits that are set, each as likely as another."""
     skip = below(stream, size_of(population, individual))
@@ -68,14 +68,14 @@ def drop_one(stream: Stream, population: Words, individual: int) -> None:
         skip -= ones(rest)
 
 
-@inline
+@kernel
 def crossover_cuts(stream: Stream, crossover: int, length: int) -> tuple[int, int]:
     """The genes between the two cuts come from the second parent."""
     first = 1 + below(stream, length - 1)
     return first, 1 + below(stream, length - 1) if crossover == TWO_POINT else length
 
 
-@inline
+@kernel
 def crossover_mask(stream: Stream, crossover: int, cuts: tuple[int, int], word: int) -> np.uint64:
     """The bits of a word that come from the second parent."""
     if crossover == UNIFORM:
@@ -83,7 +83,7 @@ def crossover_mask(stream: Stream, crossover: int, cuts: tuple[int, int], word: 
     return _from_bit(cuts[0] - 64 * word) ^ _from_bit(cuts[1] - 64 * word)
 
 
-@inline
+@kernel
 def _from_bit(bit: int) -> np.uint64:
     return (ALL << np.uint64(min(max(bit, 0), 63))) * np.uint64(bit < 64)
 

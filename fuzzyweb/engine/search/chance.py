@@ -10,7 +10,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from fuzzyweb.engine.compiling import inline
+from fuzzyweb.engine.compiling import kernel
 
 Stream: TypeAlias = NDArray[np.uint64]
 
@@ -19,7 +19,7 @@ def stream_from(rng: np.random.Generator) -> Stream:
     return rng.integers(2**64, size=1, dtype=np.uint64)
 
 
-@inline
+@kernel
 def random_bits(stream: Stream) -> np.uint64:
     z = stream[0] + np.uint64(0x9E3779B97F4A7C15)
     stream[0] = z
@@ -28,19 +28,19 @@ def random_bits(stream: Stream) -> np.uint64:
     return z ^ (z >> np.uint64(31))
 
 
-@inline
+@kernel
 def uniform(stream: Stream) -> float:
     """From 0 up to, but not including, 1."""
     return float(np.int64(random_bits(stream) >> np.uint64(11))) * 2.0**-53
 
 
-@inline
+@kernel
 def below(stream: Stream, limit: int) -> int:
     """A whole number from 0 to `limit` - 1, for a limit under 2**31."""
     return int(np.int64(random_bits(stream) >> np.uint64(32)) * limit >> 32)
 
 
-@inline
+@kernel
 def normal(stream: Stream) -> float:
     radius = math.sqrt(-2.0 * math.log(1.0 - uniform(stream)))
     return radius * math.cos(2.0 * math.pi * uniform(stream))

@@ -3,11 +3,11 @@
 import numpy as np
 
 from fuzzyweb.engine.arrays import Floats
-from fuzzyweb.engine.compiling import inline
+from fuzzyweb.engine.compiling import kernel
 from fuzzyweb.engine.search.chance import Stream, below, random_bits
 
 
-@inline
+@kernel
 def point_crossover(stream: Stream, first: np.ndarray, second: np.ndarray, points: int) -> None:
     """Swap every other stretch between random cuts. Two cuts in one place cancel out."""
     for _ in range(points):
@@ -17,7 +17,7 @@ def point_crossover(stream: Stream, first: np.ndarray, second: np.ndarray, point
             tail[gene], other_tail[gene] = other_tail[gene], tail[gene]
 
 
-@inline
+@kernel
 def uniform_crossover(stream: Stream, first: np.ndarray, second: np.ndarray) -> None:
     """Swap each gene on the toss of a coin."""
     for start in range(0, len(first), 64):
@@ -27,7 +27,7 @@ def uniform_crossover(stream: Stream, first: np.ndarray, second: np.ndarray) -> 
             ours[gene], theirs[gene] = b if heads else a, a if heads else b
 
 
-@inline
+@kernel
 def max_min_arithmetical(first: Floats, second: Floats, blend: float, offspring: Floats) -> None:
     """Fill four rows: the two blends, the minimum and the maximum (Herrera et al., 1998)."""
     for gene in range(len(first)):

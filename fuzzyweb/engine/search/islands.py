@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fuzzyweb.engine.arrays import Floats, Ints
-from fuzzyweb.engine.compiling import inline, kernel
+from fuzzyweb.engine.compiling import kernel
 from fuzzyweb.engine.search.chance import Stream, stream_from, uniform
 from fuzzyweb.engine.search.selection import tournament, universal_sample
 
@@ -92,7 +92,7 @@ class Islands:
         return dict(zip(map(", ".join, self.operators), self.sizes.tolist(), strict=True))
 
 
-@inline
+@kernel
 def mutation_count(stream: Stream, mean: float) -> int:
     return int(mean + uniform(stream))
 

@@ -5,24 +5,24 @@ import math
 import numpy as np
 
 from fuzzyweb.engine.arrays import Floats
-from fuzzyweb.engine.compiling import inline
+from fuzzyweb.engine.compiling import kernel
 from fuzzyweb.engine.search.chance import Stream, below, uniform
 
 
-@inline
+@kernel
 def flip_one(stream: Stream, genes: np.ndarray) -> None:
     """Turn one gene from 0 to 1 or from 1 to 0."""
     gene = below(stream, len(genes))
     genes[gene] = 1 - genes[gene]
 
 
-@inline
+@kernel
 def redraw_one(stream: Stream, genes: Floats) -> None:
     """Give one gene a new value between 0 and 1."""
     genes[below(stream, len(genes))] = uniform(stream)
 
 
-@inline
+@kernel
 def next_mutant(stream: Stream, gene: int, probability: float) -> int:
     """The next gene after `gene` to mutate, if each does with this probability. Start from -1.
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from fuzzyweb.engine.arrays import Floats, Ints
-from fuzzyweb.engine.compiling import inline, kernel
+from fuzzyweb.engine.compiling import kernel
 from fuzzyweb.engine.search.chance import Stream, below, uniform
 
 
@@ -50,7 +50,7 @@ def universal_sample(stream: Stream, shares: Floats, count: int) -> Ints:
     return chosen
 
 
-@inline
+@kernel
 def total_of(shares: Floats) -> float:
     total = 0.0
     for share in shares:
@@ -58,7 +58,7 @@ def total_of(shares: Floats) -> float:
     return total
 
 
-@inline
+@kernel
 def roulette(stream: Stream, shares: Floats, total: float) -> int:
     """One position, in proportion to its share of `total_of(shares)`."""
     pointer = uniform(stream) * total
@@ -69,7 +69,7 @@ def roulette(stream: Stream, shares: Floats, total: float) -> int:
     return len(shares) - 1
 
 
-@inline
+@kernel
 def tournament(stream: Stream, costs: Floats, size: int) -> int:
     """The best of `size` positions, drawn with replacement."""
     winner = below(stream, len(costs))

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fuzzyweb.engine.arrays import Floats, Ints
-from fuzzyweb.engine.compiling import finite_kernel, inline
+from fuzzyweb.engine.compiling import finite_kernel, kernel
 from fuzzyweb.engine.methods.compact.axis import Rows
 from fuzzyweb.engine.methods.compact.slopes import SLOTS, add_products, differentiate
 from fuzzyweb.engine.model.membership import HALF, ONE, ZERO
@@ -38,7 +38,7 @@ def measure(rows: Rows, ends: Ints, scores: Ints, parameters: Floats, n_free: in
     return Loss(total, downhill, hessian, by_row[0], by_row[1])
 
 
-@inline
+@kernel
 def ramp(x: Any, zero: Any, slope: Any) -> Any:
     return min(max((x - zero) * slope, ZERO), ONE)
 

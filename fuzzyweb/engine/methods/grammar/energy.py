@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from fuzzyweb.engine.arrays import Floats, Ints
-from fuzzyweb.engine.compiling import inline, kernel
+from fuzzyweb.engine.compiling import kernel
 from fuzzyweb.engine.lanes import filled, lane_table, load, store
 from fuzzyweb.engine.methods.examples import Examples
 from fuzzyweb.engine.methods.grammar.programs import STEP, WIDTH, run, write
@@ -85,7 +85,7 @@ def energy_of(scorer: Scorer, trees: Ints, chain: Floats) -> float:
     return (_errors(scorer, len(chain)) + length / trees.size) / scorer.n_rows
 
 
-@inline
+@kernel
 def _errors(scorer: Scorer, n_inputs: int) -> int:
     cells, n_rows, otherwise, spacing, _, _, bids, rules, steps, stack = scorer
     blocks, levels = len(cells) // (n_inputs + 1), np.float32(np.minimum(2**20, 2**22 / spacing))
@@ -112,7 +112,7 @@ def _errors(scorer: Scorer, n_inputs: int) -> int:
     return errors
 
 
-@inline
+@kernel
 def hold(scorer: Scorer, trees: Ints, chain: Floats) -> None:
     """Keep the individual that was last scored, to compare the next ones with."""
     for rule in range(len(trees)):
@@ -121,7 +121,7 @@ def hold(scorer: Scorer, trees: Ints, chain: Floats) -> None:
     copy(trees, chain, scorer.trees, scorer.chain)
 
 
-@inline
+@kernel
 def copy(trees: Ints, chain: Floats, to_trees: Ints, to_chain: Floats) -> None:
     nodes, to_nodes, peaks, to_peaks = trees.flat, to_trees.flat, chain.flat, to_chain.flat
     for node in range(trees.size):

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from fuzzyweb.engine.arrays import Floats, Ints
-from fuzzyweb.engine.compiling import inline
+from fuzzyweb.engine.compiling import kernel
 from fuzzyweb.engine.lanes import filled, load, store
 from fuzzyweb.engine.methods.grammar.trees import (
     AND,
@@ -29,7 +29,7 @@ PUSH, AND_SIDE, OR_SIDE, AND_POP, OR_POP = range(5)
 STEP = np.dtype([("action", "i4"), ("input", "i4"), ("peak", "f4"), ("slope", "f4")])
 
 
-@inline
+@kernel
 def write(trees: Ints, rule: int, chain: Floats, steps: np.ndarray, end: int) -> int:
     """Append a rule's program to the steps, parts before their join, and return the new end."""
     node = ROOT
@@ -65,7 +65,7 @@ def write(trees: Ints, rule: int, chain: Floats, steps: np.ndarray, end: int) ->
         node += 1
 
 
-@inline
+@kernel
 def _step(steps: np.ndarray, end: int, action: int, variable: int, peak: float, to: float) -> int:
     """`to` is the way from the peak to where the degree reaches 0."""
     step = steps[end]
@@ -73,7 +73,7 @@ def _step(steps: np.ndarray, end: int, action: int, variable: int, peak: float, 
     return end + 1
 
 
-@inline
+@kernel
 def run(steps: np.ndarray, start: int, end: int, cells: Floats, block: int, stack: Floats) -> Any:
     """The degrees of the rows whose first input is this row of `cells`."""
     away, top = filled(ZERO, WIDTH), 0

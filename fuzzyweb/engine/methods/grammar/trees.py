@@ -15,7 +15,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from fuzzyweb.engine.arrays import Floats, Ints
-from fuzzyweb.engine.compiling import inline, kernel
+from fuzzyweb.engine.compiling import kernel
 from fuzzyweb.engine.methods.examples import Examples, Number
 from fuzzyweb.engine.search.chance import Stream, below, uniform
 
@@ -43,12 +43,12 @@ class Grammar(NamedTuple):
         return cls(np.array(counts), quantiles)
 
 
-@inline
+@kernel
 def condition(variable: int, phrase: int, term: int) -> int:
     return variable << 32 | term << 3 | phrase
 
 
-@inline
+@kernel
 def parts_of(node: int) -> tuple[int, int, int]:
     """A condition's input, phrase and term."""
     return node >> 32, node & 7, (node & 0xFFFFFFFF) >> 3
@@ -63,7 +63,7 @@ def randomise(stream: Stream, grammar: Grammar, trees: Ints, chain: Floats) -> N
         _random_peaks(stream, grammar.quantiles[variable], chain[variable])
 
 
-@inline
+@kernel
 def cross(
     stream: Stream, trees: Ints, chain: Floats, other_trees: Ints, other_chain: Floats
 ) -> None:
@@ -77,7 +77,7 @@ def cross(
         _swap(stream, tree, _any_node(stream, tree, len(tree)), other)
 
 
-@inline
+@kernel
 def mutate(
     stream: Stream, grammar: Grammar, trees: Ints, chain: Floats, reach: float, spare: tuple
 ) -> None:
@@ -100,7 +100,7 @@ def mutate(
         _swap(stream, tree, node, other)
 
 
-@inline
+@kernel
 def _swap(stream: Stream, tree: Ints, node: int, other: Ints) -> None:
     """Put in place of a node one from the other tree that the same production made."""
     source = _any_node(stream, other, _room(tree, node))
@@ -114,7 +114,7 @@ def _swap(stream: Stream, tree: Ints, node: int, other: Ints) -> None:
         node, source, width = 2 * node, 2 * source, 2 * width
 
 
-@inline
+@kernel
 def _room(tree: Ints, node: int) -> int:
     """The length of an array that holds the largest subtree that this node may be."""
     room = len(tree)
@@ -123,7 +123,7 @@ def _room(tree: Ints, node: int) -> int:
     return room
 
 
-@inline
+@kernel
 def _any_node(stream: Stream, tree: Ints, room: int) -> int:
     """A random node whose subtree fits the room."""
     while True:
@@ -136,7 +136,7 @@ def _any_node(stream: Stream, tree: Ints, room: int) -> int:
                 return node
 
 
-@inline
+@kernel
 def _input_in_use(stream: Stream, trees: Ints) -> int:
     rule, node = below(stream, len(trees)), ROOT
     while trees[rule, node] < EMPTY:
@@ -144,13 +144,13 @@ def _input_in_use(stream: Stream, trees: Ints) -> int:
     return parts_of(trees[rule, node])[0]
 
 
-@inline
+@kernel
 def _blend(peaks: Floats, others: Floats, share: float) -> None:
     for term in range(len(peaks)):
         peaks[term] += share * (others[term] - peaks[term])
 
 
-@inline
+@kernel
 def _random_tree(stream: Stream, categories: Ints, labels: int, tree: Ints, room: int) -> None:
     for node in range(len(tree)):
         tree[node] = EMPTY
@@ -162,7 +162,7 @@ def _random_tree(stream: Stream, categories: Ints, labels: int, tree: Ints, room
                 tree[node] = _random_condition(stream, categories, labels)
 
 
-@inline
+@kernel
 def _random_condition(stream: Stream, categories: Ints, labels: int) -> int:
     variable = below(stream, len(categories))
     count = categories[variable]
@@ -175,7 +175,7 @@ def _random_condition(stream: Stream, categories: Ints, labels: int) -> int:
     return condition(variable, (choice + 1) % 3, (choice + 1) // 3)
 
 
-@inline
+@kernel
 def _random_peaks(stream: Stream, quantiles: Floats, peaks: Floats) -> None:
     for count in range(len(peaks)):
         place = uniform(stream) * QUANTILES

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from fuzzyweb.engine.arrays import Floats
-from fuzzyweb.engine.compiling import finite_kernel, inline, kernel
+from fuzzyweb.engine.compiling import finite_kernel, kernel
 from fuzzyweb.engine.methods.neural.network import (
     BLOCK,
     LEFT,
@@ -180,6 +180,6 @@ def keep_in_order(network: Network) -> None:
         corners[v, n - 1, RIGHT] = _clip(corners[v, n - 1, RIGHT], high + PEAK_GAP, high + 1)
 
 
-@inline
+@kernel
 def _clip(x: Any, low: Any, high: Any) -> np.float32:
     return np.float32(min(max(x, low), high))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fuzzyweb.engine.arrays import Floats, Ints
-from fuzzyweb.engine.compiling import finite_kernel, inline, kernel
+from fuzzyweb.engine.compiling import finite_kernel, kernel
 from fuzzyweb.engine.methods.neural.descent import descend, find_gradient, keep_in_order
 from fuzzyweb.engine.methods.neural.network import (
     BLOCK,
@@ -112,7 +112,7 @@ def assemble(species: Species, chosen: Ints, network: Network) -> int:
     return n_rules
 
 
-@inline
+@kernel
 def _share_out(terms: Floats, count: int, n_owners: int) -> None:
     """Give each output term a rule species to itself."""
     taken = 0
@@ -124,7 +124,7 @@ def _share_out(terms: Floats, count: int, n_owners: int) -> None:
         terms[term, OWNER] = owner
 
 
-@inline
+@kernel
 def _is_off(nodes: Floats, member: int, size: int, owner: int, rule: int) -> bool:
     is_off = False
     for node in range(size):
@@ -132,7 +132,7 @@ def _is_off(nodes: Floats, member: int, size: int, owner: int, rule: int) -> boo
     return is_off
 
 
-@inline
+@kernel
 def _nearest(network: Network, variable: int, categories: int, position: float) -> int:
     if categories:
         return min(int(position * categories), categories - 1)
@@ -162,7 +162,7 @@ def judge(
     return cost, training, validation
 
 
-@inline
+@kernel
 def cost_of(training: float, validation: float, n_rules: int, error: float, trial: Trial) -> float:
     """The paper's levels as the digits of one number, so that an earlier level always decides."""
     overfitting = max(abs(training - validation) - trial.tolerance - 1e-9, 0.0)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fuzzyweb.engine.arrays import Floats, Ints
-from fuzzyweb.engine.compiling import finite_kernel, inline
+from fuzzyweb.engine.compiling import finite_kernel, kernel
 from fuzzyweb.engine.model.centroid import piece
 from fuzzyweb.engine.model.membership import ONE, ZERO, distance, slope, triangular
 
@@ -77,7 +77,7 @@ def blocks_of(inputs: Floats, target: Floats) -> Floats:
     return blocks
 
 
-@inline
+@kernel
 def sides(network: Network, link: int) -> tuple[Any, Any, Any, Any]:
     """The arguments of `distance` for a link. A category is a triangle around its position."""
     corners, links = network.corners, network.links
@@ -90,7 +90,7 @@ def sides(network: Network, link: int) -> tuple[Any, Any, Any, Any]:
     return low, high, rise, ZERO if is_last else slope(corners[variable, last, RIGHT] - high)
 
 
-@inline
+@kernel
 def piece_corners(corners: Floats, upper: int, lower: int) -> tuple[Any, Any, Any, Any]:
     """The left side of one output term, and the right side of the same or the previous one."""
     left, right = corners[OUTPUT, upper, LEFT], corners[OUTPUT, lower, RIGHT]

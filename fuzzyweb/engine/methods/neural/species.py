@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fuzzyweb.engine.arrays import Floats, Ints
-from fuzzyweb.engine.compiling import inline, kernel
+from fuzzyweb.engine.compiling import kernel
 from fuzzyweb.engine.methods.neural.network import LEFT, PEAK, RIGHT
 from fuzzyweb.engine.search.chance import Stream, below, normal, uniform
 from fuzzyweb.engine.search.selection import tournament
@@ -143,7 +143,7 @@ def _grow(stream: Stream, species: Species, s: int, member: int) -> None:
         nodes[member, node, 1] = below(stream, species.limits[s, 1])
 
 
-@inline
+@kernel
 def _splice(nodes: Floats, target: int, at: int, source: int, start: int, stop: int) -> int:
     """Copy a run of nodes, and return the size of the chromosome that ends with them."""
     for node in range(stop - start):
@@ -152,7 +152,7 @@ def _splice(nodes: Floats, target: int, at: int, source: int, start: int, stop: 
     return at + stop - start
 
 
-@inline
+@kernel
 def _sort(nodes: Floats, member: int, size: int) -> None:
     for newest in range(1, size):
         for node in range(newest, 0, -1):

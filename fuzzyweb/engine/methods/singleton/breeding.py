@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from fuzzyweb.engine.arrays import Floats
-from fuzzyweb.engine.compiling import inline, kernel
+from fuzzyweb.engine.compiling import kernel
 from fuzzyweb.engine.methods.singleton.settings import BreedingSettings
 from fuzzyweb.engine.search.chance import Stream, below, normal, uniform
 from fuzzyweb.engine.search.crossover import point_crossover, uniform_crossover
@@ -77,7 +77,7 @@ def breed(
     return offspring[:count]
 
 
-@inline
+@kernel
 def _choose(
     stream: Stream, operators: Operators, costs: Floats, shares: Floats, total: float
 ) -> int:
@@ -88,7 +88,7 @@ def _choose(
     return below(stream, (len(costs) + 3) // 4 if operators.selection == ELITE else len(costs))
 
 
-@inline
+@kernel
 def _cross(stream: Stream, points: int, first: Floats, second: Floats) -> None:
     """The same draws cross the genes and the steps, so that a gene keeps its step."""
     state = stream[0]
@@ -100,7 +100,7 @@ def _cross(stream: Stream, points: int, first: Floats, second: Floats) -> None:
             uniform_crossover(stream, first[part], second[part])
 
 
-@inline
+@kernel
 def _mutate(stream: Stream, operators: Operators, genes: Floats, steps: Floats) -> None:
     """A step changes before it is taken, so that a good one survives with its gene (Schwefel)."""
     gene = next_mutant(stream, -1, operators.mutation_probability)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fuzzyweb.engine.arrays import Floats, Ints
-from fuzzyweb.engine.compiling import finite_kernel, inline, kernel
+from fuzzyweb.engine.compiling import finite_kernel, kernel
 from fuzzyweb.engine.lanes import filled, lane_table, load, store
 from fuzzyweb.engine.methods.grid import FAINTEST, ROUNDING
 from fuzzyweb.engine.methods.singleton.layout import WIDTH, Blocks, Tree
@@ -48,7 +48,7 @@ def errors_of(problem: Problem, chromosomes: Floats) -> Floats:
     return errors
 
 
-@inline
+@kernel
 def _find_sides(problem: Problem, values: Floats, shapes: Floats, sides: Floats) -> None:
     """A category is a triangle on its position, which is 0 on the others."""
     starts, gene = problem.tree.starts, np.int64(0)
@@ -69,7 +69,7 @@ def _find_sides(problem: Problem, values: Floats, shapes: Floats, sides: Floats)
             sides[term, FIRST], sides[term, LAST] = peak - reach * left, peak + reach * right
 
 
-@inline
+@kernel
 def _infer(problem: Problem, sides: Floats, consequents: Floats, answers: Floats) -> None:
     """Each term's degrees are found once a block, and a branch whose term is 0 is skipped."""
     scaled, lows, highs, is_number = problem.blocks
@@ -104,7 +104,7 @@ def _infer(problem: Problem, sides: Floats, consequents: Floats, answers: Floats
         store(answers, block, top / bottom)
 
 
-@inline
+@kernel
 def _bell(away: Any) -> Any:
     """exp(-away² / 2), as the 32nd power of a short series: processors have no vector exp."""
     u = away * away * (1 / 64)

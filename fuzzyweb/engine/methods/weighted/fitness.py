@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fuzzyweb.engine.arrays import Floats, Ints
-from fuzzyweb.engine.compiling import inline, kernel
+from fuzzyweb.engine.compiling import kernel
 from fuzzyweb.engine.lanes import filled, lane_table, load, store
 from fuzzyweb.engine.methods.grid import FAINTEST
 from fuzzyweb.engine.methods.weighted.firings import Firings
@@ -60,7 +60,7 @@ def fitness(judge: Judge, population: Floats, cooperators: Floats) -> Floats:
     return costs
 
 
-@inline
+@kernel
 def _merge_consequents(
     owners: Ints, peaks: Floats, genes: Floats, cooperator: Floats, sums: Floats
 ) -> None:
@@ -76,7 +76,7 @@ def _merge_consequents(
         store(sums, 2 * previous + 1, mass)
 
 
-@inline
+@kernel
 def _squared_errors(judge: Judge, sums: Floats, errors: Floats) -> None:
     """The four points of a block are written out, so that their eight sums stay in registers."""
     ends, antecedents, degrees = judge.firings
@@ -105,11 +105,11 @@ def _squared_errors(judge: Judge, sums: Floats, errors: Floats) -> None:
             errors[lane] += sums[spare_row, lane]
 
 
-@inline
+@kernel
 def _fire(top: Any, bottom: Any, gain: Any, mass: Any, degree: Any) -> tuple[Any, Any]:
     return top + gain * degree, bottom + mass * degree
 
 
-@inline
+@kernel
 def _squared(value: Any) -> Any:
     return value * value

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fuzzyweb.engine.arrays import Floats, Ints
-from fuzzyweb.engine.compiling import inline, kernel
+from fuzzyweb.engine.compiling import kernel
 from fuzzyweb.engine.methods.weighted.fitness import Judge, fitness
 from fuzzyweb.engine.search.chance import Stream, uniform
 from fuzzyweb.engine.search.crossover import max_min_arithmetical, point_crossover
@@ -59,7 +59,7 @@ def next_weights(
     return offspring
 
 
-@inline
+@kernel
 def choose_parents(stream: Stream, rates: Rates, order: Ints) -> Ints:
     return universal_sample(stream, linear_ranks(order, rates.pressure), len(order))
 
@@ -84,7 +84,7 @@ def replace_parents(parents: Floats, pairs: Ints, brood: Floats, costs: Floats) 
         copy_genes(brood[size * pair + order[1]], parents[first + 1])
 
 
-@inline
+@kernel
 def keep_elite(species: Species, offspring: Floats) -> None:
     """The fittest takes the last place, which has no mate in a population of odd size."""
     copy_genes(species.genes[species.order[0]], offspring[-1])
@@ -98,7 +98,7 @@ def rows_of(genes: Floats, chosen: Ints) -> Floats:
     return copies
 
 
-@inline
+@kernel
 def copy_genes(source: Floats, target: Floats) -> None:
     for gene in range(len(source)):
         target[gene] = source[gene]
