@@ -1,13 +1,10 @@
 """Every method on a generated table, and on ten times its rows, its inputs and its classes."""
 
-import multiprocessing
-import resource
 import time
-from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
 
-from benchmarks.tools import print_table
+from benchmarks.tools import in_new_process, peak_megabytes, print_table
 from fuzzyweb.engine import InputError, fit
 from fuzzyweb.engine.methods.registry import METHODS
 from fuzzyweb.engine.model.wording import number
@@ -61,16 +58,14 @@ def measure(name, task, shape):
         return "refused"
     except TooSlow as cut:
         seconds = f"about {number(round((time.process_time() - start) / cut.args[0]))}"
-    return f"{seconds} s, {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024} MB"
+    return f"{seconds} s, {peak_megabytes()} MB"
 
 
 def main():
     warm_up()
-    fresh = {"mp_context": multiprocessing.get_context("spawn"), "max_tasks_per_child": 1}
-    with ProcessPoolExecutor(1, **fresh) as pool:
-        rows = (
-            [name, task, *(pool.submit(measure, name, task, s).result() for s in SHAPES.values())]
-            for name, method in METHODS.items()
-            for task in method.tasks
-        )
-        print_table("A fit with default settings", ["Method", "Task", *SHAPES], rows)
+    rows = (
+        [name, task, *(in_new_process(measure, name, task, shape) for shape in SHAPES.values())]
+        for name, method in METHODS.items()
+        for task in method.tasks
+    )
+    print_table("A fit with default settings", ["Method", "Task", *SHAPES], rows)

@@ -1,7 +1,9 @@
 """What the benchmarks share: the public data, a stopwatch and Markdown tables."""
 
+import multiprocessing
 import os
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from fuzzyweb.engine import read_table
@@ -39,6 +41,18 @@ def fastest(work, repeats=3, clock=time.process_time):
     """The least time of several calls, after one that compiles."""
     work()
     return min(timed(work, clock)[1] for _ in range(repeats))
+
+
+def in_new_process(work, *arguments):
+    """What `work` returns in a process that has no memory peak from earlier work."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(work, *arguments).result()
+
+
+def peak_megabytes():
+    """This process's own peak. `getrusage` would count that of its parent too."""
+    status = Path("/proc/self/status").read_text()
+    return int(status.partition("VmHWM:")[2].split()[0]) // 1024
 
 
 def print_table(title, header, rows):

@@ -57,7 +57,7 @@ def shortlist(problem: Problem, tuned: Tuned, rng: np.random.Generator) -> tuple
     found = [singles]
     for _ in range(SLOTS - 1):
         found.append(extend(found[-1].take(slice(WIDTH)))[0])
-    if tuned.draft.size and RELATIVES:
+    if tuned.draft.size:
         relatives = _relatives(tuned, penalties.condition, rng)
         found += [relatives, extend(relatives, beside_parent=True)[0]]
     return Candidates(*map(np.concatenate, zip(*found, strict=True))), scored

@@ -73,7 +73,7 @@ def search(examples: Examples, settings: CompactSettings, rng: np.random.Generat
         losses += found + found[-1:] * (most + 1 - len(found))
         held_weight += weights[held].sum()
 
-    chosen = choose(path, losses, held_weight)
+    chosen = choose(path, losses)
     if len(rows) < examples.n_rows:
         more = sample(examples, POLISH * room, rng)
         wider = Path(axis.read(more, weigh(examples, more, balanced)), axis.scale, rng).problem
@@ -89,8 +89,10 @@ def search(examples: Examples, settings: CompactSettings, rng: np.random.Generat
     return Learned(sizes[chosen], [chart], sizes=sizes)
 
 
-def choose(path: Path, losses: Floats, held_weight: float) -> int:
-    return int(np.argmin(path.costs))
+def choose(path: Path, held_losses: Floats) -> int:
+    """The best size by the penalised fit and the held-out loss together, as each alone is noisy."""
+    noise = path.best[int(np.argmin(path.costs))].noise
+    return int(np.argmin(path.costs + held_losses / noise))
 
 
 def _score(examples: Examples, loss: float) -> float:

@@ -15,13 +15,14 @@ from fuzzyweb.engine.methods.compact.ramps import MOST_TERMS, make_room
 from fuzzyweb.engine.methods.compact.slopes import SLOTS
 from fuzzyweb.engine.methods.compact.tuning import BASE_RIDGE, LONGEST_STEP, tune
 
-CLASSES = Penalties(ridge=0.4, sharpness=1.3, condition=0.23, peak=0.35), 0.25, 1.25
+# For each task: the penalties, and the floor and the rise of the noise. See `Problem`.
+CLASSES = Penalties(ridge=0.45, sharpness=1.8, condition=0.4, peak=0.1), 0.6, 0.7
 NUMBERS = Penalties(ridge=0.5, sharpness=1.0, condition=0.6, peak=0.5), 1e-5, 1.0
-RULE_COST = 0.2
-PATIENCE = 3  # sizes to try beyond the best
-ROUNDS = 2.0  # the most rules to add, for each that the model may have
-WORTHWHILE = 0.3
-SLACK = 0.5
+RULE_COST = 0.2  # in log likelihood, like the next two
+WORTHWHILE = 0.3  # the least that dropping a rule must gain over the best draft of that size
+SLACK = 0.5  # by how much the estimate of that gain may fall short, for the drop to be tried
+PATIENCE = 4  # sizes to try beyond the best
+ROUNDS = 2  # the most rules to add, for each that the model may have
 
 
 class Path:
@@ -41,10 +42,10 @@ class Path:
     def costs(self) -> list[float]:
         return [tuned.cost + RULE_COST * size for size, tuned in enumerate(self.best)]
 
-    def grow(self, most: int, patience: int = 0) -> Iterator[int]:
+    def grow(self, most: int, patience: int = PATIENCE) -> Iterator[int]:
         """Fill `best` up to `most` rules, or until more stop paying. Yields each size reached."""
         best, size, rounds = self.best, 0, 0
-        while size <= most and size - int(np.argmin(self.costs)) < (patience or PATIENCE):
+        while size <= most and size - int(np.argmin(self.costs)) < patience:
             may_drop = (rounds := rounds + 1) < ROUNDS * most
             if (size == most and not may_drop) or not (grown := self._with_another(best[size])):
                 break
@@ -88,19 +89,16 @@ class Path:
             if not adds_shape[index]:
                 continue
             roomy = make_room(draft.rules, new.rules[index])
-            splits, rules = (
-                roomy is not draft.rules,
-                np.concatenate((roomy, new.rules[index, None])),
-            )
+            splits = roomy is not draft.rules
+            rules = np.concatenate((roomy, new.rules[index, None]))
             scores = np.append(draft.scores, new.scores[index])
             if (splits and trials) or not _is_readable(rules):
                 continue
             weight = min(max(weights[index], -LONGEST_STEP), LONGEST_STEP)
             start = np.append(draft.weights - weight * mimics[:, index], weight)
             trials.append(tune(problem, Draft(rules, scores, start), tuned.noise))
-            if (
-                not splits
-            ):  # a split changes other rules, so its gain was a guess that needs a rival
+            # A split changes other rules, so its gain was a guess that needs a rival.
+            if not splits:
                 break
         return min(trials, key=lambda trial: trial.cost, default=None)
 

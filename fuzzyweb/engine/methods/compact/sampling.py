@@ -9,7 +9,7 @@ from fuzzyweb.engine.arrays import Floats, Ints
 from fuzzyweb.engine.methods.examples import Examples
 
 FOLDS = 5
-ENOUGH_CHECKS = 200  # no further fold is run once this many rows have been held out
+ENOUGH_CHECKS = 150  # no further fold is run once this many rows have been held out
 
 
 def sample(examples: Examples, most: int, rng: np.random.Generator) -> Ints:

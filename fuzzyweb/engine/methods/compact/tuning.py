@@ -19,7 +19,7 @@ REACH = 0.4  # how much of the way to its neighbour a peak may move in one step
 TOUCHING = 0.02  # two peaks with a smaller share of the rows between them become one
 
 
-def tune(problem: Problem, draft: Draft, noise: float, steps: int = 0) -> Tuned:
+def tune(problem: Problem, draft: Draft, noise: float, steps: int = STEPS) -> Tuned:
     """The draft at a local minimum or nearer to one, with the penalties set by this noise."""
     rows, scale, n_weights = problem.rows, problem.scale, len(draft.weights)
     ridge, sharpness, _, _ = problem.penalties.times(noise)
@@ -27,7 +27,7 @@ def tune(problem: Problem, draft: Draft, noise: float, steps: int = 0) -> Tuned:
     ramps = np.zeros(len(trial) + 1, np.bool_)  # whether one runs from each peak to the next
     ramps[ends.min(axis=2)] = True
     lowest, damping = math.inf, 1.0
-    for step in range(steps or STEPS, -1, -1):
+    for step in range(steps, -1, -1):
         found = measure(rows, ends, draft.scores, trial, len(trial))
         total = found.total + _penalise(
             scale, trial, rows.n_scores, n_weights, ramps, ridge, sharpness, *found[1:3]
