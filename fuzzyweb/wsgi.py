@@ -5,8 +5,11 @@ from importlib import import_module
 
 from django.core.wsgi import get_wsgi_application
 
+from fuzzyweb.engine.warmup import preload
+
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "fuzzyweb.settings")
 application = get_wsgi_application()
 
-# Loaded before gunicorn forks, so that no first request waits for the views' imports.
+# Loaded before gunicorn forks, so that no first request waits for imports or kernels.
 import_module("fuzzyweb.urls")
+preload()

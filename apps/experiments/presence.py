@@ -17,8 +17,9 @@ from apps.accounts.templatetags.figures import duration
 from apps.experiments import dispatch
 from apps.experiments.attempts import Attempt
 from apps.experiments.models import Run, State, Worker
+from fuzzyweb.engine.evaluation.baselines import load_libraries
 from fuzzyweb.engine.methods.registry import METHODS
-from fuzzyweb.engine.warmup import is_ready
+from fuzzyweb.engine.warmup import is_ready, preload
 
 logger = logging.getLogger(__name__)
 
@@ -87,6 +88,13 @@ def _limit_passed(attempt: Attempt) -> str | None:
 
 
 presence = Presence()
+
+
+@signals.worker_init.connect
+def _preload(**_: Any) -> None:
+    """Load once, before the pool forks, what most first runs would otherwise wait for."""
+    load_libraries()
+    preload()
 
 
 @signals.worker_process_init.connect

@@ -1,5 +1,7 @@
 """The command line. Each command is a module here, imported only when it runs."""
 
+import atexit
+import gc
 from importlib import import_module
 from typing import Any
 
@@ -36,6 +38,10 @@ class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         from fuzzyweb.engine.errors import InputError
 
+        # numba makes many lasting objects. Collecting among them, while it is imported and again at
+        # exit, would take a third of a short command's time.
+        gc.set_threshold(50_000)
+        atexit.register(gc.freeze)
         try:
             return super().invoke(ctx)
         except InputError as error:

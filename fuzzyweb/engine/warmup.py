@@ -1,16 +1,20 @@
 """Compile every kernel ahead of its first use: `python -m fuzzyweb.engine.warmup`."""
 
+import gc
 import hashlib
 import sys
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 import numba
 import numpy as np
+from filelock import FileLock
 
 from fuzzyweb.engine.compiling import CACHE, ENGINE
+from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.fitting import fit
-from fuzzyweb.engine.methods.registry import METHODS
+from fuzzyweb.engine.methods.registry import DEFAULT, METHODS
 from fuzzyweb.engine.tables.table import Column, Table, Task
 
 
@@ -19,19 +23,35 @@ def is_ready(*methods: str) -> bool:
     return all(_marker(name).exists() for name in methods or METHODS if name in METHODS)
 
 
-def warm_up() -> None:
-    """Fit each method that is not compiled yet on a small table, the default one first."""
-    for name, method in METHODS.items():
-        if is_ready(name):
-            continue
-        for table in map(_small_table, method.tasks):
-            model = fit(
-                table, name, preset="quick" if "quick" in method.presets else None
-            ).rule_base
+def warm_up(*methods: str) -> None:
+    """Compile these methods, or else all of them, the default one first.
+
+    A process that finds another compiling the same method waits for it, and then uses its work.
+    """
+    for name in methods or METHODS:
+        if not is_ready(name):
+            with FileLock(_marker(name).with_suffix(".lock")):
+                if not is_ready(name):
+                    _rehearse(name)
+                    _marker(name).touch()
+
+
+def preload() -> None:
+    """Load numba and the default method in a process that is about to fork, for its children."""
+    if is_ready(DEFAULT):
+        _rehearse(DEFAULT)
+    gc.freeze()  # or each child's collector would copy the pages that they share
+
+
+def _rehearse(name: str) -> None:
+    """Fit and use a method on small tables, which compiles its kernels or loads them."""
+    method = METHODS[name]
+    preset = "quick" if "quick" in method.presets else None
+    for table in map(_small_table, method.tasks):
+        with suppress(InputError):
+            model = fit(table, name, preset=preset).rule_base
             model.score(table)
             model.degrees(model.read(table))
-        _marker(name).parent.mkdir(parents=True, exist_ok=True)
-        _marker(name).touch()
 
 
 @cache

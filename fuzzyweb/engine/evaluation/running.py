@@ -27,6 +27,7 @@ from fuzzyweb.engine.methods.examples import Examples
 from fuzzyweb.engine.model.inference import Inference
 from fuzzyweb.engine.tables.folds import Folds
 from fuzzyweb.engine.tables.table import Table
+from fuzzyweb.engine.warmup import warm_up
 
 
 class Figures(TypedDict):
@@ -118,6 +119,7 @@ def perform(
 def _fit_rules(
     train: Table, contender: Contender, seed: int, on_progress: Observer | None
 ) -> _Fitted:
+    warm_up(contender.method)  # so that no run's time includes compiling
     result = learn(train, contender.learner, contender.configured, seed, on_progress)
     model = result.rule_base
 

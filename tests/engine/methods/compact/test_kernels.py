@@ -166,7 +166,10 @@ def test_solve():
 
 def test_tuning_lowers_the_loss_and_keeps_peaks_in_order_on_their_stretches(case):
     tuned = tuning.tune(case.problem, case.draft, 1.0, 20)
-    assert tuned.loss.total < 0.8 * case.draft.loss(case.rows).total
+    start = case.draft.loss(case.rows, by_weights=True)
+    assert tuned.loss.total < start.total
+    slopes = tuned.loss.downhill[: len(start.downhill)]
+    assert np.abs(slopes).max() < 0.05 * np.abs(start.downhill).max()
     before, after = RULES.ravel(), tuned.draft.rules.ravel()
     assert (before // 2 == after // 2).all()
     assert (after[after >= 0] % 2 <= 1).all()

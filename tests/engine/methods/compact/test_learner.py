@@ -40,9 +40,10 @@ def test_it_recovers_the_rules_behind_a_table():
         np.interp(x[i], ends, [0, 1]) for i, ends in enumerate([(20, 50), (60, 90), (30, 40)])
     )
     model = fit(numbered(x, 7 + 30 * a * b - 12 * c + rng.normal(0, 1, 1500))).rule_base
-    assert len(model.rules) <= 3
-    assert model.rules[0].weight == pytest.approx(30, abs=1)
-    peaks = [term.peak for variable in model.inputs[:3] for term in variable.terms]
+    first, second, *others = (abs(rule.weight) for rule in model.rules)
+    assert (first, second) == pytest.approx((30, 12), abs=1)
+    assert sum(others) < 1  # within the noise
+    peaks = [term.peak for variable in model.inputs[:3] for term in variable.terms[:2]]
     assert peaks == pytest.approx([20, 50, 60, 90, 30, 40], abs=1.5)
 
 
