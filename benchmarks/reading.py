@@ -1,21 +1,17 @@
 """`read_table` beside pandas on the same files: time, and each process's peak memory."""
 
-import resource
-import sys
 import tempfile
 import time
 from importlib import import_module
-from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.tools import print_table, timed
+from benchmarks.tools import in_new_process, peak_megabytes, print_table, timed
 from fuzzyweb.engine import read_table
 
 ROWS = 1_000_000
 MEGABYTE = 1e6
-RSS_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
 def numbers(n_rows, n_columns=20):
@@ -25,14 +21,14 @@ def numbers(n_rows, n_columns=20):
     return pl.DataFrame({f"x{index}": column for index, column in enumerate(values)})
 
 
-def mixed(n_rows):
-    """An identifier, a date, four categories, and numbers of which one in twenty is missing."""
+def mixed(n_rows, identified=False):
+    """A key, a date, four categories, and numbers of which one in twenty is missing."""
     import polars as pl
 
     rng, frame = np.random.default_rng(2), numbers(n_rows, 14)
     towns = pl.Series(["Zürich", "Oslo", "Lima", "New York", "Pune"])
     return frame.select(
-        pl.format("K-{}", pl.int_range(n_rows)).alias("key"),
+        pl.format("K-{}", pl.int_range(n_rows) % (n_rows if identified else 50)).alias("key"),
         pl.Series("day", rng.integers(18_000, 19_000, n_rows)).cast(pl.Date),
         *(towns.gather(rng.integers(0, 5, n_rows)).alias(f"town{n}") for n in range(4)),
         *(pl.when(pl.Series(rng.random(n_rows) > 0.05)).then(name) for name in frame.columns),
@@ -59,8 +55,13 @@ def write_workbook(path):
 # How each file is written, and the function and options with which pandas reads it.
 CASES = {
     "CSV, 1,000,000 x 20 numbers": (lambda path: numbers(ROWS).write_csv(path), "read_csv", {}),
-    "CSV, 1,000,000 x 20 mixed, with NA": (
+    "CSV, 1,000,000 x 20, categories and NA": (
         lambda path: mixed(ROWS).write_csv(path, null_value="NA"),
+        "read_csv",
+        {},
+    ),
+    "The same, with an identifier": (
+        lambda path: mixed(ROWS, identified=True).write_csv(path, null_value="NA"),
         "read_csv",
         {},
     ),
@@ -97,18 +98,14 @@ def theirs(case, path):
 
 def measure(work):
     (_, seconds), processor_seconds = timed(lambda: timed(work, time.perf_counter))
-    return (
-        seconds,
-        processor_seconds,
-        resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * RSS_UNIT / MEGABYTE,
-    )
+    return seconds, processor_seconds, peak_megabytes()
 
 
 def compare(case, path):
-    with get_context("spawn").Pool(1, maxtasksperchild=1) as fresh:
-        _, (seconds, work, peak), (peer_seconds, peer_work, peer_peak) = (
-            fresh.apply(step, (case, path)) for step in (write, ours, theirs)
-        )
+    """The median of five readings by each side in turn, each in a new process."""
+    in_new_process(write, case, path)
+    readings = [[in_new_process(side, case, path) for side in (ours, theirs)] for _ in range(5)]
+    (seconds, work, peak), (peer_seconds, peer_work, peer_peak) = np.median(readings, axis=0)
     size = path.stat().st_size / MEGABYTE
     ratios = seconds / peer_seconds, work / peer_work
     return case, size, seconds, peer_seconds, *ratios, peak, peer_peak

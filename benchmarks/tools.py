@@ -50,9 +50,9 @@ def in_new_process(work, *arguments):
 
 
 def peak_megabytes():
-    """This process's own peak. `getrusage` would count that of its parent too."""
+    """This process's own peak, on Linux. `getrusage` would count that of its parent too."""
     status = Path("/proc/self/status").read_text()
-    return int(status.partition("VmHWM:")[2].split()[0]) // 1024
+    return int(status.partition("VmHWM:")[2].split()[0]) * 1024 // 10**6
 
 
 def print_table(title, header, rows):

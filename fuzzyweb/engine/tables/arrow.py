@@ -23,11 +23,13 @@ def spellings(chunks: Sequence[pa.Array], spell: Callable[[Any], str] = str) -> 
         texts = list(map(spell, texts))
     if whole.null_count:
         texts.append("")
-    indices = np.empty(len(whole), np.int32)
-    _filled(whole.indices.cast(pa.int32()), indices, len(texts) - 1)
+    indices = np.empty(len(whole), np.min_scalar_type(len(texts)))
+    _filled(
+        whole.indices.cast(pa.from_numpy_dtype(indices.dtype), safe=False), indices, len(texts) - 1
+    )
     is_tidy = whole.dictionary.type == pa.string() and texts == list(map(str.strip, texts))
     if is_tidy and texts.count("") <= 1:
-        return Spellings(tuple(texts), indices.astype(np.min_scalar_type(len(texts))))
+        return Spellings(tuple(texts), indices)
     distinct = Spellings.of(texts)
     return Spellings(distinct.texts, distinct.positions[indices])
 
@@ -37,5 +39,6 @@ def _filled(array: pa.Array, out: np.ndarray, null: float) -> np.ndarray:
     part = slice(array.offset, array.offset + len(array))
     out[:] = np.frombuffer(data, out.dtype, part.stop)[part]
     if array.null_count:
-        out[np.unpackbits(np.frombuffer(validity, np.uint8), bitorder="little")[part] == 0] = null
+        is_null = np.unpackbits(~np.frombuffer(validity, np.uint8), bitorder="little")[part]
+        out[np.flatnonzero(is_null.view(np.bool_))] = null
     return out

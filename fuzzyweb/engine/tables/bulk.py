@@ -1,10 +1,13 @@
 """Large regular CSV through Arrow, a block at a time, so that numbers never become strings."""
 
+import os
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
@@ -19,9 +22,9 @@ from fuzzyweb.engine.tables.options import Options
 from fuzzyweb.engine.tables.table import Change
 from fuzzyweb.engine.tables.text import LINE_END
 
-BLOCK_BYTES = 1 << 20
+BLOCK_BYTES = 1 << 21
 BLOCK_BYTES_A_COLUMN = 1 << 11
-BLOCKS_AT_ONCE = 8
+THREADS = min(os.cpu_count() or 1, 4)
 ROW_END = re.compile(rb'(?:[^"\r\n]++|"[^"]*+")*+(?:\r\n?|\n)')
 QUOTE_AND_ROW_END = re.compile(rb'[^"]*+"' + ROW_END.pattern)
 FEW_SPELLINGS = 100
@@ -60,9 +63,7 @@ class Body:
 
     def _probe(self) -> tuple[list[str], set[str]]:
         """The columns that start with many distinct numbers, and their marks of a missing cell."""
-        first = next(self._blocks(dict.fromkeys(self.names, pa.string()), blocks_at_once=1))[
-            :PROBE_ROWS
-        ]
+        first = next(self._blocks(dict.fromkeys(self.names, pa.string()), ahead=1))[:PROBE_ROWS]
         numeric, marks = [], set[str]()
         for name, cells in zip(self.names, first.columns, strict=True):
             texts = [text.strip() for text in cells.unique().to_pylist()]
@@ -103,12 +104,12 @@ class Body:
         ]
 
     def _blocks(
-        self, types: dict[str, pa.DataType], mark: str = "", blocks_at_once: int = BLOCKS_AT_ONCE
+        self, types: dict[str, pa.DataType], mark: str = "", ahead: int = 2 * THREADS
     ) -> Iterator[pa.RecordBatch]:
-        """Arrow streams on one core, and reads whole on all, so it is given a piece at a time."""
+        """Arrow streams on one core only, so threads parse the next few pieces side by side."""
         size = max(BLOCK_BYTES, BLOCK_BYTES_A_COLUMN * len(self.names))
         how = (
-            csv.ReadOptions(column_names=self.names, block_size=size),
+            csv.ReadOptions(column_names=self.names, block_size=2 * size, use_threads=False),
             csv.ParseOptions(
                 delimiter=self.separator,
                 newlines_in_values=self.has_quotes,
@@ -122,14 +123,12 @@ class Body:
                 decimal_point=self.decimal or ".",
             ),
         )
-        try:
-            for piece in self._pieces(blocks_at_once * size):
-                # Arrow's threads need the interpreter to let go of its bytes, even at exit.
-                copy = pa.allocate_buffer(len(piece))
-                memoryview(copy).cast("B")[:] = piece
-                yield from csv.read_csv(pa.BufferReader(copy), *how).to_batches()
-        except pa.ArrowInvalid as error:
-            raise IrregularError from error
+        with ThreadPoolExecutor(THREADS) as pool:
+            started = (pool.submit(_parse_piece, piece, *how) for piece in self._pieces(size))
+            pending = deque(islice(started, ahead))
+            while pending:
+                yield from pending.popleft().result()
+                pending.extend(islice(started, 1))
 
     def _pieces(self, size: int) -> Iterator[memoryview]:
         """Each ends with a line, and not between quotes."""
@@ -141,6 +140,16 @@ class Body:
             end = found.end() if found else len(rest)
             yield rest[:end]
             rest = rest[end:]
+
+
+def _parse_piece(piece: memoryview, *options: object) -> list[pa.RecordBatch]:
+    # Arrow's threads need the interpreter to let go of its bytes, even at exit.
+    copy = pa.allocate_buffer(len(piece))
+    np.frombuffer(copy, np.uint8)[:] = piece
+    try:
+        return csv.read_csv(pa.BufferReader(copy), *options).to_batches()
+    except pa.ArrowInvalid as error:
+        raise IrregularError from error
 
 
 class NumberColumn:

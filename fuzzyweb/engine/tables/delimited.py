@@ -17,7 +17,7 @@ from fuzzyweb.engine.tables.limits import require_shape
 from fuzzyweb.engine.tables.numerals import is_number
 from fuzzyweb.engine.tables.options import Options
 from fuzzyweb.engine.tables.table import Origin
-from fuzzyweb.engine.tables.text import LINE_END
+from fuzzyweb.engine.tables.text import LINE_END, PIECE
 
 # A tie goes to the earlier one, since commas and spaces also stand inside values.
 SEPARATORS = "\t;|, "
@@ -50,7 +50,8 @@ def read_body(
     start, end = line_offset(text, layout.start), len(text)
     while end > start and text[end - 1] in b"\r\n":
         end -= 1
-    n_lines = 1 + (text.count(b"\n", start, end) or text.count(b"\r", start, end))
+    body = memoryview(text)[start:end]
+    n_lines = 1 + (_count(body, "\n") or _count(body, "\r"))
     has_quotes = text.find(b'"', start) >= 0
     last_line = text[text.rfind(b"\n", start, end) + 1 : end][:LONGEST_LINE]
     needs_care = (
@@ -64,10 +65,15 @@ def read_body(
         from fuzzyweb.engine.tables.bulk import Body, IrregularError
 
         with suppress(IrregularError):
-            body = memoryview(text)[start:end]
             regular = Body(body, n_lines, layout.names, separator, decimal, options, has_quotes)
             return regular.columns(), np.arange(layout.start, layout.start + n_lines)
     return gather(layout.body(split_rows(text, separator)), layout.names, decimal, options)
+
+
+def _count(text: memoryview, character: str) -> int:
+    """Several times as fast as `bytes.count`."""
+    pieces = (np.asarray(text[at : at + PIECE]) for at in range(0, len(text), PIECE))
+    return int(sum(np.count_nonzero(piece == ord(character)) for piece in pieces))
 
 
 def line_offset(text: bytes, line: int) -> int:

@@ -181,7 +181,7 @@ class Typist:
             counts = np.bincount(codes[~absent], counts).astype(int)
         kind, unused = self._role(kind, labels, counts)
         written = replace(self.cells, decimal=self._mark)
-        values = codes[self.cells.positions]
+        values = codes.astype(np.int32)[self.cells.positions]
         return Column(
             self.name, kind, values, labels, unused, changes=tuple(changes), written=written
         )

@@ -39,7 +39,10 @@ class Spellings:
 
     @property
     def counts(self) -> Ints:
-        return np.bincount(self.positions, minlength=len(self.texts))
+        # In pieces that fit the cache, since bincount first widens every position to 64 bits.
+        size = max(1 << 15, len(self.texts))
+        pieces = np.array_split(self.positions, 1 + len(self.positions) // size)
+        return np.sum([np.bincount(piece, minlength=len(self.texts)) for piece in pieces], axis=0)
 
     def among(self, texts: Iterable[str]) -> Bools:
         """For each distinct text, whether it is one of these."""

@@ -40,9 +40,9 @@ def _implied_task(column: Column) -> tuple[Task, str]:
         return "classification", "it holds labels"
     if column.declared:
         return "regression", "it is declared as a number"
-    known = column.values[~column.missing]
-    if (known != known.round()).any():
+    if any((part > np.floor(part)).any() for part in (column.values[:100], column.values)):
         return "regression", "it holds numbers with decimals"
+    known = column.values[~column.missing]
     n_distinct = len(np.unique(known))
     if n_distinct <= min(MOST_NUMBERED_CLASSES, max(2, len(known) / 2)) and len(known) > 2:
         return "classification", f"it holds only {n_distinct} different whole numbers"
