@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PARALLEL := --numprocesses auto --maxprocesses 4 --dist worksteal
 
-.PHONY: run test test-postgres test-install lint bench settings constraints
+.PHONY: run test test-postgres test-install lint bench settings pictures constraints
 
 # Start the web server and a worker. Pass options as ARGS="--port 8080".
 run: .venv/installed
@@ -32,6 +32,10 @@ bench: .venv/installed-dev
 # Write the settings reference from the methods' settings classes.
 settings: .venv/installed
 	$(BIN)/python docs/generate_settings.py > docs/settings.md
+
+# Take the manual's screenshots again.
+pictures: .venv/installed-dev
+	$(BIN)/python -m docs.take_pictures
 
 # Pin the newest versions that pyproject.toml allows.
 constraints: .venv/installed-dev

@@ -11,7 +11,7 @@ const AXIS = {
   linecolor: "var(--line-strong)",
   zerolinecolor: "var(--line-strong)",
   zeroline: false,
-  exponentformat: "e",
+  exponentformat: "B",
   minexponent: 5,
   separatethousands: true,
   ticklabelstandoff: 4,

@@ -18,7 +18,7 @@ def convergence(run: Run) -> Figure | None:
     starts = [(stage, next(points)[0]) for stage, points in groupby(run.trace, lambda p: p[3])]
     objective = entrant.learner.objective(run.version.task, entrant.configured)  # type: ignore[arg-type]
     return charts.figure(
-        [charts.line(evaluations, objectives, entrant.label, charts.method_style(entrant.method))],
+        [charts.line(evaluations, objectives, entrant.label, _lone_style(run))],
         xaxis=charts.axis("Evaluations"),
         yaxis=charts.axis(objective),
         showlegend=False,
@@ -33,7 +33,7 @@ def drawn(chart: Chart, run: Run) -> Figure:
     traces = []
     for index, (name, y) in enumerate(chart.lines.items()):
         alone = len(chart.lines) == 1
-        style = charts.method_style(run.entrant.method) if alone else charts.class_style(index)
+        style = _lone_style(run) if alone else charts.class_style(index)
         look = {"mode": "lines+markers"} if len(chart.x) <= 30 else {}
         if chart.stacked:
             shade = charts.faded(style.color, (0.85, 0.55, 0.3)[index // charts.SERIES % 3])
@@ -48,6 +48,11 @@ def drawn(chart: Chart, run: Run) -> Figure:
         showlegend=1 < len(traces) <= charts.SERIES,
         shapes=[] if chart.chosen is None else [_mark(chart.chosen, "chosen")],
     )
+
+
+def _lone_style(run: Run) -> charts.Style:
+    """With no other method on the chart, a line needs no dashes."""
+    return charts.method_style(run.entrant.method)._replace(dash="solid")
 
 
 def _mark(x: float, name: str) -> dict[str, object]:

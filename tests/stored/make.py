@@ -57,6 +57,7 @@ def main(folder):
         from apps.accounts.models import ApiToken
         from apps.datasets.storing import add_dataset
         from apps.experiments import launching
+        from apps.experiments.models import Run
         from apps.experiments.presence import presence
 
         for task, methods in KINDS.items():
@@ -78,6 +79,7 @@ def main(folder):
         bundle = client.get(f"/api/experiments/{experiment.pk}/bundle")
         (folder / "experiment.zip").write_bytes(bundle.getvalue())
         experiment.share_links.create(creator=site.user, token="kept")
+        Run.objects.update(worker="")
         ApiToken.objects.all().delete()
         Session.objects.all().delete()
         call_command("backup", folder / "team.backup")

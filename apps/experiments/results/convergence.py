@@ -97,11 +97,10 @@ def _figure(
             bands.append(charts.band(x, low, high, label, style))
         traces.append((charts.line if len(x) > 1 else charts.points)(x, middle, label, style))
         traces += _stages(runs, column, x, middle, label, style, named)
+    scale = {"type": "log", "minorloglabels": "none"} if is_wide else {"type": "linear"}
     return charts.figure(
         bands + traces,
-        xaxis=charts.axis(
-            "Seconds" if by_seconds else "Evaluations", type="log" if is_wide else "linear"
-        ),
+        xaxis=charts.axis("Seconds" if by_seconds else "Evaluations", **scale),
         yaxis=charts.axis(objective, hoverformat=",.4~r"),
         showlegend=True,
         uirevision=f"{objective} {by_seconds} {is_wide}",

@@ -88,7 +88,7 @@ def by_size(table: Standings, styles: Sequence[Style]) -> Drawn | None:
 
 
 def _level(row: Standing, style: Style) -> dict[str, Any]:
-    label = {"text": charts.text(row.contender.label), "textposition": "start"}
+    label = {"text": charts.text(row.contender.label), "textposition": "end"}
     place = {"xref": "paper", "x0": 0, "x1": 1, "y0": _mean(row), "y1": _mean(row)}
     return {"type": "line", **place, "line": style.line | {"dash": "dot"}, "label": label}
 

@@ -37,7 +37,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
         page=page,
         rules=[RuleView(study, index) for index in page],
         otherwise=chip(otherwise, answer_color(model, model.fallback)),
-        bases=list(zip(classes, map(wording.signed, model.base), strict=False)),
+        bases=list(zip(classes, (f"{base:+.2f}" for base in model.base), strict=False)),
         unused=[variable.name for index, variable in enumerate(model.inputs) if index not in used],
         versions=[] if request.share else versions.order_by("-created")[:MOST_LISTED],
     )

@@ -59,7 +59,8 @@ class _Words:
             done = f"finished {self.evidence}" if self.across else f"has {score}"
             return f"{label} {done}, with no other method to compare it with."
         if not self.ranking.test:
-            return f"{label} leads with {score}, but there is too little data for a test."
+            lack = "there is too little data for a test of significance"
+            return f"{label} leads with {score}, but {lack}."
         if tied := self.ranking.tied:
             names = _labels(tied)
             return f"{label} is best, with {score}, but {names} cannot be told from it."

@@ -18,6 +18,7 @@ from fuzzyweb.engine.methods.method import Chart, Learned, Method, Search, Setti
 
 SEARCH_ROWS, SEARCH_CELLS = 25_000, 4_000_000
 POLISH = 10  # the final weights and peaks are fitted on up to this many times those rows
+FINDING, CHECKING, WIDENING = "Finding rules", "Checking on held-out rows", "Fitting to more rows"
 
 
 class CompactSettings(Settings):
@@ -60,29 +61,29 @@ def search(examples: Examples, settings: CompactSettings, rng: np.random.Generat
         loss = path.best[int(np.argmin(path.costs))].loss.total / weights.sum()
         return Snapshot(done, sum(each.evaluations for each in paths), _score(examples, loss), name)
 
-    yield from follow(path.grow(most), "Finding rules", most)
+    yield from follow(path.grow(most), FINDING, most)
     drafts, most = [tuned.draft for tuned in path.best], len(path.best) - 1
 
     losses, held_weight = np.zeros(most + 1), 0.0
     for fitted, held in folds:
         inner = Axis.of(examples, rows[fitted])
         paths.append(check := Path(inner.read(rows[fitted], weights[fitted]), inner.scale, rng))
-        yield from follow(check.grow(most, patience=most + 1), "Checking on held-out rows", most)
+        yield from follow(check.grow(most, patience=most + 1), CHECKING, most)
         unseen = inner.read(rows[held], weights[held])
         found = [tuned.draft.loss(unseen).total for tuned in check.best]
         losses += found + found[-1:] * (most + 1 - len(found))
         held_weight += weights[held].sum()
 
-    chosen = choose(path, losses)
+    chosen, last = choose(path, losses), CHECKING
     if len(rows) < examples.n_rows:
         more = sample(examples, POLISH * room, rng)
         wider = Path(axis.read(more, weigh(examples, more, balanced)), axis.scale, rng).problem
         for size, tuned in enumerate(path.best):
             drafts[size] = tune(wider, tuned.draft, tuned.noise).draft
-            yield report((stage + size / (most + 1)) / n_stages, "Fitting to more rows")
-    yield report(1.0, "Done")
+            yield report((stage + size / (most + 1)) / n_stages, last := WIDENING)
+    yield report(1.0, last)
     scores = [_score(examples, loss / held_weight) for loss in losses]
-    name = _score_name(bool(examples.classes))
+    name = f"Held-out {_score_name(bool(examples.classes))}"
     lines = {"Held-out training rows": scores}
     chart = Chart("Error against size", "Rules", name, list(range(most + 1)), lines, chosen=chosen)
     sizes = Sizes(axis, drafts)
@@ -101,7 +102,7 @@ def _score(examples: Examples, loss: float) -> float:
 
 
 def _score_name(classify: bool) -> str:
-    return "Log loss" if classify else "RMSE"
+    return "log loss" if classify else "RMSE"
 
 
 COMPACT = Method(
@@ -111,6 +112,6 @@ COMPACT = Method(
     tasks=("classification", "regression"),
     settings=CompactSettings,
     search=search,
-    objective=lambda task, settings: _score_name(task == "classification"),
+    objective=lambda task, settings: f"Training {_score_name(task == 'classification')}",
     presets={"quick": {"max_rules": 5}},
 )
