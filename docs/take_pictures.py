@@ -26,7 +26,7 @@ def tutorial(page, file):
     page.get_by_role("link", name="Read the rules").click()
     yield "rules", 930
     page.get_by_role("link", name="Try a case").click()
-    yield "case", 1280
+    yield "case", 1165
 
 
 def main():

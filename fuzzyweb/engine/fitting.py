@@ -3,9 +3,11 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.methods.examples import Examples
@@ -15,6 +17,8 @@ from fuzzyweb.engine.model.rule_base import Reasoning, RuleBase
 from fuzzyweb.engine.tables.table import Table
 
 Observer = Callable[[Snapshot], object]
+
+_threads = cache(ThreadpoolController)
 
 
 @dataclass(frozen=True)
@@ -69,13 +73,15 @@ def learn(
     else:
         search = _constant(examples)
     trace = []
-    while True:
-        try:
-            trace.append(next(search)._replace(seconds=time.perf_counter() - start))
-        except StopIteration as end:
-            return Result(end.value, tuple(trace), time.perf_counter() - start, examples.notes)
-        if on_progress:
-            on_progress(trace[-1])
+    # More threads are slower on the methods' small matrices, and their number changes the result.
+    with _threads().limit(limits=1):
+        while True:
+            try:
+                trace.append(next(search)._replace(seconds=time.perf_counter() - start))
+            except StopIteration as end:
+                return Result(end.value, tuple(trace), time.perf_counter() - start, examples.notes)
+            if on_progress:
+                on_progress(trace[-1])
 
 
 def _constant(examples: Examples) -> Search:

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from fuzzyweb.engine.arrays import Floats
 from fuzzyweb.engine.errors import InputError
@@ -19,16 +18,14 @@ SMALL_MATRIX, LARGEST_MATRIX = 40, 300
 
 def search(examples: Examples, settings: CovarianceSettings, rng: np.random.Generator) -> Search:
     tuning = yield from Tuning.prepare(examples, settings)
-    optimiser, threads = _start_from(tuning.start, settings, rng), ThreadpoolController()
+    optimiser = _start_from(tuning.start, settings, rng)
     scored: list[tuple[Floats, float]] = []
     while tuning.done < 1:
-        # More threads are slower on matrices this small, and their number changes the result.
-        with threads.limit(limits=1):
-            if scored:
-                optimiser.tell(scored)
-            if optimiser.should_stop():
-                optimiser = _start_from(tuning.best, settings, rng)
-            samples = np.array([optimiser.ask() for _ in range(settings.population)])
+        if scored:
+            optimiser.tell(scored)
+        if optimiser.should_stop():
+            optimiser = _start_from(tuning.best, settings, rng)
+        samples = np.array([optimiser.ask() for _ in range(settings.population)])
         costs = yield from tuning.costs(_mirrored(samples))
         scored = list(zip(samples, costs.tolist(), strict=True))
     return (yield from tuning.result())

@@ -2,6 +2,7 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_limits
 
 from fuzzyweb.engine import fit, read_table
 from fuzzyweb.engine.methods.compact import learner
@@ -130,6 +131,15 @@ def test_many_classes_get_more_rules():
     model = fit(table).rule_base
     assert model.score(table)["accuracy"] > 0.9
     assert_readable(model)
+
+
+def test_a_large_model_does_not_depend_on_the_number_of_threads():
+    x = np.random.default_rng(8).random((6, 1500))
+    table, models = numbered(x, named(20 * (x[0] * x[1] + x[2]))), []
+    for threads in (1, 2):
+        with threadpool_limits(threads):
+            models.append(fit(table, max_rules=80).rule_base)
+    assert models[0] == models[1]
 
 
 def test_a_sampled_table_keeps_its_rare_class_and_that_class_its_share(monkeypatch):
