@@ -27,7 +27,8 @@ def expected(release):
 
 def assert_answers(model, release, kept):
     rows = read_table(release / "rows.csv")
-    assert model.predict(rows).tolist() == pytest.approx(kept["predictions"], rel=1e-9)
+    answers = kept["predictions"] if model.classes else pytest.approx(kept["predictions"], rel=1e-9)
+    assert model.predict(rows).tolist() == answers
     assert model.covered(rows).tolist() == kept["covered"]
 
 

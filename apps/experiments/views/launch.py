@@ -94,9 +94,8 @@ def extend(request: Request, pk: int) -> HttpResponse:
 
 def _show(request: Request, page: str, draft: Draft, **context: Any) -> HttpResponse:
     """The page, or for htmx only the summary that follows each change."""
-    status = 400 if draft.errors and "launch" in request.POST else 200
     template = "experiments/summary.html" if request.htmx else page
-    return render(request, template, {"draft": draft, **context}, status=status)
+    return render(request, template, {"draft": draft, **context})
 
 
 @member
