@@ -47,6 +47,7 @@ def test_the_first_start_prints_a_link_that_creates_the_admin(empty_installation
     page.get_by_role("button", name="Create account").click()
     assert page.request.get(f"{server.url}/people/", max_redirects=0).status == 200
     assert page.request.get(link).status == 404
+    page.close()  # or the home page would go on polling while the server restarts
     assert stat.S_IMODE(empty_installation.home.stat().st_mode) == 0o700
 
     assert server.stop() == 0
