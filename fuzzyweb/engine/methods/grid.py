@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -71,12 +72,23 @@ class GridMethod(Method[G]):
         labels = settings.labels_for(shape)
         if min(shape.rows, count_cells(shape, labels)) <= MAX_CELLS:
             return None
-        if (count := len(Grid(Examples.of(table), labels).occupied)) <= MAX_CELLS:
+        if (count := _count_occupied(table, labels)) <= MAX_CELLS:
             return None
         return (
             f"The grid is too large: with {labels} labels the rows fill {count:,} cells,"
             f" and the limit is {MAX_CELLS:,}. {WAY_OUT}"
         )
+
+
+# A form asks each of eight methods about the same table.
+_counted: WeakKeyDictionary[Table, dict[int, int]] = WeakKeyDictionary()
+
+
+def _count_occupied(table: Table, labels: int) -> int:
+    counts = _counted.setdefault(table, {})
+    if labels not in counts:
+        counts[labels] = int(Grid(Examples.of(table), labels).cell_of_row.max()) + 1
+    return counts[labels]
 
 
 def nearest_term(positions: Floats) -> Ints:

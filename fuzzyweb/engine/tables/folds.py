@@ -13,6 +13,7 @@ from fuzzyweb.engine.tables.moments import moments
 from fuzzyweb.engine.tables.table import Column, Table
 
 FEW_VALUES = 20
+LONG = 10_000
 
 
 class Validation(BaseModel):
@@ -117,7 +118,8 @@ class Folds:
             raise InputError(f"The test file lacks these columns: {', '.join(absent)}.")
         if not len(self._usable):
             raise InputError("No row has both a target and a place in the folds.")
-        for fold in range(self.validation.n_folds):
+        is_long = len(self._usable) > LONG  # then one repeat stands for all, which would take long
+        for fold in range(self.validation.per_repeat if is_long else self.validation.n_folds):
             train, test = self.rows(fold)
             if len(train) < 2 or not len(test):
                 column = self.validation.group or self.validation.time

@@ -151,7 +151,7 @@ class Table:
         """The table with these columns no longer used as inputs."""
         left_out = {self[name].name for name in names}
         columns = (replace(c, unused="left out") if c.name in left_out else c for c in self.columns)
-        return replace(self, columns=tuple(columns))
+        return replace(self, columns=tuple(columns)) if left_out else self
 
     def require_sound(self) -> None:
         """Refuse a table whose target or inputs could not be read."""
