@@ -1,6 +1,7 @@
 """`fuzzyweb predict`."""
 
 import csv
+import io
 import sys
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,8 @@ def command(model: Path, data: Path, reading: dict[str, Any]) -> None:
     rule_base = RuleBase.from_json(model.read_bytes())
     answers, covered, _ = rule_base.infer(rule_base.read(read_aloud(data, **reading)))
     flags = ("true" if flag else "false" for flag in covered.tolist())
-    writer = csv.writer(sys.stdout, lineterminator="\n")
+    sheet = io.StringIO()  # written at once, since standard output may be unbuffered
+    writer = csv.writer(sheet, lineterminator="\n")
     writer.writerow(["prediction", "covered"])
     writer.writerows(zip(rule_base.labelled(answers).tolist(), flags, strict=True))
+    sys.stdout.write(sheet.getvalue())

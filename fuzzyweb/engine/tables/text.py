@@ -1,5 +1,6 @@
 """A text file's bytes as UTF-8."""
 
+import logging
 import re
 from codecs import BOM_UTF8, iterdecode
 
@@ -12,6 +13,8 @@ DOS_END = b"\x1a"
 OTHER_TEXT = re.compile(
     rb"\s*(?:%PDF|<\?xml|<!doctype|<html|<svg|\{\\rtf|\{\s*\"|\[\s*[{\[])", re.I
 )
+
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # what it warns of is refused below
 
 
 def to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
