@@ -41,13 +41,21 @@ class AddForm(forms.ModelForm):
 
 @admin.register(Dataset)
 class DatasetAdmin(OwnedAdmin):
-    list_display = ["name", "owner", "current__task", "current__n_rows", "size", "created"]
+    list_display = ["name", "owner", "task", "rows", "size", "created"]
     list_display += ["last_used", "archived"]
     list_filter = ["archived", "current__task", "owner"]
     search_fields = ["name", "description", "owner__username", "current__filename"]
 
     def get_queryset(self, request: Any) -> QuerySet[Dataset]:
         return Dataset.listed()
+
+    @admin.display(ordering="current__task")
+    def task(self, dataset: Dataset) -> str | None:
+        return dataset.current.task if dataset.current else None
+
+    @admin.display(ordering="current__n_rows")
+    def rows(self, dataset: Dataset) -> str | None:
+        return f"{dataset.current.n_rows:,}" if dataset.current else None
 
     def get_form(self, request: Any, obj: Any = None, change: bool = False, **options: Any) -> Any:
         return super().get_form(request, obj, change, **options) if obj else AddForm

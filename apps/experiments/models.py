@@ -45,10 +45,7 @@ class Experiment(Owned):
     # One for each showing of the launch form, so that a second click finds the first's experiment.
     launch_key = models.UUIDField(null=True, unique=True, editable=False)
 
-    shared_contents = (
-        "this experiment's name, notes, scores and charts, and its runs and rule bases, with the"
-        " names, categories and ranges of the columns"
-    )
+    shared_contents = "its name, notes, scores, charts, runs and rule bases"
 
     def __str__(self) -> str:
         return self.name

@@ -43,9 +43,7 @@ class StoredModel(Owned):
     changes = models.JSONField(default=list, blank=True)  # from the parent, as sentences
     document = models.TextField()
 
-    shared_contents = (
-        "the rules, the names of the columns, their categories, ranges and histograms, and scores"
-    )
+    shared_contents = "its rules, scores and histograms"
 
     class Meta:
         verbose_name = "rule base"
