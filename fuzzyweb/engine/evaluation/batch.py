@@ -9,8 +9,6 @@ from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from typing import NamedTuple
 
-from threadpoolctl import threadpool_limits
-
 from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.evaluation.definition import Cell, Definition
 from fuzzyweb.engine.evaluation.running import Figures, perform
@@ -51,7 +49,6 @@ def _start(definition: Definition, datasets: Sequence[Folds]) -> None:
     global _work
     _work = definition, datasets
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it even inside a kernel
-    threadpool_limits(1)
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
 

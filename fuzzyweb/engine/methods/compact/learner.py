@@ -44,7 +44,8 @@ def search(examples: Examples, settings: CompactSettings, rng: np.random.Generat
     room = min(SEARCH_ROWS, SEARCH_CELLS // len(examples.features))
     rows = sample(examples, room, rng)
     weights, folds = weigh(examples, rows, balanced), list(inner_folds(len(rows)))
-    n_stages, stage = 1 + len(folds) + (len(rows) < examples.n_rows), 0
+    is_sampled = len(rows) < examples.n_rows
+    n_stages, stage = 1 + len(folds) + is_sampled, 0
 
     axis = Axis.of(examples, rows)
     paths = [path := Path(axis.read(rows, weights), axis.scale, rng)]
@@ -74,14 +75,14 @@ def search(examples: Examples, settings: CompactSettings, rng: np.random.Generat
         losses += found + found[-1:] * (most + 1 - len(found))
         held_weight += weights[held].sum()
 
-    chosen, last = choose(path, losses), CHECKING
-    if len(rows) < examples.n_rows:
+    chosen = choose(path, losses)
+    if is_sampled:
         more = sample(examples, POLISH * room, rng)
         wider = Path(axis.read(more, weigh(examples, more, balanced)), axis.scale, rng).problem
         for size, tuned in enumerate(path.best):
             drafts[size] = tune(wider, tuned.draft, tuned.noise).draft
-            yield report((stage + size / (most + 1)) / n_stages, last := WIDENING)
-    yield report(1.0, last)
+            yield report((stage + size / (most + 1)) / n_stages, WIDENING)
+    yield report(1.0, WIDENING if is_sampled else CHECKING)
     scores = [_score(examples, loss / held_weight) for loss in losses]
     name = f"Held-out {_score_name(bool(examples.classes))}"
     lines = {"Held-out training rows": scores}
