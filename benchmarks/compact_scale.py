@@ -2,7 +2,7 @@
 
 import time
 
-from benchmarks.scaling import generated
+from benchmarks.scaling import error_on_new_rows, generated
 from benchmarks.tools import in_new_process, peak_megabytes, print_table, timed
 from fuzzyweb.engine import fit
 
@@ -13,7 +13,8 @@ def measure(task, rows, inputs):
     fit(generated(task, 60, 3, 3))
     table = generated(task, rows, inputs, 3)
     result, seconds = timed(lambda: fit(table), time.perf_counter)
-    return seconds, peak_megabytes(), len(result.rule_base.rules)
+    model = result.rule_base
+    return seconds, peak_megabytes(), len(model.rules), error_on_new_rows(model, task, inputs, 3)
 
 
 def main():
@@ -22,5 +23,5 @@ def main():
         for task in ("regression", "classification")
         for shape in SHAPES
     )
-    header = ["Task", "Rows", "Inputs", "Seconds", "Peak MB, with the table", "Rules"]
+    header = ["Task", "Rows", "Inputs", "Seconds", "Peak MB, with the table", "Rules", "Error"]
     print_table("A fit with default settings", header, rows)

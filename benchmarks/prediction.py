@@ -42,21 +42,33 @@ def microseconds(work, repeats):
     return 1e6 * fastest(work, repeats, time.perf_counter)
 
 
+def error(answers, table):
+    """The RMSE, of which the noise alone is 1, or the share of wrong classes."""
+    truth = table["y"]
+    if table.task == "regression":
+        return f"RMSE {np.sqrt(np.mean((answers - truth.values) ** 2)):.2f}"
+    return f"{np.mean(answers != np.array(truth.labels)[truth.values]):.0%} wrong"
+
+
 def rows_for(task):
     (x, train), (new_x, new) = sample(task, TRAINING_ROWS, 0), sample(task, MANY, 1)
     forest = FORESTS[task](random_state=0).fit(x, train["y"].values)
-    forest_seconds = timed(partial(forest.predict, new_x))[1]
+    answers, forest_seconds = timed(partial(forest.predict, new_x))
+    if task == "classification":
+        answers = np.array(new["y"].labels)[answers]
     one = microseconds(partial(forest.predict, new_x[:1]), 10)
-    yield "Random forest, 100 trees", "", "", round(one), round(1e3 * forest_seconds), "1"
+    figures = round(one), round(1e3 * forest_seconds), "1"
+    yield "Random forest, 100 trees", "", "", *figures, error(answers, new)
     for method, _, settings in (m for m in MODELS if m[1] == task and m[0] in METHODS):
         model = fit(train, method, **settings).rule_base
         one = microseconds(partial(model.predict, new.take(np.arange(1))), REPEATS)
         seconds = fastest(partial(model.predict, new))
         figures = round(one), round(1e3 * seconds), round(forest_seconds / seconds)
-        yield f"`{method}`", model.reasoning.kind.replace("_", " "), len(model.rules), *figures
+        kind = model.reasoning.kind.replace("_", " ")
+        yield f"`{method}`", kind, len(model.rules), *figures, error(model.predict(new), new)
 
 
 def main():
     header = ["Model", "Reasoning", "Rules", "One row, µs", "A million, ms", "Times the forest"]
     for task in FORESTS:
-        print_table(f"Prediction: {task}", header, rows_for(task))
+        print_table(f"Prediction: {task}", [*header, "Error"], rows_for(task))

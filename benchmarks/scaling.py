@@ -19,14 +19,15 @@ SHAPES = {
     "30 classes": (500, 4, 30),
 }
 PATIENCE = 20
+NEW_ROWS = 5000
 
 
 class TooSlow(Exception):
     pass
 
 
-def generated(task, rows, inputs, classes):
-    rng = np.random.default_rng(0)
+def generated(task, rows, inputs, classes, seed=0):
+    rng = np.random.default_rng(seed)
     x = rng.random((inputs, rows))
     y = np.sin(3 * x[0]) * x[1] + x[2] ** 2 + rng.normal(0, 0.05, rows)
     target = Column("y", "number", y)
@@ -36,8 +37,16 @@ def generated(task, rows, inputs, classes):
     return Table((*(Column(f"x{n}", "number", v) for n, v in enumerate(x)), target), "y")
 
 
+def error_on_new_rows(model, task, inputs, classes):
+    """The RMSE, of which the noise alone is 0.05, or the share of wrong classes."""
+    scores = model.score(generated(task, NEW_ROWS, inputs, classes, seed=1))
+    if task == "regression":
+        return f"RMSE {scores['rmse']:.3f}"
+    return f"{1 - scores['accuracy']:.0%} wrong"
+
+
 def measure(name, task, shape):
-    """Processor seconds and the process's peak memory. A long fit is cut short and projected."""
+    """Processor seconds, peak memory and the error. A long fit is cut short and projected."""
     if task == "regression" and shape[2] != 3:
         return ""
     fit(
@@ -52,13 +61,14 @@ def measure(name, task, shape):
             raise TooSlow(snapshot.done)
 
     try:
-        fit(table, name, on_progress=watch)
-        seconds = f"{time.process_time() - start:.2g}"
+        model = fit(table, name, on_progress=watch).rule_base
     except InputError:
         return "refused"
     except TooSlow as cut:
-        seconds = f"about {number(round((time.process_time() - start) / cut.args[0]))}"
-    return f"{seconds} s, {peak_megabytes()} MB"
+        projected = round((time.process_time() - start) / cut.args[0])
+        return f"about {number(projected)} s, {peak_megabytes()} MB"
+    cost = f"{time.process_time() - start:.2g} s, {peak_megabytes()} MB"
+    return f"{cost}, {error_on_new_rows(model, task, *shape[1:])}"
 
 
 def main():

@@ -83,9 +83,8 @@ def search(examples: Examples, settings: CompactSettings, rng: np.random.Generat
 
     loss = stepwise.loss
     if sample.n_rows < len(rows):
-        loss = type(loss)(
-            Sample(examples, draw_rows(examples, rows, SETTLING * room, rng), sample.axes)
-        )
+        more_rows = draw_rows(examples, rows, SETTLING * room, rng)
+        loss = type(loss)(Sample(examples, more_rows, loss.sample.axes))
     sizes = Sizes(loss, stepwise, settings.class_weights == "balanced")
     if not examples.classes and examples.n_rows >= FEWEST_ROWS:
         sizes.calibration = yield from _calibration(stepwise, progress, rng)

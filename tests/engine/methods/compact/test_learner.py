@@ -105,6 +105,16 @@ def test_a_sharp_threshold_is_stated_and_not_patched_with_other_inputs(decimals)
     assert model.predict(rows) == pytest.approx([10, 18], abs=0.1)
 
 
+@pytest.mark.parametrize("thresholds", [[437.3], [212.8, 730.6]])
+def test_thresholds_stay_sharp_where_the_search_sees_a_sample(thresholds, monkeypatch):
+    monkeypatch.setattr(learner, "SEARCH_ROWS", 3000)
+    rng = np.random.default_rng(0)
+    x = rng.uniform(0, 1000, (2, 6000))
+    y = sum(100 * (cells > at) for cells, at in zip(x, thresholds, strict=False))
+    table = numbered(x, y + rng.normal(size=6000))
+    assert fit(table).rule_base.score(table)["rmse"] < 3
+
+
 def test_the_largest_jump_is_that_of_a_plain_search():
     rng = np.random.default_rng(0)
     knots, cells = np.array([0, 2, 3.05, 7, 10]), np.sort(rng.uniform(-1, 11, 80).round(1))
