@@ -19,6 +19,7 @@ from fuzzyweb.engine.tables.cells.spellings import Spellings, mark_values
 from fuzzyweb.engine.tables.column_format import ColumnFormat
 from fuzzyweb.engine.tables.limits import require_within
 from fuzzyweb.engine.tables.options import Kind, Task
+from fuzzyweb.engine.tables.weights import WeightKind, Weights
 
 __all__ = ["MISSING", "UNSEEN", "Change", "Column", "Kind", "Origin", "Table", "Task"]
 
@@ -173,6 +174,10 @@ class Table:
     origin: Origin = field(default_factory=Origin)
     published: tuple[tuple[Ints, Ints], ...] = ()  # its own folds: training rows and test rows
     positive: str | None = None  # of two classes; if it is not settled, the rarer in these rows
+    weight: str | None = None  # the column that says how much each row counts
+    weight_kind: WeightKind = "counts"
+    exposure: str | None = None  # the column that the target is a rate of, such as years insured
+    stands_for: Floats | None = None  # in a sample: for each row, how many rows of the whole
 
     @property
     def n_rows(self) -> int:
@@ -189,7 +194,29 @@ class Table:
     @property
     def inputs(self) -> list[Column]:
         """The columns that a model may learn from."""
-        return [c for c in self.columns if not c.unused and c.name != self.target]
+        taken = (self.target, self.weight, self.exposure)
+        return [c for c in self.columns if not c.unused and c.name not in taken]
+
+    @property
+    def is_weighted(self) -> bool:
+        """Whether its rows may count differently."""
+        return self.weight is not None or self.stands_for is not None
+
+    @cached_property
+    def weights(self) -> Weights:
+        """How much each row counts, by the column of weights and as a row of a sample."""
+        ones = np.ones(self.n_rows)
+        given = ones if self.weight is None else self[self.weight].values
+        stands_for = ones if self.stands_for is None else self.stands_for
+        values = given * stands_for
+        if self.weight_kind == "counts":
+            return Weights(values, given)
+        return Weights(values * (stands_for.sum() / (values.sum() or 1)), ones)
+
+    @property
+    def exposures(self) -> Floats | None:
+        """Each row's exposure, if the table has that column."""
+        return None if self.exposure is None else self[self.exposure].values
 
     @property
     def input_names(self) -> list[str]:
@@ -254,7 +281,9 @@ class Table:
 
     def take(self, rows: Ints) -> Self:
         """The table with these rows only."""
-        return replace(self, columns=tuple(c.take(rows) for c in self.columns), published=())
+        columns = tuple(column.take(rows) for column in self.columns)
+        stands_for = None if self.stands_for is None else self.stands_for[rows]
+        return replace(self, columns=columns, published=(), stands_for=stands_for)
 
     def without(self, names: Sequence[str]) -> Self:
         """The table with these columns no longer used as inputs."""
