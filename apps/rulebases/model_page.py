@@ -137,7 +137,7 @@ class ModelPage:
             ("terms", "Inputs and terms", True),
             ("response", "Response", True),
             ("errors", "Worst errors", self.request.shows_rows and self.stored.dataset),
-            ("network", "Network", self.model.reasoning.is_network),
+            ("network", "Network", self.model.wording.layers),
             ("use", "Use", True),
             ("check", "Check", True),
         ]

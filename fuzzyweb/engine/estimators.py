@@ -118,7 +118,7 @@ class FuzzyEstimator(BaseEstimator):
         columns = model.read(self._table(X, "no_validation", fitting=False))
         # Blanks and values out of range are too usual in a cross-validation to warn of.
         for index in model.used_inputs:
-            if not model.inputs[index].is_continuous:
+            if model.inputs[index].is_unseen(columns[index]).any():
                 for found in model.inputs[index].assumptions(columns[index]):
                     if found.cause == "unseen":
                         warnings.warn(found.sentence, stacklevel=3)

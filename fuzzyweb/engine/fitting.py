@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Callable, Generator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import lru_cache
@@ -18,9 +18,8 @@ from fuzzyweb.engine.methods.compact.learner import COMPACT
 from fuzzyweb.engine.methods.examples import Examples
 from fuzzyweb.engine.methods.knowledge.given import NO_KNOWLEDGE, Knowledge
 from fuzzyweb.engine.methods.knowledge.own_terms import NamedCorners
-from fuzzyweb.engine.methods.method import Learned, Method, S, Search, Snapshot
-from fuzzyweb.engine.methods.refit.aligning import aligned
-from fuzzyweb.engine.methods.refit.learner import REFIT, Refit, refit_of
+from fuzzyweb.engine.methods.method import Learned, Method, S, Snapshot
+from fuzzyweb.engine.methods.refit.learner import REFIT, refit_of
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.tables.positive import require_positive, with_positive
 from fuzzyweb.engine.tables.table import Table
@@ -122,37 +121,25 @@ def learn(
         raise InputError(refusal)
     if seed < 0:
         raise InputError("The seed must be a whole number of 0 or more.")
-    require_able(method, knowledge)
-    if isinstance(method, Refit):
-        table, knowledge = aligned(method.start, table, knowledge)
+    method.require_able(knowledge, _every_method())
+    table, knowledge = method.aligned(table, knowledge)
     knowledge.check(table)
     start = time.perf_counter()
     examples = Examples.of(table, knowledge)
     if not examples.features:
         raise InputError("Every input is constant or empty in the training rows.")
-    if np.ptp(examples.y) or isinstance(method, Refit):
-        search = method.search(examples, settings, np.random.default_rng(seed))
-    else:
-        search = _constant(examples)
+    search = method.run(examples, settings, np.random.default_rng(seed))
     learned, trace = follow(search, start, on_progress)
     learned = learned._replace(rule_base=measured(learned.rule_base, examples.table))
     notes = (*examples.notes, *disagreements(learned.rule_base, examples))
     return Result(learned, trace, time.perf_counter() - start, notes)
 
 
-def require_able(method: Method[Any], knowledge: Knowledge) -> None:
-    """Refuse directions or own terms that a method would pass over."""
-    if knowledge.directions and not method.follows_directions:
-        if isinstance(method, Refit):
-            raise InputError("A refit follows directions only if the rules add up or multiply.")
-        raise InputError(f"{method.name} cannot follow directions. Use {COMPACT.name}.")
-    if knowledge.terms and isinstance(method, Refit):
-        raise InputError("A refit starts from the model’s own terms. Keep them with lock_terms.")
-    if knowledge.terms and not method.takes_own_terms:
-        from fuzzyweb.engine.methods.registry import METHODS
+def _every_method() -> Iterator[Method[Any]]:
+    """They are loaded only if a refusal has to name some."""
+    from fuzzyweb.engine.methods.registry import METHODS
 
-        able = ", ".join(name for name, each in METHODS.items() if each.takes_own_terms)
-        raise InputError(f"{method.name} cannot use your own terms. Choose from: {able}.")
+    yield from METHODS.values()
 
 
 def follow(
@@ -188,10 +175,3 @@ def one_thread() -> AbstractContextManager[object]:
 def _thread_pools(n_modules: int) -> ThreadpoolController:
     """The pools are looked for again after any import, since a library may bring its own."""
     return ThreadpoolController()
-
-
-def _constant(examples: Examples) -> Search:
-    """A fold can be left with one value of the target, which needs no rule."""
-    yield from ()
-    reasoning = "single_winner" if examples.classes else "weighted_average"
-    return Learned(examples.rule_base(examples.even_inputs(3), (), reasoning))

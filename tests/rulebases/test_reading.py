@@ -48,7 +48,7 @@ def every_page(client, stored):
     ]
     pages.append(opened(client, "case", stored, row=3, v0=9, v1=""))
     pages.append(opened(client, "response", stored, along=3))
-    if stored.rule_base.reasoning.is_network:
+    if stored.rule_base.wording.layers:
         pages.append(opened(client, "network", stored))
     return pages
 

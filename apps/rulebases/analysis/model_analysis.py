@@ -21,6 +21,7 @@ from fuzzyweb.engine.metrics import Metric, truth_of
 from fuzzyweb.engine.model.explaining.sentences import decision_words
 from fuzzyweb.engine.model.inference.calibration import USUAL_LEVEL
 from fuzzyweb.engine.model.inference.norms import NORMS
+from fuzzyweb.engine.model.reasoning.average import Average
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.model.words import number, number_within
 from fuzzyweb.engine.tables.table import Table
@@ -148,8 +149,7 @@ class ModelAnalysis:
 
     @cached_property
     def grid(self) -> Grid | None:
-        """Rules that add up are no grid, even where a few of them happen to lie on one."""
-        return None if self.model.reasoning.has_start else grid_of(self.model)
+        return grid_of(self.model)
 
     @cached_property
     def antecedents(self) -> list[list[int]]:
@@ -172,8 +172,8 @@ class ModelAnalysis:
     @cached_property
     def is_weighted(self) -> bool:
         """Whether the rules have weights to show beside their answers."""
-        competes = not self.model.reasoning.has_start
-        return competes and any(rule.weight != 1 for rule in self.model.rules)
+        has_weights = any(rule.weight != 1 for rule in self.model.rules)
+        return has_weights and bool(self.model.wording.weight_title)
 
     @cached_property
     def is_plain(self) -> bool:
@@ -183,7 +183,7 @@ class ModelAnalysis:
     @cached_property
     def roles(self) -> dict[int, Role]:
         """Only the paper's kind of model has them: averaged rules on a grid, ending in terms."""
-        suits = self.model.reasoning.adds_up and self.model.output
+        suits = isinstance(self.model.reasoning, Average) and self.model.output
         return roles(self.model, self.grid) if suits and self.grid else {}
 
     @cached_property
@@ -197,24 +197,16 @@ class ModelAnalysis:
     @cached_property
     def sizes(self) -> Floats:
         """For each rule, how far it pushes the answer from the start, or else its weight."""
-        model, reasoning = self.model, self.model.reasoning
-        if reasoning.has_start:
-            return np.abs([reasoning.push(model, rule) for rule in model.rules])
-        return np.array([rule.weight for rule in model.rules])
-
-    # The model's own words, for templates, which cannot pass it as an argument
+        return np.array([self.model.reasoning.size(self.model, rule) for rule in self.model.rules])
 
     @cached_property
     def words(self) -> dict[str, str]:
-        model, reasoning = self.model, self.model.reasoning
+        """Those that `model.wording` does not have."""
+        model = self.model
         norms = [model.conjunction, *([] if self.is_plain else [model.disjunction])]
         return {
             "score": score_title(self.metric),
-            "reasoning": reasoning.describe(model),
             "norms": " ".join(NORMS[norm].words for norm in norms),
-            "conclusion": reasoning.conclusion_title(model),
-            "start": reasoning.start_words(model),
-            "limits": reasoning.limit_words(),
             "otherwise": model.answer_words(model.default_answer),
             "decision": decision_words(model),
         }

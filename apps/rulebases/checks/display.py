@@ -79,7 +79,7 @@ class CheckDisplay:
         result, model = self.result, self.model
         cards = []
         if result.chances:
-            title = f"Its {model.reasoning.chance_title} of “{model.positive_class}”"
+            title = f"Its {model.wording.chance_title} of “{model.positive_class}”"
             cards.append(Card(title, result.chances, result.chances.has_shifted))
         if result.answers:
             cards.append(Card("Its answers", result.answers, result.answers.has_shifted))

@@ -9,6 +9,7 @@ from apps.rulebases.display.colors import term_color
 from apps.ui.charts import Figure, Style, Trace, axis, bars, faded, figure, line, texts
 from fuzzyweb.engine.arrays import Floats
 from fuzzyweb.engine.model.explaining.explanation import Explanation
+from fuzzyweb.engine.model.reasoning.mamdani import Mamdani
 from fuzzyweb.engine.model.variables.scale import Scale
 
 CURVE_STEPS = 200
@@ -37,7 +38,7 @@ def terms_figure(scale: Scale, cells: Floats | None = None, before: Scale | None
 def centroid_figure(explanation: Explanation) -> Figure:
     """The output terms as the rules raise them, and where the whole shape balances."""
     model, point, output = explanation.model, explanation.centroid, explanation.model.output
-    assert output is not None
+    assert output and isinstance(model.reasoning, Mamdani)
     window = output.low, output.high
     x = np.union1d(_bends(output, window), np.linspace(*window, CURVE_STEPS))
     degrees = output.term_degrees(x)[list(model.aggregator.tally.positions)]

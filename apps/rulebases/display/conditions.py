@@ -54,7 +54,7 @@ class ConditionWriter:
 
     def trends(self, rule: Rule) -> list[Leaf]:
         """The conditions of a rule that read as "the higher this"."""
-        conditions = rule.antecedent.conditions if self.model.reasoning.reads_as_trend(rule) else ()
+        conditions = rule.antecedent.conditions if self.model.wording.reads_as_trend(rule) else ()
         return [each for each in conditions if each.phrase(self.model.inputs[each.input]).trend]
 
     def write(self, rule: Rule) -> str:

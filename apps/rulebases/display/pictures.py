@@ -89,7 +89,7 @@ def _marker(variable: Input, rows: Histogram, cell: float) -> str:
     low, high = rows.window
     if not variable.is_known(cell):
         across = BLANKS_AT + BLANKS_WIDTH / 2
-    elif variable.is_continuous:
+    elif variable.scale:
         across = WIDTH * float(np.clip((cell - low) / (high - low), 0, 1))
     else:
         across = WIDTH * (rows.bars[int(cell)] + 0.5) / rows.n_bars

@@ -14,8 +14,8 @@ from apps.rulebases.display.colors import answer_color, push_color, term_color
 from apps.rulebases.display.conditions import ConditionWriter, chip
 from fuzzyweb.engine.analysis.rule_statistics import RuleStatistics
 from fuzzyweb.engine.model.cases import Case
-from fuzzyweb.engine.model.reasoning.records import Conclusion
 from fuzzyweb.engine.model.rules import Rule
+from fuzzyweb.engine.model.wording.records import Conclusion
 from fuzzyweb.engine.model.words import counted, number, number_within, percent
 
 FEWEST_ROWS = 3  # behind an outcome that the holder of a link may see
@@ -88,7 +88,7 @@ class RuleDisplay:
 
     @cached_property
     def conclusion(self) -> Conclusion:
-        return self.analysis.model.reasoning.conclusion_parts(self.analysis.model, self.rule)
+        return self.analysis.model.wording.conclusion_parts(self.rule)
 
     @cached_property
     def is_trend(self) -> bool:
@@ -97,7 +97,7 @@ class RuleDisplay:
     @cached_property
     def color(self) -> str:
         model, answers = self.analysis.model, self.analysis.lone_answers
-        if model.reasoning.has_start:
+        if self.conclusion.push is not None:
             return push_color(self.conclusion.push)
         if model.output and not model.classes:
             return term_color(model.output, [self.rule.consequent.choice or 0])
@@ -115,10 +115,9 @@ class RuleDisplay:
 
     @property
     def size(self) -> float:
-        """From 0 to 1: its push against the largest, or its weight."""
+        """From 0 to 1: its push, or its weight, against the largest."""
         sizes = self.analysis.sizes
-        largest = sizes.max() if self.analysis.model.reasoning.has_start else 1
-        return float(sizes[self.index] / (largest or 1))
+        return float(sizes[self.index] / (sizes.max() or 1))
 
     @property
     def role(self) -> str:
@@ -131,7 +130,7 @@ class RuleDisplay:
             words = f"≈ {number(float(consequent.value(model, case.values)))}"
         details = self.conclusion.label
         if self.analysis.is_weighted:  # In brackets beside a class, which may be a number too.
-            details = ("({:.2f})" if self.analysis.model.classes else "{:.2f}").format(self.size)
+            details = ("({:.2f})" if model.classes else "{:.2f}").format(self.rule.weight)
         role = format_html(' <i class="role {0}" role="img" aria-label="{0}"></i>', self.role)
         details = format_html("{}{} {}", details, role if self.role else "", marks)
         return entry(words, details, self.color, self.size, self.rule.enabled)

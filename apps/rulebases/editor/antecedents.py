@@ -62,10 +62,10 @@ class AntecedentBuilder:
         condition: Antecedent
         if "missing" in row.verb:
             condition = IsMissing(index)
-        elif variable.is_continuous:
+        elif variable.scale:
             condition = Condition(index, self._run(row, index))
         else:
-            every = range(len(variable.term_names))
+            every = range(len(variable.labels))
             ticked = set(row.categories)
             terms = tuple(at for at in every if (str(at) in ticked) != is_negated)
             if not (ticked and terms):

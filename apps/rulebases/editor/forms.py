@@ -16,8 +16,8 @@ from apps.rulebases.models import NAME_LENGTH
 from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.methods.by_hand import input_for
 from fuzzyweb.engine.model import editing
-from fuzzyweb.engine.model.reasoning.records import Entry
 from fuzzyweb.engine.model.rule_base import RuleBase
+from fuzzyweb.engine.model.wording.records import Entry
 
 LARGEST = 1e100  # so that no sum of them overflows
 
@@ -107,7 +107,7 @@ class DefaultForm(EditForm):
 
     def __init__(self, analysis: ModelAnalysis, data: QueryDict | None) -> None:
         super().__init__(analysis, data)
-        self.add_entries(self.model.reasoning.default_entries(self.model))
+        self.add_entries(self.model.wording.default_entries())
 
     @property
     def subject(self) -> object:

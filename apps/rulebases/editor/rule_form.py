@@ -35,7 +35,7 @@ class RuleForm(EditForm):
         model, self.index = self.model, index
         self.rule = None if index is None else model.rules[index]
         self.is_too_long = bool(self.rule and len(self.rule.antecedent.conditions) > MOST_ROWS)
-        self.entries = model.reasoning.entries(model, self.rule)
+        self.entries = model.wording.entries(self.rule)
         unset = [each for each in self.entries if each.is_optional and each.value is None]
         self.add_entries(each for each in self.entries if each not in unset[MOST_SLOPES:])
         if self.rule:
@@ -58,15 +58,12 @@ class RuleForm(EditForm):
     @property
     def subject(self) -> object:
         """The rule, and all that gives a meaning to the positions in its fields."""
-        choices = self.model.reasoning.choices(self.model)
-        return self.rule, choices, [variable.term_names for variable in self.model.inputs]
+        return self.rule, self.model.choices, [each.term_names for each in self.model.inputs]
 
     def _asked(self, query: QueryDict) -> Group:
         """`t3=1` asks for the second term of the fourth input."""
         rows: list[Row | Group] = [
-            Row(str(index), run=term)
-            if variable.is_continuous
-            else Row(str(index), categories=[term])
+            Row(str(index), categories=[term]) if variable.labels else Row(str(index), run=term)
             for index, variable in enumerate(self.model.inputs)
             if (term := query.get(f"t{index}"))
         ]
@@ -95,15 +92,15 @@ class RuleForm(EditForm):
 
     def _conclusion(self, changed: dict[str, Any]) -> tuple[Any, float]:
         entered = {entry.name: entry.value for entry in self.entries} | changed
-        return self.model.reasoning.concluded(self.model, entered)
+        return self.model.wording.concluded(entered)
 
     def _without_stray_ramps(self, model: RuleBase) -> RuleBase:
         """A ramp with no name goes with the last rule that used it."""
         assert self.rule is not None
         for condition in self.rule.antecedent.conditions:
             index = condition.input
-            if condition.terms and model.inputs[index].is_continuous:
-                term = editing.scale_of(self.model, index).terms[condition.terms[0]]
+            if condition.terms and (scale := self.model.inputs[index].scale):
+                term = scale.terms[condition.terms[0]]
                 terms = editing.scale_of(model, index).terms
                 is_stray = condition_tree.is_bare_ramp(term) and term in terms
                 if is_stray and not editing.rules_using(model, index, terms.index(term)):
@@ -123,13 +120,13 @@ class RuleForm(EditForm):
             return {"path": path, "group": node, "parts": parts, "may_nest": may_nest}
         shown = {"path": path, "row": node, "problem": self.builder.problems.get(node.input)}
         if (variable := self.builder.variable(node)) and "missing" not in node.verb:
-            if variable.is_continuous:
+            if variable.scale:
                 runs = dict(_runs(variable, node.run)) | RAMPS
                 chosen = node.run if node.run in runs else next(iter(runs))
                 shown |= {"runs": runs, "run": chosen, "is_ramp": chosen in RAMPS}
                 shown["range"] = " to ".join(map(variable.cell_words, variable.span))
             else:
-                ticked, names = set(node.categories), enumerate(variable.term_names)
+                ticked, names = set(node.categories), enumerate(variable.labels)
                 shown["categories"] = [(at, name, str(at) in ticked) for at, name in names]
         return shown | {"variable": variable}
 

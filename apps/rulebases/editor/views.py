@@ -64,8 +64,7 @@ def terms(model_page: ModelPage, index: int | None = None) -> HttpResponse:
 @member
 @edits
 def default(model_page: ModelPage) -> HttpResponse:
-    has_start = model_page.model.reasoning.has_start
-    return _edit(model_page, "Edit the start" if has_start else "Edit the default", DefaultForm)
+    return _edit(model_page, f"Edit the {model_page.model.wording.default_title}", DefaultForm)
 
 
 @member

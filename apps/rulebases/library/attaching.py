@@ -86,7 +86,7 @@ class ColumnsForm(forms.Form):
                 label=variable.name,
                 choices=choices,
                 initial=likely.get(variable.name),
-                help_text=f"In the model: {low} to {high}" if variable.is_continuous else "",
+                help_text=f"In the model: {low} to {high}" if variable.scale else "",
             )
 
     @property

@@ -122,18 +122,14 @@ def _reasons(found: Explanation) -> dict[str, Any]:
     model = found.model
     rules = [
         {
-            "rule": index + 1,
-            "sentence": model.sentence(model.rules[index]),
-            "degree": degree,
-            "contribution": contribution,
+            "rule": firing.rule + 1,
+            "sentence": model.sentence(model.rules[firing.rule]),
+            "degree": firing.degree,
+            "contribution": firing.contribution,
         }
-        for index, degree, _, contribution in found.firings
+        for firing in found.firings
     ]
-    start = (
-        dict(zip(model.classes, model.reasoning.starts, strict=False))
-        if model.classes
-        else found.start
-    )
+    start = model.wording.exact_starts if model.classes else found.start
     return {"start": start, "rules": rules, "notes": found.notes}
 
 

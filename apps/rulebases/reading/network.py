@@ -9,13 +9,6 @@ from apps.rulebases.display.rules import displays
 
 MOST_RULES, MOST_CONDITIONS = 40, 200
 WIDTH, NODE_WIDTH, ROW_HEIGHT, TOP = 1102, 150, 40, 56
-LAYERS = (
-    ("Inputs", "the values"),
-    ("Terms", "how true each word is"),
-    ("Rules", "how well each matches"),
-    ("Output terms", "how far each is raised"),
-    ("Answer", "the balance point"),
-)
 
 
 class Node(NamedTuple):
@@ -37,7 +30,7 @@ def drawing(analysis: ModelAnalysis) -> dict[str, Any]:
     ]
     layers = _layers(analysis, sorted(shown, key=analysis.lone_answers.__getitem__))
     height = max(map(len, layers)) * ROW_HEIGHT
-    step = (WIDTH - NODE_WIDTH) // (len(LAYERS) - 1)
+    step = (WIDTH - NODE_WIDTH) // (len(layers) - 1)
     nodes, previous = [], dict[Hashable, int]()
     for depth, layer in enumerate(layers):
         x, gap = depth * step, min(2 * ROW_HEIGHT, height // (len(layer) or 1))
@@ -49,7 +42,8 @@ def drawing(analysis: ModelAnalysis) -> dict[str, Any]:
             links = "".join(f"M{start} {h}C{middle} {h} {middle} {y} {x} {y}" for h in heights)
             nodes.append({"x": x, "y": y, "node": node, "links": links})
         previous = places
-    headings = [(depth * step + NODE_WIDTH // 2, *words) for depth, words in enumerate(LAYERS)]
+    titles = analysis.model.wording.layers
+    headings = [(depth * step + NODE_WIDTH // 2, *words) for depth, words in enumerate(titles)]
     return {
         "width": WIDTH,
         "height": TOP + height,

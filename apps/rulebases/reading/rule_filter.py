@@ -19,7 +19,7 @@ class Order(NamedTuple):
 class RuleFilter(forms.Form):
     input = forms.TypedChoiceField(coerce=int, empty_value=None, required=False)
     answer = forms.TypedChoiceField(coerce=int, empty_value=None, required=False)
-    weight = forms.FloatField(label="Least weight", required=False, min_value=0)
+    weight = forms.FloatField(required=False, min_value=0)
     support = forms.IntegerField(label="Fewest rows", required=False, min_value=0)
     sort = forms.ChoiceField(label="Sort by", required=False)
 
@@ -30,27 +30,26 @@ class RuleFilter(forms.Form):
         super().__init__({"sort": self.usual_order} | query.dict())
         fields: dict[str, Any] = self.fields
         inputs = [(index, model.inputs[index].name) for index in model.used_inputs]
-        answers = model.classes or model.reasoning.choices(model)
+        answers = model.classes or model.choices
         fields["input"].choices = [("", "Any"), *inputs]
         fields["answer"].choices = [("", "Any"), *enumerate(answers)]
         fields["answer"].label = "Class" if model.classes else "Answer"
         fields["sort"].choices = [(name, order.title) for name, order in self._orders().items()]
-        if model.reasoning.has_start:
-            fields["weight"].label = "Least effect"
-        elif not analysis.is_weighted:
+        fields["weight"].label = f"Least {model.wording.size_title}"
+        if len(set(analysis.sizes)) < 2:
             del fields["weight"]
-        if not answers or (model.reasoning.has_start and model.positive_class):
+        if not answers or model.wording.common_claim:
             del fields["answer"]
         if not analysis.statistics:
             del fields["support"]
 
     def _orders(self) -> dict[str, Order]:
         analysis, model, found = self.analysis, self.analysis.model, self.analysis.statistics
-        largest = "Largest effect" if model.reasoning.has_start else "Largest weight"
+        largest = f"Largest {model.wording.size_title}"
         orders = {
             "number": Order("Rule number", int),
             "input": Order("Input", self._named),
-            "answer": Order("Answer", self._answer),
+            "answer": Order("Answer", lambda at: model.reasoning.claim(model, model.rules[at])),
             "weight": Order(largest, lambda index: -analysis.sizes[index]),
         }
         if found:
@@ -63,13 +62,6 @@ class RuleFilter(forms.Form):
         """A rule's conditions, with those on the chosen input first."""
         keys = [each.key for each in self.analysis.model.rules[index].antecedent.conditions]
         return sorted(keys, key=lambda key: (key[0] != self.cleaned_data.get("input"), key))
-
-    def _answer(self, index: int) -> tuple[float, float]:
-        model, rule = self.analysis.model, self.analysis.model.rules[index]
-        if not model.reasoning.has_start:
-            return self.analysis.lone_answers[index], 0
-        spoken = model.reasoning.spoken_class(model, rule) if model.classes else 0
-        return spoken, -model.reasoning.push(model, rule)
 
     def chosen(self) -> list[int]:
         """The positions of the rules that pass, in order. A filter that is not valid is ignored."""

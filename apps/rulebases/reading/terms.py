@@ -9,6 +9,7 @@ from apps.rulebases.display.charts import terms_figure
 from apps.rulebases.display.colors import term_color
 from apps.rulebases.display.conditions import chip
 from fuzzyweb.engine.arrays import Floats
+from fuzzyweb.engine.model.consequents import OutputTerm
 from fuzzyweb.engine.model.variables.input import Input
 from fuzzyweb.engine.model.variables.scale import Scale
 
@@ -40,7 +41,7 @@ def output_card(analysis: ModelAnalysis, rows: TrainingSample | None) -> dict[st
     assert output is not None
     card = _number_card(output, rows.truth if rows and not model.classes else None, "terms-output")
     for at, row in enumerate(card["terms"]):
-        answer = reasoning.lone_answer(model, reasoning.consequent(model, at))
+        answer = reasoning.lone_answer(model, OutputTerm(at))
         words = model.answer_words(answer) if model.classes else output.cell_words(answer)
         card["terms"][at] = row._replace(stands_for=words)
     return card | {"index": None, "name": model.target, "is_used": True}

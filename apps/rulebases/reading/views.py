@@ -62,9 +62,7 @@ def _outcome_title(model: RuleBase) -> str:
     """What is measured among a rule's rows and among the rest."""
     if not model.classes:
         return f"Mean {model.target}"
-    if model.reasoning.has_start and model.positive_class:
-        return f"{model.target} is {model.positive_class}"
-    return "Of its class"
+    return model.wording.common_claim or "Of its class"
 
 
 @shareable
@@ -85,7 +83,7 @@ def terms(request: Request, pk: int) -> HttpResponse:
 @shareable
 def network(request: Request, pk: int) -> HttpResponse:
     model_page = ModelPage.of(request, pk)
-    if not model_page.model.reasoning.is_network:
+    if not model_page.model.wording.layers:
         raise Http404
     return model_page.render(
         "reading/network",

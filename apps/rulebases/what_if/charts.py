@@ -36,11 +36,11 @@ def response_figure(model: RuleBase, case: Case, index: int) -> Figure:
     """The answer along one input, with the others as in the case."""
     variable = model.inputs[index]
     x = _steps(variable, CURVE_STEPS)
-    if variable.is_continuous:
+    if not variable.labels:
         x = np.union1d(x, variable.landmarks)
     found = vary(model, case, {index: x})
-    known = found.covered | model.reasoning.has_start  # Such rules fade smoothly into the start.
-    draw = line if variable.is_continuous else points
+    known = model.reasoning.answered(found.covered)
+    draw = points if variable.labels else line
     curves = _curves(model, found)
     traces = [draw(x, np.where(known, y, np.nan), name, style) for name, style, y in curves]
     if not known.all():
@@ -53,7 +53,7 @@ def response_figure(model: RuleBase, case: Case, index: int) -> Figure:
         traces.append(points([case.values[index]], [y], "This case", INK, marker=RING))
     y_axis = axis(model.target)
     if model.classes:
-        title = model.reasoning.chance_title.capitalize()
+        title = model.wording.chance_title.capitalize()
         y_axis = axis(title, range=[-0.03, 1.03], tickformat=".0%")
     return figure(traces, xaxis=_axis_of(variable), yaxis=y_axis, uirevision=str(index))
 
@@ -75,7 +75,8 @@ def surface_figure(
     """The answer over two inputs as colour, with rows of data coloured by their true value."""
     y, x = (_steps(model.inputs[index], SURFACE_STEPS) for index in (up, across))
     found = vary(model, case, {up: y, across: x})
-    answers, known = found.answers, found.covered | model.reasoning.has_start
+    answers = found.answers
+    known = model.reasoning.answered(found.covered)
     low, high = np.percentile(np.append(answers, rows.truth if rows else []), [1, 99])
     low, high = min(low, answers.min()), max(high, answers.max())
     title = {"text": text(model.target), "side": "right"}
@@ -92,7 +93,7 @@ def surface_figure(
         "colorscale": SCALE,
         "colorbar": {"title": title, "thickness": 12, "outlinewidth": 0, "tickformat": ",.4~r"},
     }
-    if high > low and all(model.inputs[index].is_continuous for index in (up, across)):
+    if high > low and not (model.inputs[up].labels or model.inputs[across].labels):
         lines = {"color": faded("var(--text)", 0.25), "width": 0.5}
         surface |= {"type": "contour", "ncontours": 20, "line": lines}
     traces = [surface]
@@ -111,14 +112,14 @@ def surface_figure(
 
 
 def _steps(variable: Input, count: int) -> Floats:
-    if variable.is_continuous:
+    if not variable.labels:
         return np.linspace(*variable.span, count)
     return variable.centres[:MOST_CATEGORIES]
 
 
 def _axis_of(variable: Input, **options: Any) -> dict[str, Any]:
-    if variable.is_continuous:
+    if not variable.labels:
         return axis(variable.name, range=variable.span, **options)
-    names = texts(variable.term_names[:MOST_CATEGORIES])
+    names = texts(variable.labels[:MOST_CATEGORIES])
     ticks = {"tickvals": range(len(names)), "ticktext": names, "range": [-0.5, len(names) - 0.5]}
     return axis(variable.name, **ticks, **options)

@@ -31,7 +31,7 @@ class Control:
     def options(self) -> list[Option]:
         """What there is to choose from. There is nothing for a number that is typed."""
         variable, names = self.variable, self.variable.term_names
-        if not variable.is_continuous:
+        if variable.labels:
             blank = Option("", self.unseen or "(missing)", not variable.is_known(self.value))
             known = [Option(str(at), name, at == self.value) for at, name in enumerate(names)]
             return [blank, *known] if math.isnan(variable.blank) or self.unseen else known

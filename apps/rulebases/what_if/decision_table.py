@@ -20,6 +20,7 @@ from fuzzyweb.engine.analysis.decision_table import Level, Place
 from fuzzyweb.engine.analysis.what_if import vary
 from fuzzyweb.engine.model.cases import Case
 from fuzzyweb.engine.model.inference.prediction import Prediction
+from fuzzyweb.engine.model.reasoning.base import Competing
 from fuzzyweb.engine.model.variables.input import Input
 from fuzzyweb.engine.model.words import percent
 
@@ -74,8 +75,8 @@ class DecisionTable:
             return "answers"
         if (asked := self.query.get("show")) in VIEWS:
             return str(asked)
-        suits_rules = self.analysis.is_plain and not self.analysis.model.reasoning.has_start
-        return "rules" if suits_rules else "answers"
+        compete = isinstance(self.analysis.model.reasoning, Competing)
+        return "rules" if compete and self.analysis.is_plain else "answers"
 
     @cached_property
     def inputs(self) -> list[int]:
@@ -152,8 +153,9 @@ class DecisionTable:
     def _fill_with_answers(self, cells: list[TableCell]) -> None:
         model, found = self.analysis.model, self.centres
         low, high = found.answers.min(), found.answers.max()
+        answered = model.reasoning.answered(found.covered)
         for at, (cell, answer) in enumerate(zip(cells, found.answers, strict=True)):
-            is_known = found.covered[at] or model.reasoning.has_start
+            is_known = answered[at]
             shade, details = 1.0, ""
             if found.chances is not None:
                 shade = found.chances[at, answer]

@@ -59,11 +59,11 @@ class Question:
 
     def _change(self, index: int, text: str) -> None:
         variable = self.model_page.model.inputs[index]
-        if variable.is_continuous:
-            value = numerals.parse(text, numerals.evident_decimal([text]) or ".")[0]
-        else:
-            position = position_in(text, len(variable.term_names))
+        if variable.labels:
+            position = position_in(text, len(variable.labels))
             value = variable.blank if position is None else position
+        else:
+            value = numerals.parse(text, numerals.evident_decimal([text]) or ".")[0]
         if text and math.isnan(value):
             problem = f"{variable.name} cannot be “{text[:40]}”, so it counts as missing."
             self.problems.append(problem)

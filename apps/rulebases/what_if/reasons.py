@@ -14,10 +14,9 @@ from apps.ui.charts import Figure
 from fuzzyweb.engine.model.explaining.explanation import Explanation
 from fuzzyweb.engine.model.explaining.sentences import shows_numbers_inline
 from fuzzyweb.engine.model.inference.calibration import USUAL_LEVEL
-from fuzzyweb.engine.model.reasoning.base import Firing
-from fuzzyweb.engine.model.reasoning.records import Total
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.model.rules import Condition
+from fuzzyweb.engine.model.wording.records import Firing, Total
 from fuzzyweb.engine.model.words import percent
 
 MOST_RULES, MOST_CONDITIONS = 20, 200
@@ -72,9 +71,9 @@ class Reasons:
             ends = (format(end, self._layout) for end in model.bounds(found.answer, USUAL_LEVEL))
             return f"{USUAL_LEVEL:.0%} interval: {' to '.join(ends)}"
         if model.positive_class:
-            chance, title = percent(found.chances[model.positive]), model.reasoning.chance_title
+            chance, title = percent(found.chances[model.positive]), model.wording.chance_title
             return f"The {title} of “{model.positive_class}” is {chance}"
-        if model.classes and model.reasoning.has_start:
+        if model.classes and model.wording.exact_starts:
             return f"with a chance of {percent(found.chances[int(found.answer)])}"
         return ""
 
@@ -88,7 +87,7 @@ class Reasons:
                 facts, amount = found.facts(firings[0].rule), self._amount(self._effect(firings[0]))
                 if len(facts) > MOST_FACTS:
                     facts[MOST_FACTS - 1 :] = [f"{len(facts) - MOST_FACTS + 1} more conditions"]
-                shown = amount if self.model.reasoning.has_start else ""
+                shown = amount if self.model.wording.start else ""
                 main.append(Reason(title, firings[0].rule + 1, shown, facts))
         return main
 
@@ -106,7 +105,7 @@ class Reasons:
             terms = [
                 (condition_chip(variable, Condition(index, (term,))), percent(round(degree, 2)))
                 for term, degree in reading.terms.items()
-                if degree >= FAINTEST and variable.is_continuous
+                if degree >= FAINTEST and variable.scale
             ]
             value = variable.value_words(self.explanation.case.values[index])
             rows.append(
@@ -141,7 +140,7 @@ class Reasons:
                 firing.strength / total,
                 abs(firing.contribution) / largest,
                 self._amount(self._effect(firing)),
-                model.reasoning.has_winner and firing in self.explanation.reasons[:1],
+                firing == self.explanation.working.winner,
             )
             for firing, display in zip(listed, shown, strict=True)
         ]
@@ -158,7 +157,7 @@ class Reasons:
     @property
     def shows_say(self) -> bool:
         """Whether the rules share out the answer among them."""
-        return self.model.reasoning.adds_up and not self.model.reasoning.has_start
+        return bool(self.end and not self.start)
 
     @property
     def n_columns(self) -> int:
@@ -167,12 +166,11 @@ class Reasons:
 
     @cached_property
     def start(self) -> dict[str, str] | None:
-        return self._written(self.model.reasoning.start_total(self.model))
+        return self._written(self.explanation.working.first)
 
     @cached_property
     def end(self) -> dict[str, str] | None:
-        evidence = self.explanation.evidence or (self.explanation.answer,)
-        return self._written(self.model.reasoning.end_total(self.model, evidence))
+        return self._written(self.explanation.working.last)
 
     @property
     def classes(self) -> list[dict[str, Any]]:
@@ -180,15 +178,15 @@ class Reasons:
         model, found = self.model, self.explanation
         if self.end or self.figure:
             return []
-        starts, rows = model.reasoning.starts, []
+        rows = []
         leading = sorted(range(len(found.chances)), key=lambda at: -found.chances[at])
         for at in leading[:MOST_CLASSES]:
             row = {"name": model.classes[at], "chance": found.chances[at]}
             row |= {"color": answer_color(model, at), "is_answer": at == found.answer}
             row["total"] = self._amount(found.evidence[at])
-            if starts:
-                row["start"] = self._amount(starts[at])
-                row["added"] = self._amount(found.evidence[at] - starts[at])
+            if (start := model.wording.exact_starts.get(model.classes[at])) is not None:
+                row["start"] = self._amount(start)
+                row["added"] = self._amount(found.evidence[at] - start)
             rows.append(row)
         return rows
 
@@ -200,11 +198,11 @@ class Reasons:
 
     def _effect(self, firing: Firing) -> float:
         rule = self.model.rules[firing.rule]
-        return self.model.reasoning.effect(self.model, rule, firing.contribution)
+        return self.model.wording.effect(rule, firing.contribution)
 
     def _amount(self, effect: float) -> str:
-        is_share = not (self.model.reasoning.adds_up or self.model.classes)
-        return self.model.reasoning.effect_words(effect, ".2f" if is_share else self._layout)
+        layout = self._layout if self.end or self.model.classes else ".2f"  # a strength
+        return format(effect, self.model.wording.effect_sign + layout)
 
     def _written(self, total: Total | None) -> dict[str, str] | None:
         return {"amount": format(total.amount, self._layout), "note": total.note} if total else None
@@ -215,7 +213,7 @@ class Reasons:
         found = self.explanation
         if self.model.classes:
             return "z,.2f"
-        parts = [firing.contribution for firing in found.firings if self.model.reasoning.adds_up]
+        parts = [firing.contribution for firing in found.firings if found.working.last]
         if output := self.model.output:
             parts.append((output.high - output.low) / 10)
         largest = max(map(abs, (found.answer, found.start, *parts)))

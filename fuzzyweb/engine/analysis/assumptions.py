@@ -31,7 +31,7 @@ def assumptions(model: InferenceSystem, table: Table, columns: Sequence[Floats])
         for assumption in variable.assumptions(cells):
             names = f" {_unseen(column, cells)}" if assumption.cause == "unseen" else ""
             sentences.append(assumption.sentence + names)
-        if variable.is_continuous:
+        if variable.scale:
             sentences += _doubts(variable, column, cells)
     return sentences
 

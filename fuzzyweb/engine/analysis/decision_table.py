@@ -9,6 +9,7 @@ import numpy as np
 
 from fuzzyweb.engine.arrays import Floats
 from fuzzyweb.engine.model.cases import Case
+from fuzzyweb.engine.model.reasoning.base import Competing
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.model.rules import IsMissing, Leaf
 from fuzzyweb.engine.model.variables.input import Input
@@ -34,7 +35,7 @@ def levels(model: RuleBase, index: int, is_grid: bool = False) -> list[Level]:
     A blank is a level too where a rule asks about one.
     """
     variable = model.inputs[index]
-    if not variable.is_continuous:
+    if variable.labels:
         found = [Level(cell, term) for term, cell in enumerate(variable.centres.tolist())]
     elif (is_grid and variable.term_names) or variable.is_partitioned:
         order = variable.centres.argsort(kind="stable")
@@ -59,8 +60,8 @@ def level_of(model: RuleBase, index: int, cell: float, is_grid: bool = False) ->
     Where rules compete, it stands for its truest term. Where they add up, every one counts.
     """
     variable = model.inputs[index]
-    has_terms = is_grid or (variable.is_partitioned and not model.reasoning.has_start)
-    if not (variable.is_continuous and has_terms and variable.is_known(cell)):
+    has_terms = is_grid or (variable.is_partitioned and isinstance(model.reasoning, Competing))
+    if not (variable.scale and has_terms and variable.is_known(cell)):
         return Level(cell)
     degrees = variable.term_degrees(np.array([cell]))[:, 0]
     return Level(cell, int(degrees.argmax()) if degrees.any() else None)

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+from fuzzyweb.engine.model.reasoning.base import Competing
 from fuzzyweb.engine.model.rule_base import RuleBase
 
 Role = Literal["significant", "cooperative", "complementary"]
@@ -30,6 +31,9 @@ class Grid(NamedTuple):
 
 
 def grid_of(model: RuleBase) -> Grid | None:
+    """Rules that add up are no grid, even where a few of them happen to lie on one."""
+    if not isinstance(model.reasoning, Competing):
+        return None
     inputs, places = None, []
     for rule in model.rules:
         named = rule.conditions_by_input

@@ -11,7 +11,6 @@ from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.tables.table import Table
 
 LEAST_CORRELATION = 0.7  # between two rules' degrees
-NEAR_ANSWER = 0.1  # of the span of a model's answers
 
 
 class _Summary(NamedTuple):
@@ -40,13 +39,8 @@ def has_like_rule(model: RuleBase, others: Sequence[RuleBase], table: Table) -> 
             continue
         theirs = _summary(other, table, model.positive_class)
         correlations = own.degrees @ theirs.degrees.T
-        if model.reasoning.has_start:
-            signs = np.sign(np.outer(own.numbers, theirs.numbers))
-            agree = correlations * signs >= LEAST_CORRELATION
-        else:
-            near = NEAR_ANSWER * np.ptp(np.append(own.numbers, theirs.numbers))
-            is_near = np.abs(own.numbers[:, None] - theirs.numbers) <= near
-            agree = is_near & (correlations >= LEAST_CORRELATION)
+        agreement = model.reasoning.agreement(own.numbers, theirs.numbers)
+        agree = correlations * agreement >= LEAST_CORRELATION
         agree &= own.labels[:, None] == theirs.labels
         for at, their_at in np.argwhere(agree).tolist():
             shares_an_input = not own.inputs[at].isdisjoint(theirs.inputs[their_at])
@@ -61,13 +55,9 @@ def _summary(model: RuleBase, table: Table, positive: str | None = None) -> _Sum
     degrees = model.degrees(model.read(table))
     degrees -= degrees.mean(axis=1, keepdims=True)
     lengths = np.linalg.norm(degrees, axis=1, keepdims=True)
-    reasoning, labels, numbers = model.reasoning, [], []
-    for rule in model.rules:
-        labels.append(model.classes[reasoning.spoken_class(model, rule)] if model.classes else "")
-        if reasoning.has_start:
-            numbers.append(reasoning.push(model, rule))
-        else:
-            numbers.append(0.0 if model.classes else reasoning.lone_answer(model, rule.consequent))
+    claims = [model.reasoning.claim(model, rule) for rule in model.rules]
+    labels = [model.classes[claim.label] if model.classes else "" for claim in claims]
+    numbers = [claim.number for claim in claims]
     inputs = [{model.inputs[index].name for index in rule.inputs} for rule in model.rules]
     scaled = degrees / np.where(lengths > 0, lengths, 1)
     return _Summary(scaled, np.array(labels), np.array(numbers), inputs)

@@ -7,8 +7,6 @@ import numpy as np
 
 from fuzzyweb.engine.arrays import Floats, Ints
 from fuzzyweb.engine.model.inference.system import InferenceSystem
-from fuzzyweb.engine.model.reasoning.base import Firing
-from fuzzyweb.engine.model.rules import Rule
 
 MAIN_REASONS = 3
 NO_RULE = -1
@@ -46,8 +44,9 @@ def main_reasons(
     else:  # only the side of the start on which a number lies can matter
         outcomes, sides = [-np.inf, np.inf], (answers >= model.default_answer).astype(np.intp)
     # Outcomes x rules, for a rule that adds to its bin and for one that takes from it.
+    stance = model.reasoning.stance
     speaks_if_up, speaks_if_down = (
-        np.array([[_speaks_for(model, rule, sign, each) for rule in rules] for each in outcomes])
+        np.array([[stance(model, rule, sign, each) > 0 for rule in rules] for each in outcomes])
         for sign in (1, -1)
     )
     step = max(1, DEGREES_AT_ONCE // len(rules))
@@ -55,7 +54,7 @@ def main_reasons(
         rows = slice(start, start + step)
         both = model.aggregator.contributions([cells[rows] for cells in columns])
         degrees, gains = (np.ascontiguousarray(each[order].T) for each in both)
-        sizes = np.abs(gains) if model.reasoning.has_start else degrees * weights
+        sizes = model.reasoning.influence(degrees * weights, gains)
         sizes *= np.where(gains < 0, speaks_if_down[sides[rows]], speaks_if_up[sides[rows]])
         each_row = np.arange(len(sizes))
         for rank in range(MAIN_REASONS):
@@ -65,7 +64,3 @@ def main_reasons(
             found.degrees[rank, rows] = degrees[each_row, best] * is_reason
             sizes[each_row, best] = 0
     return found
-
-
-def _speaks_for(model: InferenceSystem, rule: Rule, sign: int, answer: float) -> bool:
-    return model.reasoning.stance(model, rule, Firing(0, 1.0, rule.weight, sign), answer) > 0

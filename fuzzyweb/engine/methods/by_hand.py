@@ -12,6 +12,7 @@ from fuzzyweb.engine.methods.knowledge.given import Knowledge
 from fuzzyweb.engine.methods.knowledge.own_terms import NamedCorners
 from fuzzyweb.engine.model.partitions import triangles
 from fuzzyweb.engine.model.reasoning.additive import Sum, Vote
+from fuzzyweb.engine.model.reasoning.base import Competing
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.model.variables.output import Output
 from fuzzyweb.engine.model.variables.vocabulary import AnyInput
@@ -70,7 +71,7 @@ def input_for(
     examples = Examples.of(table.without(others), Knowledge.of(terms=terms))
     if not examples.features:
         raise InputError(f"“{name}” is constant or empty, so no rule could use it.")
-    return _as_input(examples, 0, fills_blanks=not model.reasoning.has_start)
+    return _as_input(examples, 0, fills_blanks=isinstance(model.reasoning, Competing))
 
 
 def _as_input(examples: Examples, index: int, fills_blanks: bool) -> AnyInput:

@@ -1,10 +1,10 @@
 """The training rows as methods see them: arrays with no missing cell and no constant input."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -42,6 +42,8 @@ class Number:
     whole: bool = False
     deciles: tuple[float, ...] = ()
     format: ColumnFormat = field(default_factory=ColumnFormat)
+
+    categories: ClassVar[tuple[str, ...]] = ()
 
     def unscaled(self, shares: Floats) -> Floats:
         """From shares of the range, as in `Examples.scaled`, to the user's units."""
@@ -87,6 +89,16 @@ class Examples:
     def n_rows(self) -> int:
         return len(self.y)
 
+    @cached_property
+    def numbers(self) -> dict[int, Number]:
+        """The features that are numbers, by position."""
+        return {at: each for at, each in enumerate(self.features) if isinstance(each, Number)}
+
+    @cached_property
+    def n_categories(self) -> list[int]:
+        """For each feature how many categories it has, which is 0 for a number."""
+        return [len(each.categories) for each in self.features]
+
     @property
     def otherwise(self) -> int | float:
         """The position of the commonest class, or the mean."""
@@ -122,16 +134,16 @@ class Examples:
 
     def own_terms(self, index: int) -> tuple[Trapezoid, ...]:
         """The terms that the user gave a feature, if any."""
-        feature = self.features[index]
-        return self.knowledge.terms.get(feature.name, ()) if isinstance(feature, Number) else ()
+        number = self.numbers.get(index)
+        return self.knowledge.terms.get(number.name, ()) if number else ()
 
     @cached_property
     def own_inputs(self) -> dict[int, NumberInput]:
         """The features that have own terms, by position, with a term for every row."""
         return {
             index: feature.with_terms(with_gaps_filled(terms, self.columns[index]))
-            for index, feature in enumerate(self.features)
-            if isinstance(feature, Number) and (terms := self.own_terms(index))
+            for index, feature in self.numbers.items()
+            if (terms := self.own_terms(index))
         }
 
     @cached_property
@@ -141,9 +153,9 @@ class Examples:
         The rounding makes it the same array whatever the units, and so makes the search the same.
         """
         scaled = np.empty((len(self.features), self.n_rows), np.float32)
-        for row, feature, column in zip(scaled, self.features, self.columns, strict=True):
-            is_number = isinstance(feature, Number)
-            row[:] = (column - feature.low) / (feature.high - feature.low) if is_number else column  # type: ignore[union-attr]
+        for at, cells in enumerate(self.columns):
+            number = self.numbers.get(at)
+            scaled[at] = (cells - number.low) / (number.high - number.low) if number else cells
         return scaled
 
     @cached_property
@@ -158,11 +170,18 @@ class Examples:
 
     def even_inputs(self, labels: int) -> tuple[AnyInput, ...]:
         """The inputs, each number with its own terms, or else evenly spaced triangles."""
-        even = (
-            f.with_partition(even_triangles(f.low, f.high, labels)) if isinstance(f, Number) else f
-            for f in self.features
+        even = {
+            at: number.with_partition(even_triangles(number.low, number.high, labels))
+            for at, number in self.numbers.items()
+        }
+        return self.inputs_with(even | self.own_inputs)
+
+    def inputs_with(self, numbers: Mapping[int, NumberInput]) -> tuple[AnyInput, ...]:
+        """The inputs: each of the `numbers` with its terms, and the categories as they are."""
+        return tuple(
+            numbers[at] if isinstance(feature, Number) else feature
+            for at, feature in enumerate(self.features)
         )
-        return tuple(self.own_inputs.get(index, each) for index, each in enumerate(even))
 
     def rule_base(
         self,

@@ -11,8 +11,9 @@ import numpy as np
 
 from fuzzyweb.engine.arrays import Floats, Ints
 from fuzzyweb.engine.errors import InputError
-from fuzzyweb.engine.methods.examples import Examples, Number
+from fuzzyweb.engine.methods.examples import Examples
 from fuzzyweb.engine.methods.method import Method, Settings, Shape
+from fuzzyweb.engine.model.partitions import even_triangles
 from fuzzyweb.engine.model.rules import Antecedent, Condition, all_of
 from fuzzyweb.engine.model.variables.numbers import NumberInput
 from fuzzyweb.engine.model.variables.vocabulary import AnyInput
@@ -38,8 +39,8 @@ G = TypeVar("G", bound=GridSettings)
 
 
 def shape_of(examples: Examples) -> Shape:
-    categories = tuple(len(f.categories) for f in examples.features if not isinstance(f, Number))
-    return Shape(examples.n_rows, len(examples.features) - len(categories), categories, 0)
+    categories = tuple(filter(None, examples.n_categories))
+    return Shape(examples.n_rows, len(examples.numbers), categories, 0)
 
 
 def count_cells(shape: Shape, labels: int) -> int:
@@ -126,7 +127,7 @@ class Grid:
 
     @cached_property
     def is_number(self) -> list[bool]:
-        return [isinstance(feature, Number) for feature in self.examples.features]
+        return [not count for count in self.examples.n_categories]
 
     @cached_property
     def sizes(self) -> list[int]:
@@ -136,14 +137,13 @@ class Grid:
     @cached_property
     def scaled_inputs(self) -> tuple[AnyInput, ...]:
         """The inputs with their terms, for cells as `Examples.scaled` has them."""
-        features = tuple(
-            replace(f, low=0.0, high=1.0) if isinstance(f, Number) else f
-            for f in self.examples.features
-        )
-        inputs = list(replace(self.examples, features=features).even_inputs(self.labels))
-        for index, own in self.examples.own_inputs.items():
-            inputs[index] = _scaled(own)
-        return tuple(inputs)
+        even = even_triangles(0.0, 1.0, self.labels)
+        numbers = {
+            at: replace(number, low=0.0, high=1.0).with_partition(even)
+            for at, number in self.examples.numbers.items()
+        }
+        own = {at: _scaled(each) for at, each in self.examples.own_inputs.items()}
+        return self.examples.inputs_with(numbers | own)
 
     def own_degrees(self, feature: int) -> Floats:
         """Terms x rows, for an input that has its own terms."""

@@ -1,6 +1,6 @@
 """What a learning method is: a name, typed settings, and a generator of progress."""
 
-from collections.abc import Callable, Generator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, Literal, NamedTuple, Self, TypeAlias, TypeVar, get_args, get_origin
 
@@ -10,6 +10,7 @@ from pydantic.fields import FieldInfo
 
 from fuzzyweb.engine.errors import InputError, plain_message
 from fuzzyweb.engine.methods.examples import Examples
+from fuzzyweb.engine.methods.knowledge.given import Knowledge
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.tables.table import Table, Task
 
@@ -167,6 +168,26 @@ class Method(Generic[S]):
         if not shape.classes and "regression" not in self.tasks:
             return f"{self.name} predicts classes, but the target “{target}” holds numbers."
         return self.too_large(shape, settings)
+
+    def require_able(self, knowledge: Knowledge, others: Iterable["Method"]) -> None:
+        """Refuse directions or own terms that it would pass over, and name `others` that can."""
+        if knowledge.directions and not self.follows_directions:
+            able = ", ".join(each.name for each in others if each.follows_directions)
+            raise InputError(f"{self.name} cannot follow directions. Use {able}.")
+        if knowledge.terms and not self.takes_own_terms:
+            able = ", ".join(each.name for each in others if each.takes_own_terms)
+            raise InputError(f"{self.name} cannot use your own terms. Choose from: {able}.")
+
+    def aligned(self, table: Table, knowledge: Knowledge) -> tuple[Table, Knowledge]:
+        """The table and what is known of it, in the names and units that the search needs."""
+        return table, knowledge
+
+    def run(self, examples: Examples, settings: S, rng: np.random.Generator) -> Search:
+        """The search. A fold can be left with one value of the target, which needs no rule."""
+        if np.ptp(examples.y):
+            return (yield from self.search(examples, settings, rng))
+        reasoning = "single_winner" if examples.classes else "weighted_average"
+        return Learned(examples.rule_base(examples.even_inputs(3), (), reasoning))
 
 
 def _refusal_of_settings(method: str, error: ValidationError) -> InputError:

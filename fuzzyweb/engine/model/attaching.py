@@ -10,7 +10,7 @@ from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.model.variables.input import Input
 from fuzzyweb.engine.tables.cells.labels import letters
 from fuzzyweb.engine.tables.column_format import ColumnFormat
-from fuzzyweb.engine.tables.table import UNSEEN, Column, Table
+from fuzzyweb.engine.tables.table import Column, Table
 
 
 def likely_columns(model: RuleBase, table: Table) -> dict[str, str]:
@@ -90,6 +90,6 @@ def _format(own: ColumnFormat, column: Column) -> ColumnFormat:
 def _reading(variable: Input, column: Column) -> Input:
     renamed = replace(variable, name=column.name, format=_format(variable.format, column))
     cells = renamed.read(column)
-    if not variable.is_continuous and (cells == UNSEEN).any() and not (cells >= 0).any():
+    if variable.is_unseen(cells).any() and not (cells >= 0).any():
         raise InputError(f"“{column.name}” holds none of the categories of “{variable.name}”.")
     return renamed

@@ -12,7 +12,7 @@ from fuzzyweb.engine.model.inference.system import InferenceSystem
 from fuzzyweb.engine.tables.cells.labels import fold
 from fuzzyweb.engine.tables.options import Options
 from fuzzyweb.engine.tables.reading import checked_options, read_table
-from fuzzyweb.engine.tables.table import UNSEEN, Table
+from fuzzyweb.engine.tables.table import Table
 
 
 class Case(NamedTuple):
@@ -28,7 +28,7 @@ class Case(NamedTuple):
         table, unseen = table.take(np.array([row])), {}
         values = tuple(float(cells[0]) for cells in read_columns(model, table))
         for index, variable in enumerate(model.inputs):
-            if values[index] == UNSEEN and not variable.is_continuous:
+            if variable.is_unseen(values[index]):
                 written = table.find(variable.name, variable.format).spellings
                 unseen[index] = written.texts[written.positions[0]]
         return cls(values, unseen)

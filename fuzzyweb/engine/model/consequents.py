@@ -152,3 +152,10 @@ AnyConsequent: TypeAlias = Annotated[
     Field(discriminator="kind"),
     BeforeValidator(_number_as_constant),
 ]
+
+
+def consequent_of(model: Vocabulary, value: float) -> AnyConsequent:
+    """Make a consequent from a position among the model's `choices`, or else from a number."""
+    if model.output:
+        return OutputTerm(int(value))
+    return ClassLabel(int(value)) if model.classes else Constant(value)

@@ -7,12 +7,12 @@ from itertools import accumulate
 from typing import TypeVar
 
 from fuzzyweb.engine.model.editing import set_positive
-from fuzzyweb.engine.model.reasoning.records import Entry
 from fuzzyweb.engine.model.renumbering import Positions, Renumbering
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.model.rules import Rule
 from fuzzyweb.engine.model.terms.shapes import PARAMETER_TITLES, Term
 from fuzzyweb.engine.model.variables.scale import Scale
+from fuzzyweb.engine.model.wording.records import Entry
 from fuzzyweb.engine.model.words import number
 
 T = TypeVar("T")
@@ -92,7 +92,7 @@ def _rule_lines(
 ) -> Iterator[str]:
     earlier: Sequence[Rule | None] = old.rules
     if not _stay(inputs, len(old.inputs)) or terms:
-        earlier = list(map(Renumbering(old, inputs, terms).rule, old.rules))
+        earlier = list(map(Renumbering(inputs, terms).rule, old.rules))
     pairs = _pair(
         earlier,
         new.rules,
@@ -124,11 +124,11 @@ def _rule_changes(model: RuleBase, old: Rule, new: Rule) -> Iterator[str]:
         yield f"was IF {old.antecedent.words(model.inputs, with_numbers=False)}"
     if (old.consequent, old.weight) == (new.consequent, new.weight):
         return
-    before, after = (model.reasoning.entries(model, rule) for rule in (old, new))
+    before, after = (model.wording.entries(rule) for rule in (old, new))
     if len(before) == len(after):
         yield from _entry_changes(before, after)
     else:
-        first, second = (model.reasoning.conclusion(model, rule) for rule in (old, new))
+        first, second = (model.wording.conclusion(rule) for rule in (old, new))
         yield f"{first} → {second}"
 
 
@@ -176,7 +176,7 @@ def _term_lines(name: str, old: Scale, new: Scale, pairs: Positions) -> Iterator
 
 
 def _decision_lines(old: RuleBase, new: RuleBase) -> Iterator[str]:
-    before, after = (model.reasoning.default_entries(model) for model in (old, new))
+    before, after = (model.wording.default_entries() for model in (old, new))
     for change in _entry_changes(before, after):
         yield change[0].upper() + change[1:]
     if old.class_weights and not new.class_weights:

@@ -8,14 +8,14 @@ from typing import Any
 from pydantic import ValidationError
 
 from fuzzyweb.engine.errors import InputError, plain_message
-from fuzzyweb.engine.model.consequents import AnyConsequent
-from fuzzyweb.engine.model.reasoning.records import Entered
+from fuzzyweb.engine.model.consequents import AnyConsequent, consequent_of
 from fuzzyweb.engine.model.renumbering import Renumbering
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.model.rules import Antecedent, Condition, Rule, all_of
 from fuzzyweb.engine.model.terms.shapes import AnyTerm
 from fuzzyweb.engine.model.variables.scale import Scale
 from fuzzyweb.engine.model.variables.vocabulary import AnyInput
+from fuzzyweb.engine.model.wording.records import Entered
 from fuzzyweb.engine.model.words import listed
 
 MOST_NAMED = 5  # rules, in a refusal
@@ -52,10 +52,11 @@ def change_rule(model: RuleBase, index: int, **changes: Any) -> RuleBase:
     """
     _require_rule(model, index)
     if isinstance(changes.get("consequent"), int | float):
-        changes["consequent"] = model.reasoning.consequent(model, changes["consequent"])
+        changes["consequent"] = consequent_of(model, changes["consequent"])
     old = model.rules[index]
     rule = replace(old, **changes)
-    if rule.antecedent != old.antecedent or _subject(model, rule) != _subject(model, old):
+    subject = model.wording.subject
+    if rule.antecedent != old.antecedent or subject(rule) != subject(old):
         _require_new(model, rule, itself=index)
     return with_other_answers(model, rules=(*model.rules[:index], rule, *model.rules[index + 1 :]))
 
@@ -81,7 +82,7 @@ def add_rule(
     if not terms.conditions:
         raise InputError("A rule needs at least one condition.")
     if isinstance(consequent, int | float):
-        consequent = model.reasoning.consequent(model, consequent)
+        consequent = consequent_of(model, consequent)
     rule = Rule(terms, consequent, weight)
     _require_new(model, rule)
     return with_other_answers(model, rules=(*model.rules, rule))
@@ -106,15 +107,11 @@ def _require_rule(model: RuleBase, index: int) -> None:
 
 
 def _require_new(model: RuleBase, rule: Rule, itself: int | None = None) -> None:
-    key, says = rule.antecedent.key, _subject(model, rule)
+    subject = model.wording.subject
+    key = rule.antecedent.key
     for index, other in enumerate(model.rules):
-        if index != itself and _subject(model, other) == says and other.antecedent.key == key:
+        if index != itself and other.antecedent.key == key and subject(other) == subject(rule):
             raise InputError(f"Rule {index + 1} already says this. Change that rule instead.")
-
-
-def _subject(model: RuleBase, rule: Rule) -> AnyConsequent | None:
-    """Amounts on one scale simply add up, so two such rules must differ in their conditions."""
-    return None if model.reasoning.has_start and len(model.classes) <= 2 else rule.consequent
 
 
 @refusing()
@@ -211,7 +208,7 @@ def _reordered(model: RuleBase, index: int | None, scale: Any, order: list[int])
     """The model with these terms of the scale, and with its rules following them."""
     scale = replace(scale, terms=tuple(scale.terms[at] for at in order))
     inputs = {at: at for at in range(len(model.inputs))}
-    renumbering = Renumbering(model, inputs, {index: {old: new for new, old in enumerate(order)}})
+    renumbering = Renumbering(inputs, {index: {old: new for new, old in enumerate(order)}})
     rules: Any = tuple(map(renumbering.rule, model.rules))
     return replace(model, rules=rules, **_with_scale(model, index, scale))
 
@@ -228,13 +225,11 @@ def set_default(model: RuleBase, entered: Entered) -> RuleBase:
 
     Args:
         model: The model to start from.
-        entered: New values by the names in `model.reasoning.default_entries(model)`, such as
+        entered: New values by the names in `model.wording.default_entries()`, such as
             `start` or `otherwise`.
     """
-    given = {entry.name: entry.value for entry in model.reasoning.default_entries(model)}
-    return with_other_answers(
-        model, reasoning=model.reasoning.with_default(model, {**given, **entered})
-    )
+    given = {entry.name: entry.value for entry in model.wording.default_entries()}
+    return with_other_answers(model, reasoning=model.wording.with_default({**given, **entered}))
 
 
 @refusing()

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 from fuzzyweb.engine.model.consequents import AnyConsequent, Linear, OutputTerm
 from fuzzyweb.engine.model.rules import Antecedent, Condition, IsMissing, Join, Leaf, Not, Rule
-from fuzzyweb.engine.model.variables.vocabulary import Vocabulary
 
 Positions = Mapping[int, int]  # from the old position to the new one
 
@@ -14,7 +13,6 @@ Positions = Mapping[int, int]  # from the old position to the new one
 class Renumbering:
     """Where the inputs and terms of a model have gone. It is the `Logic` that moves conditions."""
 
-    model: Vocabulary  # as it was
     inputs: Positions
     terms: Mapping[int | None, Positions]  # by old input, or None for the output; absent if unmoved
 
@@ -32,9 +30,8 @@ class Renumbering:
             return IsMissing(index)
         if (moved := self.terms.get(condition.input)) is None:
             return condition if index == condition.input else Condition(index, terms)
-        if self.model.inputs[condition.input].is_continuous:  # Only a run's ends give its shape.
-            return Condition(index, tuple(range(moved[terms[0]], moved[terms[-1]] + 1)))
-        return Condition(index, tuple(sorted(moved[term] for term in terms)))
+        # Only a number's terms move, and only a run's ends give its shape.
+        return Condition(index, tuple(range(moved[terms[0]], moved[terms[-1]] + 1)))
 
     def negation(self, part: Antecedent) -> Antecedent:
         return Not(part)

@@ -85,7 +85,7 @@ def test_a_row_that_no_rule_covers_gets_the_otherwise_answer(method, task):
     model, table = replace(quick(method, columns).rule_base, rules=()), table_of(columns)
     assert not model.covered(table).any()
     assert set(model.infer(model.read(table)).answers) == {model.default_answer}
-    if task == "regression" and not model.reasoning.has_start:
+    if task == "regression" and not model.wording.start:
         assert model.default_answer == pytest.approx(np.mean(columns["y"]))
 
 

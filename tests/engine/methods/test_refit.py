@@ -28,7 +28,7 @@ def table_for(model, rows, seed):
     columns, rng = random_columns(model, rows, seed), np.random.default_rng(seed)
     cells = {
         each.name: own
-        if each.is_continuous
+        if each.scale
         else [each.written(cell) or None if cell >= 0 else None for cell in own]
         for each, own in zip(model.inputs, columns, strict=True)
     }
@@ -42,7 +42,7 @@ def loss(model, table):
     scores = model.score(table)
     if not model.classes:
         return scores["rmse"]
-    return scores["log_loss"] if model.reasoning.starts else 1 - scores["accuracy"]
+    return scores["log_loss"] if model.wording.start else 1 - scores["accuracy"]
 
 
 def ramp_model(left, peak, amount=4.0, name=""):

@@ -97,7 +97,7 @@ def random_model(reasoning, concludes, seed):
 
     def rule():
         number, position = rng.normal(), int(rng.integers(3))
-        weight = rng.normal() if how.has_start else rng.random()
+        weight = rng.normal() if isinstance(how, Sum | Vote) else rng.random()
         if reasoning == "weighted_sum":
             number, weight = weight, 1.0
         consequent = Constant(number)
@@ -139,7 +139,7 @@ def varied_antecedent(rng, inputs, depth):
     index = int(rng.integers(len(inputs)))
     if rng.random() < 0.12:
         return IsMissing(index)
-    count = 1 if inputs[index].is_continuous else 2
+    count = 1 if inputs[index].scale else 2
     terms = rng.integers(len(inputs[index].term_names), size=count)
     return Condition(index, tuple(sorted(set(terms.tolist()))))
 

@@ -177,18 +177,18 @@ def test_a_term_of_any_shape_comes_and_goes_without_changing_an_answer(kind):
 @pytest.mark.parametrize("seed", [0, 1])
 def test_what_is_entered_for_a_rule_or_the_start_comes_back_and_any_change_is_described(kind, seed):
     model = replace(varied_model(*kind, seed), calibration=None)
-    columns, reasoning = random_columns(model, 50, 0), model.reasoning
+    columns = random_columns(model, 50, 0)
 
     def outputs(model):
         found = model.infer(columns, with_chances=True)
         return found.answers if found.chances is None else found.chances
 
     def concluding(index, entered):
-        consequent, weight = reasoning.concluded(model, entered)
+        consequent, weight = model.wording.concluded(entered)
         return change_rule(model, index, consequent=consequent, weight=weight)
 
     for index, rule in enumerate(model.rules[:4]):
-        entered = {entry.name: entry.value for entry in reasoning.entries(model, rule)}
+        entered = {entry.name: entry.value for entry in model.wording.entries(rule)}
         assert np.allclose(outputs(concluding(index, entered)), outputs(model))
         for name in entered:
             changed = concluding(index, entered | {name: int(entered[name] != 1)})
@@ -196,7 +196,7 @@ def test_what_is_entered_for_a_rule_or_the_start_comes_back_and_any_change_is_de
                 f"Rule {index + 1}"
             ]
     assert np.allclose(outputs(set_default(model, {})), outputs(model))
-    first = reasoning.default_entries(model)[0]
+    first = model.wording.default_entries()[0]
     assert differences(model, set_default(model, {first.name: 0 if first.choices else 0.25}))
 
 

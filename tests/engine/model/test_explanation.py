@@ -32,7 +32,7 @@ def test_the_reasons_lead_to_the_answer(make, kind, seed):
         found = explain(model, Case(tuple(values)))
         assert (found.answer, found.covered) == (pytest.approx(answers[row]), covered[row])
         assert all(model.rules[firing.rule].enabled for firing in found.firings)
-        if model.reasoning.adds_up:
+        if kind[0] in ("weighted_sum", "weighted_product", "weighted_average"):
             added = math.fsum(firing.contribution for firing in found.firings)
             assert found.start + added == pytest.approx(found.answer, abs=1e-13)
         elif not found.covered:

@@ -201,6 +201,6 @@ def test_the_main_reasons_are_the_first_of_each_explanation(kind):
         found = main_reasons(model, columns, model.infer(columns).answers)
         for row, values in enumerate(zip(*columns, strict=True)):
             explanation = explain(model, Case(values))
-            moves = model.reasoning.has_start
+            moves = model.wording.start
             reasons = [f.rule for f in explanation.reasons if f.contribution or not moves][:3]
             assert [rule for rule in found.rules[:, row] if rule != NO_RULE] == reasons

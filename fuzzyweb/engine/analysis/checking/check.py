@@ -90,7 +90,7 @@ def _input_checks(
     known = {each.name: each for each in model.reference.inputs} if model.reference else {}
     for index in model.used_inputs:
         variable, before = model.inputs[index], known.get(model.inputs[index].name)
-        if before and (before.labels if variable.is_continuous else before.edges):
+        if before and (before.edges if variable.labels else before.labels):
             before = None  # It is of another kind of input.
         column = table.find(variable.name, variable.format)
         yield InputCheck(variable, column, columns[index], before, tests)

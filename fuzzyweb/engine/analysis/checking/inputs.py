@@ -77,7 +77,7 @@ class InputCheck:
         counts = {each.cause: each.cells for each in self.variable.assumptions(self.cells)}
         compared = Shift(name=self.variable.name)
         if self.before:
-            compared = shift_of(self.before, self.cells, self.tests, self._labels)
+            compared = shift_of(self.before, self.cells, self.tests, self.variable.labels)
         unseen = unseen_spellings(self.column, self.cells) if "unseen" in counts else {}
         return InputShift(
             **dict(compared),
@@ -93,10 +93,6 @@ class InputCheck:
         explaining = [*self._unseen(), *self._blanks()]
         shifts = self._shifted() if self.before else self._cramped()
         return [*explaining, *(() if explaining else shifts), *self._out_of_range()]
-
-    @property
-    def _labels(self) -> Sequence[str]:
-        return () if self.variable.is_continuous else self.variable.term_names
 
     def _finding(self, cause: Cause, clause: str, details: str) -> Finding:
         name = self.variable.name
@@ -170,7 +166,7 @@ class InputCheck:
     def _cramped(self) -> Iterator[Finding]:
         """Numbers that all lie in a sliver of the range, and not at the typical value."""
         known, (low, high) = self.cells[~np.isnan(self.cells)], self.variable.span
-        if not self.variable.is_continuous or len(np.unique(known)) < 5:
+        if self.variable.labels or len(np.unique(known)) < 5:
             return
         is_aside = not known.min() <= self.variable.fill <= known.max()
         if is_aside and np.ptp(known) < CRAMPED * (high - low) and not self.shift.out_of_range:

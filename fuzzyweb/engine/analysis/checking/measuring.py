@@ -123,9 +123,9 @@ def target_of(model: RuleBase, table: Table) -> Column:
 
 
 def _of_input(variable: Input, cells: Floats) -> Distribution:
-    if variable.is_continuous:
-        return binning.of_numbers(variable.name, cells, variable.span)
-    return binning.of_categories(variable.name, cells, variable.term_names)
+    if variable.labels:
+        return binning.of_categories(variable.name, cells, variable.labels)
+    return binning.of_numbers(variable.name, cells, variable.span)
 
 
 def _of_outcome(model: RuleBase, cells: Floats) -> Distribution:

@@ -1,7 +1,5 @@
 """From a trained network to a rule base in the user's units."""
 
-from typing import cast
-
 import numpy as np
 
 from fuzzyweb.engine.arrays import Floats
@@ -17,12 +15,11 @@ from fuzzyweb.engine.model.terms.shapes import Bell
 def rule_base_of(network: Network, bells: Floats, coefficients: Floats) -> RuleBase:
     """The number inputs are clamped, since a rule's line is no guide beyond the training range."""
     bells_of = dict(zip(network.with_bells, bells.transpose(1, 2, 0), strict=True))
-    inputs = [
-        feature.with_terms(_terms(feature, bells_of[at]) if at in bells_of else (), clamps=True)
-        if isinstance(feature, Number)
-        else feature
-        for at, feature in enumerate(network.examples.features)
-    ]
+    numbers = {
+        at: number.with_terms(_terms(number, bells_of[at]) if at in bells_of else (), clamps=True)
+        for at, number in network.examples.numbers.items()
+    }
+    inputs = network.examples.inputs_with(numbers)
     rules = map(Rule, _antecedents(network), _consequents(network, coefficients))
     return network.examples.rule_base(inputs, rules, "weighted_average", conjunction="product")
 
@@ -48,7 +45,7 @@ def _consequents(network: Network, coefficients: Floats) -> list[Linear | Consta
     at_centre = target.unscaled(coefficients[:, -1])  # where each input is halfway up its range
     if not network.numbers:
         return [Constant(value) for value in at_centre.tolist()]
-    features = [cast(Number, network.examples.features[at]) for at in network.numbers]
+    features = network.examples.numbers.values()
     lows, highs = np.array([(feature.low, feature.high) for feature in features]).T
     slopes = coefficients[:, :-1] * (target.high - target.low) / (highs - lows)
     intercepts = at_centre - slopes @ ((lows + highs) / 2)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fuzzyweb.engine.arrays import Bools, Floats, Ints
-from fuzzyweb.engine.methods.examples import Examples, Number
+from fuzzyweb.engine.methods.examples import Examples
 
 # Bells are 3 x inputs x terms. A bell's degree is 1 / (1 + |(x - peak) / width| ^ (2 steepness)).
 PEAK, WIDTH, STEEPNESS = range(3)
@@ -44,7 +44,7 @@ class Network:
 
     def __init__(self, examples: Examples, labels: int, partitioned: Sequence[int]) -> None:
         self.examples, self.labels = examples, labels
-        self.numbers = [at for at, f in enumerate(examples.features) if isinstance(f, Number)]
+        self.numbers = list(examples.numbers)
         self.with_bells = [at for at in sorted(partitioned) if at in self.numbers]
         self.with_categories = [at for at in sorted(partitioned) if at not in self.numbers]
 

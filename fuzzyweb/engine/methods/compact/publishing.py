@@ -50,7 +50,9 @@ def publish(loss: Loss, draft: Draft, is_balanced: bool = False) -> RuleBase:
         rules, reasoning = _vote(examples, ordered, antecedents)
         decision = _balanced(examples) if is_balanced else {}
         return examples.rule_base(inputs, rules, reasoning, conjunction="product", **decision)
-    return examples.rule_base(inputs, *_number(loss, ordered, antecedents), conjunction="product")
+    rules, summing = _number(loss, ordered, antecedents)
+    model = examples.rule_base(inputs, rules, summing, conjunction="product")
+    return replace(model, reasoning=_with_limits(summing, model, examples.y))
 
 
 def _input(
@@ -144,20 +146,26 @@ def _balanced(examples: Examples) -> dict[str, Any]:
 
 
 def _number(loss: Loss, draft: Draft, antecedents: list[Antecedent]) -> tuple[list[Rule], Sum]:
-    """A limit is stated only where the rules together could pass it."""
-    unit, (lowest, highest) = loss.sample.unit, target_limits(loss.sample.examples.y)
+    unit = loss.sample.unit
     kind: type[Sum]
     if isinstance(loss, ProductLoss):
         kind, start, numbers = Product, math.exp(draft.starts[0]) * unit, np.exp(draft.weights)
-        least, most = start * numbers[numbers < 1].prod(), start * numbers[numbers > 1].prod()
     else:
         kind, start, numbers = Sum, (draft.starts[0] + loss.mean[0]) * unit, draft.weights * unit
-        least, most = start + numbers[numbers < 0].sum(), start + numbers[numbers > 0].sum()
     stated = zip(antecedents, numbers.tolist(), strict=True)
     rules = [Rule(antecedent, Constant(number)) for antecedent, number in stated]
-    lowest, highest = min(lowest, start), max(highest, start)
-    return rules, kind(
-        start, lowest if least < lowest else None, highest if most > highest else None
+    return rules, kind(start)
+
+
+def _with_limits(reasoning: Sum, model: RuleBase, y: np.ndarray) -> Sum:
+    """A limit is stated only where the rules together could pass it."""
+    least, most = reasoning.reach(model, model.rules)
+    lowest, highest = target_limits(y)
+    lowest, highest = min(lowest, reasoning.start), max(highest, reasoning.start)
+    return replace(
+        reasoning,
+        lowest=lowest if least < lowest else None,
+        highest=highest if most > highest else None,
     )
 
 

@@ -118,12 +118,10 @@ class LateralTuning:
             antecedent = all_of(conditions[term] for term in terms)
             label, weight = int(problem.classes[rule]), min(float(problem.weights[rule]), 1.0)
             rules.append(Rule(antecedent, ClassLabel(label), weight))
-        inputs = [
-            feature.with_partition(_triangles(feature, own))
-            if isinstance(feature, Number)
-            else feature
-            for feature, own in zip(self.examples.features, peaks, strict=True)
-        ]
+        numbers = self.examples.numbers.items()
+        inputs = self.examples.inputs_with(
+            {at: each.with_partition(_triangles(each, peaks[at])) for at, each in numbers}
+        )
         return self.examples.rule_base(inputs, rules, Poll(self.otherwise), conjunction="product")
 
 

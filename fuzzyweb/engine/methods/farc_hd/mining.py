@@ -10,7 +10,7 @@ import numpy as np
 
 from fuzzyweb.engine.arrays import Floats, Ints
 from fuzzyweb.engine.compiling import finite_kernel
-from fuzzyweb.engine.methods.examples import Examples, Number
+from fuzzyweb.engine.methods.examples import Examples
 from fuzzyweb.engine.methods.farc_hd.settings import FarcSettings
 from fuzzyweb.engine.methods.grid import ROUNDING, Grid
 
@@ -34,7 +34,7 @@ class Items(NamedTuple):
         terms: list[int] = []
         for place, feature in enumerate(examples.features):
             own = list(range(grid.sizes[place]))
-            if not isinstance(feature, Number):
+            if feature.categories:
                 in_class = np.zeros((len(own), len(counts)))
                 np.add.at(in_class, (examples.columns[place].astype(np.intp), examples.y), 1)
                 own = np.flatnonzero((in_class >= settings.support * counts).any(axis=1)).tolist()

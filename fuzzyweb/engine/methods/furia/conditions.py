@@ -6,7 +6,7 @@ import numpy as np
 
 from fuzzyweb.engine.arrays import Bools, Floats, Ints
 from fuzzyweb.engine.compiling import kernel
-from fuzzyweb.engine.methods.examples import Examples, Number
+from fuzzyweb.engine.methods.examples import Examples
 
 AT_MOST, AT_LEAST, EQUALS = range(3)
 
@@ -41,7 +41,7 @@ class RankedRows(NamedTuple):
             is_new = np.append(True, ordered[1:] != ordered[:-1])
             ranks[place, order[place]] = np.cumsum(is_new) - 1
             values.append(ordered[is_new])
-        is_number = np.array([isinstance(feature, Number) for feature in examples.features])
+        is_number = np.equal(examples.n_categories, 0)
         return cls(ranks, order, values, is_number, np.log2(np.arange(examples.n_rows + 1).clip(1)))
 
     @property

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fuzzyweb.engine.methods.examples import Examples, Number
+from fuzzyweb.engine.methods.examples import Examples
 from fuzzyweb.engine.methods.furia.conditions import AT_LEAST, AT_MOST, RankedRows
 from fuzzyweb.engine.methods.furia.fuzzification import FuzzySelector, fuzzify
 from fuzzyweb.engine.methods.furia.ripper import Ripper
@@ -59,10 +59,8 @@ def unweighted(
         terms[place].append(term)
     for of_input in terms.values():
         of_input.sort(key=lambda term: (*term.outline.core, *term.outline.support))
-    inputs = [
-        feature.with_terms(terms[place]) if isinstance(feature, Number) else feature
-        for place, feature in enumerate(examples.features)
-    ]
+    numbers = {at: number.with_terms(terms[at]) for at, number in examples.numbers.items()}
+    inputs = examples.inputs_with(numbers)
     rules = []
     for premise, own, label in zip(premises, intervals, labels, strict=True):
         named = {

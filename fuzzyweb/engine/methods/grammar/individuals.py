@@ -3,7 +3,7 @@
 import numpy as np
 
 from fuzzyweb.engine.arrays import Floats, Ints
-from fuzzyweb.engine.methods.examples import Examples, Number
+from fuzzyweb.engine.methods.examples import Examples
 from fuzzyweb.engine.methods.grammar import trees as symbols
 from fuzzyweb.engine.methods.grammar.settings import GrammarSettings
 from fuzzyweb.engine.methods.grammar.simplifying import simplified
@@ -38,12 +38,11 @@ def batch_size(examples: Examples, settings: GrammarSettings) -> int:
 
 def rule_base_of(examples: Examples, trees: Ints, chain: Floats) -> RuleBase:
     """The rules as the trees have them, before any simplifying."""
-    inputs = [
-        feature.with_partition(triangles(feature.unscaled(peaks).tolist()))
-        if isinstance(feature, Number)
-        else feature
-        for feature, peaks in zip(examples.features, chain, strict=True)
-    ]
+    numbers = {
+        at: number.with_partition(triangles(number.unscaled(chain[at]).tolist()))
+        for at, number in examples.numbers.items()
+    }
+    inputs = examples.inputs_with(numbers)
 
     def antecedent(tree: list[int], node: int) -> Antecedent:
         if tree[node] in (symbols.AND, symbols.OR):

@@ -87,7 +87,7 @@ def _merged_terms(variable: Input, a: Condition, b: Condition, is_and: bool) -> 
     """Two conditions on one input as a single one, or as a constant, if either is the same."""
     first, second = set(a.terms), set(b.terms)
     # Runs that only touch cross at one half, which no single run does.
-    if variable.is_continuous and not first & second:
+    if variable.scale and not first & second:
         apart = min(abs(p - q) for p in first for q in second) > 1
         return False if is_and and apart else None
     terms = first & second if is_and else first | second

@@ -16,7 +16,7 @@ import numpy as np
 
 from fuzzyweb.engine.arrays import Floats, Ints
 from fuzzyweb.engine.compiling import kernel
-from fuzzyweb.engine.methods.examples import Examples, Number
+from fuzzyweb.engine.methods.examples import Examples
 from fuzzyweb.engine.search.rng import Stream, randint, uniform
 
 EMPTY, AND, OR = -1, -2, -3
@@ -35,7 +35,7 @@ class Grammar(NamedTuple):
 
     @classmethod
     def of(cls, examples: Examples) -> Self:
-        counts = [0 if isinstance(f, Number) else len(f.categories) for f in examples.features]
+        counts = examples.n_categories
         quantiles = np.empty((len(counts), QUANTILES + 1))
         for row, cells in zip(quantiles, examples.scaled, strict=True):
             values = np.unique(np.append(cells[:: 1 + len(cells) // 10_000], (0, 1)))

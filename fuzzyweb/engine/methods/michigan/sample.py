@@ -6,7 +6,7 @@ from typing import NamedTuple, Self, TypeAlias, TypeVar
 import numpy as np
 
 from fuzzyweb.engine.arrays import Floats, Ints
-from fuzzyweb.engine.methods.examples import Examples, Number
+from fuzzyweb.engine.methods.examples import Examples
 from fuzzyweb.engine.methods.grid import Grid
 from fuzzyweb.engine.methods.method import Snapshot
 from fuzzyweb.engine.methods.michigan.matching import (
@@ -57,7 +57,7 @@ class Sample:
         self.n_rows, self.n_classes = examples.n_rows, len(examples.classes)
         self.otherwise = int(examples.otherwise)
         self.n_terms = np.array([len(variable.term_names) for variable in self.inputs])
-        steps = [labels - 1 if isinstance(f, Number) else 1 for f in examples.features]
+        steps = [1 if count else labels - 1 for count in examples.n_categories]
         self._steps = np.array(steps, np.float32)[:, None]
         self.by_class = np.argsort(examples.y, kind="stable")
         self.chunks: list[Chunk] = []

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from fuzzyweb.engine.arrays import Floats
-from fuzzyweb.engine.methods.examples import Examples, Number
+from fuzzyweb.engine.methods.examples import Examples
 from fuzzyweb.engine.methods.method import Chart, Learned, Search, Snapshot
 from fuzzyweb.engine.methods.neural import species as genetics
 from fuzzyweb.engine.methods.neural.assembly import Turn, assemble
@@ -40,10 +40,11 @@ class Coevolution:
     ) -> None:
         self.stream, self.members = stream_from(rng), settings.population
         self.parts, self.axis = split(examples, rng), output_axis(examples)
-        features, outputs = examples.features, max(settings.output_terms, len(examples.classes))
+        features = examples.features
+        outputs = max(settings.output_terms, len(examples.classes))
         rules, terms = outputs * settings.rules_per_term, max(outputs, settings.input_terms)
         self.problem = problem_of(examples, self.parts, settings, rules)
-        categories = [0 if isinstance(f, Number) else len(f.categories) for f in features]
+        categories = examples.n_categories
         self.species = genetics.new_species(
             categories, self.members, settings.input_terms, outputs, settings.rules_per_term
         )

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from fuzzyweb.engine.arrays import Floats
-from fuzzyweb.engine.methods.examples import Examples, Number
+from fuzzyweb.engine.methods.examples import Examples
 from fuzzyweb.engine.methods.neural.network import (
     CONSEQUENT,
     FIRST_TERM,
@@ -30,7 +30,7 @@ def rule_base_of(examples: Examples, network: Network, n_rules: int) -> RuleBase
     rules = list(dict.fromkeys(_rules(network, n_rules)))
     inputs = list(examples.even_inputs(3))  # for those that no rule reads
     for index in {index for rule in rules for index in rule.inputs}:
-        if isinstance(feature := examples.features[index], Number):
+        if feature := examples.numbers.get(index):
             corners = feature.unscaled(network.corners[index, : network.n_terms[index]])
             inputs[index] = feature.with_partition(triangles_of(term_names(len(corners)), corners))
     corners = output_axis(examples).unscaled(network.corners[OUTPUT, : network.n_terms[OUTPUT]])

@@ -14,8 +14,9 @@ from fuzzyweb.engine.methods.refit.response import Response
 from fuzzyweb.engine.methods.refit.rows import RefitRows
 from fuzzyweb.engine.methods.refit.settings import Locks
 from fuzzyweb.engine.methods.refit.tuning import Progress, Stage, tuned
-from fuzzyweb.engine.model.consequents import ClassLabel
+from fuzzyweb.engine.model.consequents import ClassLabel, consequent_of
 from fuzzyweb.engine.model.inference.norms import NORMS
+from fuzzyweb.engine.model.reasoning.additive import Vote
 from fuzzyweb.engine.model.reasoning.product import Product
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.model.rules import Condition, IsMissing, Leaf, Rule, all_of
@@ -31,8 +32,8 @@ def with_additive_rules(
 ) -> Stage:
     """Add the sound rules that `compact` finds when it starts from the model's own totals."""
     totals = np.hstack([t.bins for _, t in model.aggregator.totals(model.read(examples.table))])
-    if examples.classes:
-        totals += np.array(model.reasoning.starts)[:, None]
+    if isinstance(model.reasoning, Vote):
+        totals += np.array(model.reasoning.start)[:, None]
         totals = totals[[model.classes.index(label) for label in examples.classes]]
     search = rules_on_top(examples, totals, isinstance(model.reasoning, Product), most, rng)
     try:
@@ -62,16 +63,16 @@ def _carried(condition: Leaf, source: RuleBase, inputs: list[Any]) -> Leaf | Non
     theirs: Any = source.inputs[condition.input]
     names = [each.name for each in inputs]
     if theirs.name not in names:
-        inputs.append(replace(theirs, terms=()) if theirs.is_continuous else theirs)
+        inputs.append(replace(theirs, terms=()) if theirs.scale else theirs)
     index = [*names, theirs.name].index(theirs.name)
     ours = inputs[index]
     if not condition.terms:
         return IsMissing(index)
     labels = [theirs.term_names[at] for at in condition.terms]
-    if not ours.is_continuous:
+    if ours.labels:
         terms = tuple(at for at, name in enumerate(ours.term_names) if name in labels)
         return Condition(index, terms) if terms else None
-    term = theirs.terms[condition.terms[0]] if theirs.is_continuous else NO_AND_YES.get(labels[0])
+    term = theirs.terms[condition.terms[0]] if theirs.scale else NO_AND_YES.get(labels[0])
     if not term:
         return None
     outlines = [each.outline for each in ours.terms]
@@ -140,7 +141,7 @@ def _candidates(now: Response) -> Iterator[Rule]:
                 # Where other rules hold too, a new one must overshoot to pull the answer there.
                 mean, error = (np.average(each, weights=degrees) for each in (targets, residuals))
                 for answer in {_answer_near(model, mean + pull * error) for pull in (0, 1, 3)}:
-                    yield Rule(all_of(joined), model.reasoning.consequent(model, answer))
+                    yield Rule(all_of(joined), consequent_of(model, answer))
 
 
 def _answer_near(model: RuleBase, point: float) -> float:

@@ -38,7 +38,7 @@ def aligned(model: RuleBase, table: Table, knowledge: Knowledge) -> tuple[Table,
 def _as_read(variable: Input, table: Table) -> Column:
     name, format = variable.name, variable.format
     column = table.find(name, format)
-    categories = () if variable.is_continuous else variable.centres
+    categories = range(len(variable.labels))
     # A flag that is a mark or nothing has only one label. With none, cells are read as numbers.
     labels = [str(label) for label in map(variable.written, categories) if label]
     try:

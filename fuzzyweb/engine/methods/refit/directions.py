@@ -26,7 +26,7 @@ def require_directed(model: RuleBase, directions: Mapping[str, int]) -> None:
 def _obeys(model: RuleBase, rule: Rule, index: int, direction: int) -> bool:
     if rule.consequent.inputs:
         return False
-    wanted = direction * np.sign(model.reasoning.push(model, rule))
+    wanted = direction * np.sign(model.reasoning.claim(model, rule).number)
     return _ways(rule.antecedent, index, model.inputs[index]) <= {wanted}
 
 

@@ -7,7 +7,7 @@
 A stage is kept only if it lowers the loss on all training rows.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -18,8 +18,10 @@ from fuzzyweb.engine.arrays import Ints
 from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.methods.compact.inputs.sample import tame_rows
 from fuzzyweb.engine.methods.examples import Examples
+from fuzzyweb.engine.methods.knowledge.given import Knowledge
 from fuzzyweb.engine.methods.method import Learned, Method, Search, Snapshot
 from fuzzyweb.engine.methods.refit.adding import with_additive_rules, with_competing_rules
+from fuzzyweb.engine.methods.refit.aligning import aligned
 from fuzzyweb.engine.methods.refit.directions import require_directed
 from fuzzyweb.engine.methods.refit.limits import with_implied_limits, without_idle_limits
 from fuzzyweb.engine.methods.refit.rows import RefitRows, score_name
@@ -27,6 +29,7 @@ from fuzzyweb.engine.methods.refit.settings import Locks, RefitSettings, scales_
 from fuzzyweb.engine.methods.refit.tuning import Stage, tuned
 from fuzzyweb.engine.model.attaching import require_target
 from fuzzyweb.engine.model.editing import set_positive, with_other_answers
+from fuzzyweb.engine.model.reasoning.additive import Additive
 from fuzzyweb.engine.model.reasoning.winner import ClassContest
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.tables.table import Table
@@ -62,6 +65,21 @@ class Refit(Method[RefitSettings]):
             return str(error)
         return None
 
+    def require_able(self, knowledge: Knowledge, others: Iterable[Method]) -> None:
+        if knowledge.directions and not self.follows_directions:
+            raise InputError("A refit follows directions only if the rules add up or multiply.")
+        if knowledge.terms:
+            raise InputError(
+                "A refit starts from the model’s own terms. Keep them with lock_terms."
+            )
+
+    def aligned(self, table: Table, knowledge: Knowledge) -> tuple[Table, Knowledge]:
+        return aligned(self.start, table, knowledge)
+
+    def run(self, examples: Examples, settings: RefitSettings, rng: np.random.Generator) -> Search:
+        """The model's own rules are fitted even to a target that has one value."""
+        return self.search(examples, settings, rng)
+
 
 def refit_of(start: RuleBase) -> Refit:
     """The method that refits this model."""
@@ -73,7 +91,7 @@ def refit_of(start: RuleBase) -> Refit:
         RefitSettings,
         partial(search, start),
         lambda task, settings: score_name(start),
-        follows_directions=start.reasoning.has_start,
+        follows_directions=isinstance(start.reasoning, Additive),
         start=start,
     )
 
@@ -125,7 +143,7 @@ def search(
         return (yield from with_weights(moved))
 
     def with_more_rules(model: RuleBase) -> Stage:
-        if not model.reasoning.has_start:
+        if not isinstance(model.reasoning, Additive):
             return (yield from with_competing_rules(model, stages.sample(model), locks, most_new))
         known = examples if table is examples.table else Examples.of(table, examples.knowledge)
         larger = yield from with_additive_rules(model, known, most_new, rng)
@@ -136,7 +154,7 @@ def search(
     tuning = [(TERMS, with_terms)] if settings.tune_terms else []
     adding = [(ADDING, with_more_rules)] if most_new and np.ptp(y[usable]) else []
     # New rules that add up bring terms of their own. Those that compete share the model's.
-    plan += [*tuning, *adding] if start.reasoning.has_start else [*adding, *tuning]
+    plan += [*tuning, *adding] if isinstance(start.reasoning, Additive) else [*adding, *tuning]
     for position, (name, work) in enumerate(plan):
         for snapshot in stages.run(name, work(stages.best)):
             yield snapshot._replace(done=(position + snapshot.done) / len(plan))
@@ -189,7 +207,7 @@ def _finished(start: RuleBase, model: RuleBase) -> RuleBase:
     """A rule that has come to add nothing is switched off as it was, or dropped if it is new."""
     rules = []
     for at, rule in enumerate(model.rules):
-        is_idle = model.reasoning.has_start and not model.reasoning.push(model, rule)
+        is_idle = isinstance(model.reasoning, Additive) and not model.reasoning.push(model, rule)
         if not is_idle or rule.consequent.inputs or rule in start.rules[at : at + 1]:
             rules.append(rule)
         elif at < len(start.rules):

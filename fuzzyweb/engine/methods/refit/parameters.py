@@ -16,6 +16,7 @@ from fuzzyweb.engine.methods.refit.response import Response
 from fuzzyweb.engine.methods.refit.settings import Locks, TermPlace, scales_of, terms_of_rule
 from fuzzyweb.engine.model.consequents import Constant, Linear, OutputTerm
 from fuzzyweb.engine.model.editing import scale_of
+from fuzzyweb.engine.model.reasoning.additive import Additive, Sum, Vote
 from fuzzyweb.engine.model.reasoning.product import Product
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.model.rules import Rule
@@ -116,8 +117,10 @@ class Parameters:
                 rules[index] = _with_number(rules[index], fields, value)
             else:
                 reasoning = changes.get("reasoning", model.reasoning)
-                starts = tuple(value if c == index else s for c, s in enumerate(reasoning.starts))
-                changes["reasoning"] = replace(reasoning, start=starts or value)
+                start: Any = value
+                if index is not None:
+                    start = tuple(value if c == index else s for c, s in enumerate(reasoning.start))
+                changes["reasoning"] = replace(reasoning, start=start)
         for index, own in terms.items():
             scale = scale_of(model, index).with_changes(own)
             if index is None:
@@ -179,14 +182,15 @@ def _of_rule(response: Response, at: int, locks: Locks) -> Iterator[Parameter]:
     model, rows = response.model, response.rows
     rule, reasoning, low, high = model.rules[at], model.reasoning, -math.inf, math.inf
     value, slopes = rule.consequent.coefficients
-    name, neutral, spread = "number", 0.0, AMOUNT * rows.unit + abs(value) * reasoning.has_start
+    adds_up = isinstance(reasoning, Additive)
+    name, neutral, spread = "number", 0.0, AMOUNT * rows.unit + abs(value) * adds_up
     if rule.consequent.choice is not None:
         name, value, spread = "weight", rule.weight, EVIDENCE
-        if not reasoning.has_start:
+        if not adds_up:
             spread, low, high = WEIGHT, min(SMALLEST_WEIGHT, value), 1.0
     elif isinstance(reasoning, Product):
         neutral, spread, low = 1.0, AMOUNT * max(value, 1), SMALLEST_FACTOR * value
-    if reasoning.has_start and not slopes:
+    if adds_up and not slopes:
         is_directed = any(model.inputs[index].name in locks.directed for index in rule.inputs)
         way = np.sign(value - neutral) if is_directed else response.leanings[at]
         if (value - neutral) * way >= 0 and (way or is_directed):
@@ -214,12 +218,12 @@ def _with_number(rule: Rule, field: str | int, value: float) -> Rule:
 
 def _of_start(response: Response) -> list[Parameter]:
     """The answer where no competing rule applies is a person's to choose, and so stays."""
-    reasoning: Any = response.model.reasoning
-    if reasoning.starts:
-        classes = [response.model.positive] if len(reasoning.starts) == 2 else None
-        classes = classes or list(range(len(reasoning.starts)))
-        return [Parameter("start", at, (), reasoning.starts[at], 2 * EVIDENCE) for at in classes]
-    if not reasoning.has_start:
+    reasoning = response.model.reasoning
+    if isinstance(reasoning, Vote):
+        classes = [response.model.positive] if len(reasoning.start) == 2 else None
+        classes = classes or list(range(len(reasoning.start)))
+        return [Parameter("start", at, (), reasoning.start[at], 2 * EVIDENCE) for at in classes]
+    if not isinstance(reasoning, Sum):
         return []
     low, high = reasoning.limited(-math.inf), reasoning.limited(math.inf)
     if isinstance(reasoning, Product):

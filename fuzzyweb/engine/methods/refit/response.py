@@ -11,6 +11,7 @@ from fuzzyweb.engine.arrays import Bools, Floats
 from fuzzyweb.engine.methods.compact.inputs.sample import ENOUGH_ROWS, FEWEST_ROWS, GROUNDING_SHARE
 from fuzzyweb.engine.methods.refit.rows import RefitRows
 from fuzzyweb.engine.model.inference.circuit import Circuit
+from fuzzyweb.engine.model.reasoning.additive import Additive
 from fuzzyweb.engine.model.reasoning.base import Reasoning
 from fuzzyweb.engine.model.reasoning.tally import SUM
 from fuzzyweb.engine.model.rule_base import RuleBase
@@ -69,7 +70,7 @@ class Response:
 
         Only rules that add up are read as sentences on their own, so all others pass.
         """
-        if not self.model.reasoning.has_start:
+        if not isinstance(self.model.reasoning, Additive):
             return np.ones((3, len(self.degrees)), bool)
         fewest = np.clip(GROUNDING_SHARE * len(self.rows.y), FEWEST_ROWS, ENOUGH_ROWS)
         grounded = (self.degrees >= FULL_DEGREE).sum(axis=1) >= fewest

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from fuzzyweb.engine.arrays import Floats, Ints
+from fuzzyweb.engine.model.reasoning.additive import Vote
 from fuzzyweb.engine.model.reasoning.base import Evidence, Reasoning
 from fuzzyweb.engine.model.rule_base import RuleBase
 
@@ -29,7 +30,7 @@ class RefitRows:
 
     @staticmethod
     def of(model: RuleBase, columns: Sequence[Floats], y: np.ndarray) -> "RefitRows":
-        return (VotedRows if model.reasoning.starts else RefitRows)(model, columns, y)
+        return (VotedRows if isinstance(model.reasoning, Vote) else RefitRows)(model, columns, y)
 
     def take(self, rows: Ints) -> "RefitRows":
         return type(self)(self.model, [cells[rows] for cells in self.columns], self.y[rows])
@@ -86,4 +87,4 @@ class VotedRows(RefitRows):
 def score_name(model: RuleBase) -> str:
     if not model.classes:
         return "Training RMSE"
-    return "Training log loss" if model.reasoning.starts else "Training error rate"
+    return "Training log loss" if isinstance(model.reasoning, Vote) else "Training error rate"

@@ -59,11 +59,11 @@ class System:
     def rule_base(self, values: Floats) -> RuleBase:
         """The model for a chromosome's decoded values."""
         examples, size = self.grid.examples, len(self.term_limits)
-        parts = iter(values[: -len(self.cells)].reshape(-1, size))
-        inputs = [
-            f.with_partition(self._terms(f, next(parts))) if isinstance(f, Number) else f
-            for f in examples.features
-        ]
+        genes = values[: -len(self.cells)].reshape(-1, size)
+        parts = zip(examples.numbers.items(), genes, strict=True)
+        inputs = examples.inputs_with(
+            {at: number.with_partition(self._terms(number, own)) for (at, number), own in parts}
+        )
         consequents = examples.y_range.unscaled(values[-len(self.cells) :]).tolist()
         rules = map(Rule, self._antecedents, map(Constant, consequents))
         return examples.rule_base(inputs, rules, "weighted_average", conjunction="product")

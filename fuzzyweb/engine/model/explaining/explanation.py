@@ -7,9 +7,10 @@ import numpy as np
 
 from fuzzyweb.engine.model.cases import Case
 from fuzzyweb.engine.model.explaining.facts import Facts
+from fuzzyweb.engine.model.explaining.sentences import opening
 from fuzzyweb.engine.model.inference.system import InferenceSystem
-from fuzzyweb.engine.model.reasoning.base import Firing
 from fuzzyweb.engine.model.variables.input import Input
+from fuzzyweb.engine.model.wording.records import Firing, Working
 from fuzzyweb.engine.model.words import percent, signed
 
 
@@ -31,51 +32,54 @@ class Explanation:
     covered: bool
     chances: tuple[float, ...]  # of each class
     readings: tuple[Reading, ...]  # of the inputs that the rules read
-    firings: tuple[Firing, ...]  # the most telling first
-    start: float
+    working: Working
     totals: tuple[float, ...]  # of each bin of the model's tally
     evidence: tuple[float, ...]  # for each class
     centroid: float | None
-    remark: str  # of the reasoning's own
 
     @property
     def prediction(self) -> float | str:
         return self.model.classes[int(self.answer)] if self.model.classes else self.answer
 
     @property
+    def start(self) -> float:
+        return self.working.start
+
+    @property
+    def firings(self) -> list[Firing]:
+        """The rules that hold for the case, the most telling first."""
+        return self.working.firings
+
+    @property
     def reasons(self) -> list[Firing]:
         """The firings that speak for the answer."""
-        return [firing for firing in self.firings if self._stance(firing) > 0]
+        return [firing for firing in self.firings if firing.stance > 0]
 
     @property
     def objections(self) -> list[Firing]:
         """The firings that speak against the answer."""
-        return [firing for firing in self.firings if self._stance(firing) < 0]
+        return [firing for firing in self.firings if firing.stance < 0]
 
     def facts(self, rule: int) -> list[str]:
         """What makes the rule at this position hold, in sentences that are true of the case."""
         found = self.model.rules[rule].antecedent.fold(Facts(self.model, self.case))
         return list(dict.fromkeys(found.holds or ()))
 
-    def _stance(self, firing: Firing) -> int:
-        rule = self.model.rules[firing.rule]
-        return self.model.reasoning.stance(self.model, rule, firing, self.answer)
-
     @property
     def notes(self) -> list[str]:
-        default = "keeps the start" if self.model.reasoning.has_start else "gets the default"
-        uncovered = "" if self.covered else f"No rule covers this case, so it {default}."
-        notes = (uncovered, self.remark, *(reading.note for reading in self.readings))
+        default = self.model.wording.default_title
+        uncovered = "" if self.covered else f"No rule covers this case, so it gets the {default}."
+        notes = (uncovered, self.working.note, *(reading.note for reading in self.readings))
         return [note for note in notes if note]
 
     def __repr__(self) -> str:
         model = self.model
         lines = [f"{model.target} is {model.answer_words(self.answer)}", *self.notes]
-        lines += model.reasoning.opening(model)
-        for index, degree, _, contribution in self.firings:
-            sentence = model.sentence(model.rules[index])
-            effect = model.reasoning.effect(model, model.rules[index], contribution)
-            lines.append(f"{signed(effect):>10}  {sentence}, matching {percent(degree)}")
+        lines += opening(model)
+        for firing in self.firings:
+            rule = model.rules[firing.rule]
+            effect = signed(model.wording.effect(rule, firing.contribution))
+            lines.append(f"{effect:>10}  {model.sentence(rule)}, matching {percent(firing.degree)}")
         return "\n".join(lines)
 
 
@@ -84,7 +88,7 @@ def explain(model: InferenceSystem, case: Case) -> Explanation:
     [(_, totals)] = model.aggregator.totals(case.columns())
     evidence = model.evidence(totals)
     answer, covered = np.ravel(model.decide(evidence.values))[0].item(), bool(evidence.covered[0])
-    start, firings, remark = model.reasoning.shares(_firings(model, case), answer)
+    for_classes = tuple(each.item() for each in evidence.values) if model.classes else ()
     chances = model.reasoning.chances(evidence.values) if model.classes else []
     return Explanation(
         model,
@@ -93,25 +97,26 @@ def explain(model: InferenceSystem, case: Case) -> Explanation:
         covered,
         chances=tuple(chance.item() for chance in chances),
         readings=tuple(_reading(model.inputs[index], index, case) for index in model.used_inputs),
-        firings=tuple(firings),
-        start=start,
+        working=model.wording.working(_firings(model, case, answer), for_classes, answer),
         totals=tuple(totals.bins[:, 0].tolist()),
-        evidence=tuple(each.item() for each in evidence.values) if model.classes else (),
+        evidence=for_classes,
         centroid=evidence.point.item() if covered and evidence.point is not None else None,
-        remark=remark,
     )
 
 
-def _firings(model: InferenceSystem, case: Case) -> list[Firing]:
-    """The largest move from the start comes first or, with no start, the strongest rule."""
+def _firings(model: InferenceSystem, case: Case, answer: float) -> list[Firing]:
+    """The rule with the most influence comes first."""
+    reasoning = model.reasoning
     degrees, gains = (each[:, 0] for each in model.aggregator.contributions(case.columns()))
     firings = []
     for at in np.flatnonzero(degrees).tolist():
-        index, degree = model.aggregator.positions[at], float(degrees[at])
-        if strength := model.rules[index].weight * degree:
-            firings.append(Firing(index, degree, strength, float(gains[at])))
-    moves = model.reasoning.has_start
-    return sorted(firings, key=lambda f: (-abs(f.contribution if moves else f.strength), f.rule))
+        index = model.aggregator.positions[at]
+        rule = model.rules[index]
+        degree, gain = float(degrees[at]), float(gains[at])
+        if strength := rule.weight * degree:
+            stance = reasoning.stance(model, rule, gain, answer)
+            firings.append(Firing(index, degree, strength, gain, stance))
+    return sorted(firings, key=lambda f: (-reasoning.influence(f.strength, f.contribution), f.rule))
 
 
 def _reading(variable: Input, index: int, case: Case) -> Reading:

@@ -11,14 +11,21 @@ MOST_REPEATS = 3  # of an average condition; above it, the numbers are given onc
 def sentences(model: InferenceSystem) -> list[str]:
     """Its start if it has one, its rules, what happens otherwise, and what its terms mean."""
     inline = shows_numbers_inline(model)
+    wording = model.wording
     return [
-        *model.reasoning.opening(model),
+        *opening(model),
         *(model.sentence(rule, inline) for rule in model.rules),
-        *model.reasoning.closing(model),
+        *([f"OTHERWISE {model.target} is {wording.otherwise}"] if wording.otherwise else ()),
+        *([f"{model.target} is NEVER {wording.limits}"] if wording.limits else ()),
         *decision_sentences(model),
         *(() if inline else _input_legend(model)),
         *_output_legend(model),
     ]
+
+
+def opening(model: InferenceSystem) -> list[str]:
+    """The line on the start, if the model has one."""
+    return [f"START with {start}"] if (start := model.wording.start) else []
 
 
 def shows_numbers_inline(model: InferenceSystem) -> bool:
@@ -33,7 +40,7 @@ def decision_sentences(model: InferenceSystem) -> list[str]:
 
 def decision_words(model: InferenceSystem) -> str:
     """Which class is the answer, if it is not simply the likeliest."""
-    chance = model.reasoning.chance_title
+    chance = model.wording.chance_title
     if model.threshold is not None:
         share = f"{number(100 * model.threshold)}%"
         return f"{model.positive_class} where its {chance} is above {share}"
@@ -58,6 +65,6 @@ def _output_legend(model: InferenceSystem) -> list[str]:
     terms = [
         f"{each.words(model)} ({numbers})"
         for each in sorted(consequents, key=lambda each: (each.typical_answer(model), repr(each)))
-        if (numbers := model.reasoning.consequent_numbers(model, each))
+        if (numbers := model.wording.consequent_numbers(each))
     ]
     return [f"WHERE {model.target} is {'; '.join(terms)}"] if terms else []

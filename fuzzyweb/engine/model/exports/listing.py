@@ -17,7 +17,7 @@ from fuzzyweb.engine.tables.spreadsheet import inert
 
 def as_text(model: InferenceSystem) -> str:
     """The rules of `model` as sentences, how they are combined, and what each term means."""
-    lines = [*sentences(model), "", model.reasoning.describe(model)]
+    lines = [*sentences(model), "", model.wording.description]
     lines += [NORMS[model.conjunction].words, NORMS[model.disjunction].words]
     for variable in model.inputs:
         lines += ["", *_input_lines(variable)]
@@ -33,7 +33,7 @@ def as_text(model: InferenceSystem) -> str:
 
 def _input_lines(variable: Input) -> Iterator[str]:
     fill = variable.cell_words(variable.fill) if variable.fills_blanks else "no term holds"
-    yield f"{variable.name} (missing{'' if variable.is_continuous else ' or unseen'}: {fill})"
+    yield f"{variable.name} (missing{' or unseen' if variable.labels else ''}: {fill})"
     if variable.is_clamped:
         low, high = map(variable.cell_words, variable.span)
         yield f"  A value beyond {low} to {high} counts as the nearer end"
@@ -54,15 +54,13 @@ def table_rows(model: InferenceSystem) -> Iterator[list[Any]]:
     names = [f"if {variable.name}" for variable in model.inputs]
     blank = [""] * len(names)
     yield ["rule", *names, f"then {model.target}", "weight", "enabled", "sentence"]
-    if model.reasoning.has_start:
-        starts = np.ravel(model.reasoning.start).tolist()  # type: ignore[union-attr]
-        for label, start in zip(model.classes or [""], starts, strict=True):
-            yield ["start", *blank, label, start, "true", ""]
+    for label, start in model.wording.exact_starts.items():
+        yield ["start", *blank, label, start, "true", ""]
     for place, rule in enumerate(model.rules, 1):
         cells = list(blank)
         for index, condition in (rule.conditions_by_input or {}).items():
             cells[index] = condition.phrase(model.inputs[index]).words
-        then, weight = model.reasoning.exact_conclusion(model, rule)
+        then, weight = model.wording.exact_conclusion(rule)
         yield [place, *cells, then, weight, str(rule.enabled).lower(), model.sentence(rule)]
     otherwise = model.labelled(np.array([model.default_answer])).tolist()
     yield ["otherwise", *blank, *otherwise, "", "true", ""]

@@ -19,6 +19,8 @@ from fuzzyweb.engine.model.reasoning.base import Evidence
 from fuzzyweb.engine.model.reasoning.kinds import AnyReasoning
 from fuzzyweb.engine.model.rules import Leaf, Rule
 from fuzzyweb.engine.model.variables.vocabulary import Vocabulary
+from fuzzyweb.engine.model.wording.base import Wording
+from fuzzyweb.engine.model.wording.kinds import WORDINGS
 
 
 @part
@@ -143,10 +145,15 @@ class InferenceSystem(Vocabulary):
         """The answers of `infer`, with each class's label in place of its position."""
         return np.array(self.classes, dtype=object)[answers] if self.classes else answers
 
+    @cached_property
+    def wording(self) -> Wording:
+        """The reasoning in words, and the fields in which a person edits it."""
+        return WORDINGS[type(self.reasoning)](self, self.reasoning)
+
     def sentence(self, rule: Rule, with_numbers: bool = True) -> str:
         """A rule in words and, unless told otherwise, with the numbers that its terms stand for."""
         off = "" if rule.enabled else " (switched off)"
-        return self.reasoning.sentence(self, rule, with_numbers) + off
+        return self.wording.sentence(rule, with_numbers) + off
 
     @cached_property
     def aggregator(self) -> Aggregator:

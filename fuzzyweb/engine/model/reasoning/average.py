@@ -1,17 +1,15 @@
 """The answer as an average of what the rules say."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import field
-from typing import ClassVar, Literal
+from typing import Literal
 
 import numpy as np
 
 from fuzzyweb.engine.model.consequents import Constant, Linear, OutputTerm
 from fuzzyweb.engine.model.formulas import Value
 from fuzzyweb.engine.model.parts import part, require
-from fuzzyweb.engine.model.reasoning.base import Competing, Evidence, Firing, Shares
-from fuzzyweb.engine.model.reasoning.records import Total
+from fuzzyweb.engine.model.reasoning.base import Competing, Evidence
 from fuzzyweb.engine.model.reasoning.tally import Tally
 from fuzzyweb.engine.model.rules import Rule
 from fuzzyweb.engine.model.variables.vocabulary import Vocabulary
@@ -28,8 +26,6 @@ class Average(Competing):
     otherwise: float
 
     consequents = (Constant, Linear, OutputTerm)
-    adds_up: ClassVar[bool] = True
-    effect_title: ClassVar[str] = "Adds"
 
     def check(self, model: Vocabulary) -> None:
         require(not model.classes, "An average can only give a number.")
@@ -44,17 +40,3 @@ class Average(Competing):
     ) -> Evidence:
         covered = strength > 0
         return Evidence([np.where(covered, totals[0] / strength, self.otherwise)], covered)
-
-    def shares(self, firings: list[Firing], answer: float) -> Shares:
-        strength = math.fsum(firing.strength for firing in firings)
-        shared = [f._replace(contribution=f.contribution / strength) for f in firings]
-        return Shares(0.0 if firings else self.otherwise, shared)
-
-    def end_total(self, model: Vocabulary, evidence: Sequence[float]) -> Total | None:
-        return Total(evidence[0], "each rule adds its say times its value")
-
-    def describe(self, model: Vocabulary) -> str:
-        return (
-            "The answer is an average of what the matching rules say. A closer match gives a rule"
-            " more say, and so does a larger weight."
-        )

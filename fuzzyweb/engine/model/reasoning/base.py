@@ -1,27 +1,19 @@
-"""What every kind of reasoning can be asked."""
+"""What every kind of reasoning computes. Its words and form fields are in `model.wording`."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import Any, ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from fuzzyweb.engine.arrays import Floats
-from fuzzyweb.engine.model.consequents import (
-    AnyConsequent,
-    Cells,
-    ClassLabel,
-    Consequent,
-    Constant,
-    Linear,
-    OutputTerm,
-)
+from fuzzyweb.engine.arrays import Bools, Floats
+from fuzzyweb.engine.model.consequents import Cells, Consequent
 from fuzzyweb.engine.model.formulas import Value, named, total
 from fuzzyweb.engine.model.parts import require
-from fuzzyweb.engine.model.reasoning.records import Conclusion, Entered, Entry, Total
 from fuzzyweb.engine.model.reasoning.tally import SUM, Aggregation, Tally
 from fuzzyweb.engine.model.rules import Rule
 from fuzzyweb.engine.model.variables.vocabulary import Vocabulary
+
+NEAR_ANSWER = 0.1  # of the span of the rules' answers
 
 
 class Evidence(NamedTuple):
@@ -30,21 +22,11 @@ class Evidence(NamedTuple):
     point: Value = None  # the place on the output axis, if the answer is read from there
 
 
-class Firing(NamedTuple):
-    """A rule that holds for a case."""
+class Claim(NamedTuple):
+    """What a rule says, in the form in which rules are sorted and compared."""
 
-    rule: int
-    degree: float  # how well the case matches the antecedent
-    strength: float  # the degree times the weight
-    contribution: float  # to the number, or to the total of the rule's class or output term
-
-
-class Shares(NamedTuple):
-    """How one case's answer is shared out. A number is the start plus the contributions."""
-
-    start: float
-    firings: list[Firing]
-    note: str = ""
+    label: int  # the position of the class that it is worded for, or 0 for a number
+    number: float  # its push from the start, or else the number that it stands for
 
 
 class Reasoning:
@@ -52,22 +34,6 @@ class Reasoning:
 
     consequents: ClassVar[tuple[type[Consequent], ...]]
     aggregation_of_rules: ClassVar[Aggregation] = SUM
-    # Whether rules move the answer from a start, so that a case needs no rule to be answered.
-    has_start: ClassVar[bool] = False
-    # Whether the start and the rules' contributions add up to the answer.
-    adds_up: ClassVar[bool] = False
-    has_winner: ClassVar[bool] = False  # whether one rule alone gives the answer
-    is_network: ClassVar[bool] = False  # whether it can be drawn as layers, from inputs to centroid
-    chance_title: ClassVar[str] = "share"  # only "chance" is fitted to be a probability
-    effect_title: ClassVar[str] = "Strength"  # of what a rule does in one case
-    last_step: ClassVar[str] = ""  # how the rules' totals become the answer, as a heading
-    weight_title: ClassVar[str] = "Weight"
-    weight_help: ClassVar[str] = "From 0 to 1: how much say the rule has beside others that apply."
-
-    @property
-    def starts(self) -> Sequence[float]:
-        """The evidence that each class has before any rule, if rules add to that."""
-        return ()
 
     def check(self, model: Vocabulary) -> None:
         """Refuse a target that it cannot answer for."""
@@ -76,20 +42,12 @@ class Reasoning:
     def check_rule(self, model: Vocabulary, rule: Rule) -> None:
         suits = isinstance(rule.consequent, self.consequents)
         require(suits, f"A rule's {rule.consequent.kind} does not suit this kind of reasoning.")
-        self.check_weight(rule.weight)
+        self._check_weight(rule.weight)
 
-    def check_weight(self, weight: float) -> None:
+    def _check_weight(self, weight: float) -> None:
         require(0 <= weight <= 1, "A rule's weight must be from 0 to 1.")
 
-    def choices(self, model: Vocabulary) -> Sequence[str]:
-        """The output terms or classes that a rule can conclude. If none, it concludes a number."""
-        return model.output.term_names if model.output else model.classes
-
-    def consequent(self, model: Vocabulary, value: float) -> AnyConsequent:
-        """Make a consequent from a position among the `choices`, or else from a number."""
-        if model.output:
-            return OutputTerm(int(value))
-        return ClassLabel(int(value)) if model.classes else Constant(value)
+    # From the rules to the answer
 
     def tally(self, model: Vocabulary, rules: Sequence[Rule]) -> Tally:
         """A bin for each class, or a single one for a number."""
@@ -116,141 +74,42 @@ class Reasoning:
         """Keep a number within what the target can be."""
         return number
 
-    def shares(self, firings: list[Firing], answer: float) -> Shares:
-        """Share out a case's answer. Each firing comes with what it put into its bin."""
-        return Shares(0.0, firings)
-
-    def spoken_class(self, model: Vocabulary, rule: Rule) -> int:
-        """The position of the class that a rule is worded for."""
-        return int(self.lone_answer(model, rule.consequent))
-
-    def shape(self, degrees: Floats, heights: Floats) -> Floats:
-        """The outline that is balanced, if the answer is a point on the output axis."""
+    def answered(self, covered: Bools) -> Bools:
+        """Which rows get their answer from the model's reasoning, and not from "otherwise"."""
         raise NotImplementedError
+
+    # What one rule says
 
     def lone_answer(self, model: Vocabulary, consequent: Consequent) -> float:
         """The number, or the position of the class, that a consequent stands for on its own."""
         return consequent.typical_answer(model)
 
-    def push(self, model: Vocabulary, rule: Rule) -> float:
-        """How far a rule that holds fully moves the number, or the evidence, from the start."""
-        return 0.0
+    def spoken_class(self, model: Vocabulary, rule: Rule) -> int:
+        """The position of the class that a rule is worded for."""
+        return int(self.lone_answer(model, rule.consequent))
 
-    def stance(self, model: Vocabulary, rule: Rule, firing: Firing, answer: float) -> int:
+    def claim(self, model: Vocabulary, rule: Rule) -> Claim:
+        raise NotImplementedError
+
+    def agreement(self, first: Floats, second: Floats) -> Floats:
+        """For each pair of these claims' numbers: 1 if they say the same, -1 if the opposite."""
+        raise NotImplementedError
+
+    def size(self, model: Vocabulary, rule: Rule) -> float:
+        """How much a rule counts where it holds fully."""
+        raise NotImplementedError
+
+    def influence(self, strength: Value, gain: Value) -> Value:
+        """How much a rule counts in one case, given what it put into its bin."""
+        raise NotImplementedError
+
+    def stance(self, model: Vocabulary, rule: Rule, gain: float, answer: float) -> int:
         """1 if a rule that fired speaks for this answer, -1 if against it, and 0 if neither."""
-        is_own = not model.classes or self.spoken_class(model, rule) == answer
-        return 1 if is_own else -1
-
-    def effect(self, model: Vocabulary, rule: Rule, contribution: float) -> float:
-        """A rule's contribution to one case, on the scale on which the rule is worded."""
-        return contribution
-
-    def effect_words(self, effect: float, layout: str) -> str:
-        """An effect in words, with `layout` as the format of its number."""
-        return format(effect, layout)
-
-    def start_total(self, model: Vocabulary) -> Total | None:
-        """What the rules' effects are added to, if they move one scale from a start."""
-        return None
-
-    def end_total(self, model: Vocabulary, evidence: Sequence[float]) -> Total | None:
-        """What the rules' effects come to, if they add up on one scale."""
-        return None
-
-    def describe(self, model: Vocabulary) -> str:
-        """How the rules give the answer, in a sentence or two."""
         raise NotImplementedError
-
-    def conclusion_title(self, model: Vocabulary) -> str:
-        """The heading over the `conclusion_parts` of all rules."""
-        return f"Then {model.target} is"
-
-    def conclusion_parts(self, model: Vocabulary, rule: Rule) -> Conclusion:
-        consequent = rule.consequent
-        return Conclusion(consequent.words(model), self.consequent_numbers(model, consequent))
-
-    def consequent_numbers(self, model: Vocabulary, consequent: Consequent) -> str:
-        """What a consequent's words stand for, if they are an output term's name."""
-        if not model.output:
-            return ""
-        answer = self.lone_answer(model, consequent)
-        if not model.classes:
-            return f"stands for {model.output.cell_words(answer)}"
-        label = model.classes[int(answer)]
-        return "" if label == consequent.words(model) else f"class {label}"
-
-    def reads_as_trend(self, rule: Rule) -> bool:
-        """Whether a wide ramp in this rule is worded as "the higher this, the more that"."""
-        return False
-
-    def conclusion(self, model: Vocabulary, rule: Rule) -> str:
-        """What follows THEN."""
-        weight = f" (weight {rule.weight:.3g})" if rule.weight != 1 else ""
-        return f"{model.target} is {rule.consequent.words(model)}{weight}"
-
-    def exact_conclusion(self, model: Vocabulary, rule: Rule) -> tuple[str | float, float]:
-        """What a rule concludes and its weight, for a table. A plain number is not rounded."""
-        if self.choices(model) or rule.consequent.inputs:
-            return rule.consequent.words(model), rule.weight
-        return rule.consequent.typical_answer(model), rule.weight
-
-    def sentence(self, model: Vocabulary, rule: Rule, with_numbers: bool) -> str:
-        antecedent = rule.antecedent.words(model.inputs, with_numbers)
-        return f"IF {antecedent} THEN {self.conclusion(model, rule)}"
-
-    def start_words(self, model: Vocabulary) -> str:
-        """What every case starts with, if rules move the answer from a start."""
-        return ""
-
-    def limit_words(self) -> str:
-        """What the answer never is: "below 0"."""
-        return ""
-
-    def opening(self, model: Vocabulary) -> list[str]:
-        """The lines that stand before the rules."""
-        return [f"START with {start}"] if (start := self.start_words(model)) else []
-
-    def closing(self, model: Vocabulary) -> list[str]:
-        """The lines that stand after the rules."""
-        return [f"{model.target} is NEVER {limits}"] if (limits := self.limit_words()) else []
-
-    def entries(self, model: Vocabulary, rule: Rule | None) -> list[Entry]:
-        """What a person enters for a rule's conclusion, with that rule's values if it exists."""
-        value, slopes = rule.consequent.coefficients if rule else (None, {})
-        title, weight = self.weight_title.lower(), rule.weight if rule else 1.0
-        entries = [
-            Entry("consequent", "answer", value, self.choices(model)),
-            Entry("weight", title, weight, help=self.weight_help),
-        ]
-        if Linear in self.consequents and not self.choices(model):
-            entries += [
-                Entry(f"slope-{at}", f"slope of {each.name}", slopes.get(at), is_optional=True)
-                for at, each in enumerate(model.inputs)
-                if each.takes_slope
-            ]
-        return entries
-
-    def concluded(self, model: Vocabulary, entered: Entered) -> tuple[AnyConsequent, float]:
-        """The consequent and the weight that values for the `entries` give."""
-        value, weight = entered["consequent"], entered.get("weight", 1.0)
-        slopes = tuple(
-            (index, slope)
-            for index in range(len(model.inputs))
-            if (slope := entered.get(f"slope-{index}"))
-        )
-        return Linear(value, slopes) if slopes else self.consequent(model, value), weight
-
-    def default_entries(self, model: Vocabulary) -> list[Entry]:
-        """What a person enters for the answer that a case gets from no rule."""
-        raise NotImplementedError
-
-    def with_default(self, model: Vocabulary, entered: Entered) -> Any:
-        """The same reasoning, with these values for its `default_entries`."""
-        return replace(self, **entered)  # type: ignore[type-var]
 
 
 class Competing(Reasoning):
-    """Reasoning in which rules compete for the answer, and "otherwise" stands in for none."""
+    """Each rule gives an answer of its own, and "otherwise" stands in where none applies."""
 
     otherwise: float
 
@@ -258,8 +117,23 @@ class Competing(Reasoning):
         is_known = not model.classes or self.otherwise in range(len(model.classes))
         require(is_known, "“Otherwise” must be one of the classes.")
 
-    def closing(self, model: Vocabulary) -> list[str]:
-        return [f"OTHERWISE {model.target} is {model.answer_words(self.otherwise)}"]
+    def answered(self, covered: Bools) -> Bools:
+        return covered
 
-    def default_entries(self, model: Vocabulary) -> list[Entry]:
-        return [Entry("otherwise", "answer where no rule applies", self.otherwise, model.classes)]
+    def claim(self, model: Vocabulary, rule: Rule) -> Claim:
+        answer = self.lone_answer(model, rule.consequent)
+        return Claim(int(answer), 0.0) if model.classes else Claim(0, answer)
+
+    def agreement(self, first: Floats, second: Floats) -> Floats:
+        near = NEAR_ANSWER * np.ptp(np.append(first, second))
+        return np.where(np.abs(first[:, None] - second) <= near, 1.0, 0.0)
+
+    def size(self, model: Vocabulary, rule: Rule) -> float:
+        return rule.weight
+
+    def influence(self, strength: Value, gain: Value) -> Value:
+        return strength
+
+    def stance(self, model: Vocabulary, rule: Rule, gain: float, answer: float) -> int:
+        is_own = not model.classes or self.spoken_class(model, rule) == answer
+        return 1 if is_own else -1

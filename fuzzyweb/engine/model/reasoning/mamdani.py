@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import field
 from functools import lru_cache
-from typing import ClassVar, Literal
+from typing import Literal
 
 import numpy as np
 
@@ -34,8 +34,6 @@ class Mamdani(Competing):
     aggregation: Literal["maximum", "sum"] = "maximum"
 
     consequents = (OutputTerm,)
-    is_network: ClassVar[bool] = True
-    last_step: ClassVar[str] = "The shape balances at the answer"
 
     def check(self, model: Vocabulary) -> None:
         require(model.output, "A centroid needs output terms.")
@@ -47,7 +45,7 @@ class Mamdani(Competing):
             # A term that is cut off twice is not the term cut off at the sum: a bin for each rule.
             return Tally(np.arange(len(rules)), terms, SUM)
         aggregation = SUM if self.aggregation == "sum" else MAXIMUM
-        return Tally(np.array(terms, np.int64), tuple(range(len(self.choices(model)))), aggregation)
+        return Tally(np.array(terms, np.int64), tuple(range(len(model.choices))), aggregation)
 
     def amount(self, model: Vocabulary, rule: Rule, cells: Cells) -> Value:
         return 1.0
@@ -90,15 +88,6 @@ class Mamdani(Competing):
         imply = np.minimum if self.implication == "minimum" else np.multiply
         implied = imply(degrees, heights[:, None])
         return implied.sum(axis=0) if self.aggregation == "sum" else implied.max(axis=0)
-
-    def describe(self, model: Vocabulary) -> str:
-        how = "cut off at" if self.implication == "minimum" else "scaled by"
-        joined = "added up" if self.aggregation == "sum" else "laid over each other"
-        nearest = "the class nearest to " if model.classes else ""
-        return (
-            f"Each matching rule’s output term is {how} the rule’s strength, and these shapes are"
-            f" {joined}. The answer is {nearest}the point where the whole balances (its centroid)."
-        )
 
 
 @lru_cache(maxsize=16)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import field
-from typing import ClassVar, Literal
+from typing import Literal
 
 import numpy as np
 
@@ -20,7 +20,6 @@ class ClassContest(Competing):
     otherwise: int
 
     consequents = (ClassLabel,)
-    weight_title: ClassVar[str] = "Certainty"
 
     def check(self, model: Vocabulary) -> None:
         message = "A single winner or a poll can only give a class."
@@ -43,15 +42,6 @@ class SingleWinner(ClassContest):
     otherwise: int
 
     aggregation_of_rules = MAXIMUM
-    has_winner: ClassVar[bool] = True
-    last_step: ClassVar[str] = "Each class is as strong as its best rule"
-    weight_help: ClassVar[str] = "From 0 to 1. The best match times certainty wins."
-
-    def describe(self, model: Vocabulary) -> str:
-        return (
-            "One rule decides: the one that the case matches best, after each match is multiplied"
-            " by the rule’s certainty."
-        )
 
 
 @part
@@ -63,12 +53,3 @@ class Poll(ClassContest):
 
     kind: Literal["poll"] = field(default="poll", kw_only=True)
     otherwise: int
-
-    last_step: ClassVar[str] = "Each class adds up its rules"
-    weight_help: ClassVar[str] = "From 0 to 1. A rule counts for its match times its certainty."
-
-    def describe(self, model: Vocabulary) -> str:
-        return (
-            "Every rule that the case matches counts for its class, by its match times its"
-            " certainty. The class with the largest total wins."
-        )

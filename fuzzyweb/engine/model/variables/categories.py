@@ -38,6 +38,10 @@ class CategoryInput(Input):
         return self.categories
 
     @property
+    def labels(self) -> tuple[str, ...]:
+        return self.term_names
+
+    @property
     def centres(self) -> Floats:
         return np.arange(len(self.categories), dtype=float)
 
@@ -89,6 +93,9 @@ class CategoryInput(Input):
     def is_known(self, cell: float) -> bool:
         return cell >= 0
 
+    def is_unseen(self, cells: Value) -> Value:
+        return cells == UNSEEN
+
     def cell_words(self, cell: float) -> str:
         return self.term_names[int(cell)]
 
@@ -97,7 +104,7 @@ class CategoryInput(Input):
 
     def assumptions(self, cells: Floats) -> list[Assumption]:
         found = super().assumptions(cells)
-        if count := int((cells == UNSEEN).sum()):
+        if count := int(self.is_unseen(cells).sum()):
             sentence = f"{self.name} has a category that the model has never seen"
             sentence += f"{in_rows(count, cells)}, so {self._stand_in}."
             found.append(Assumption(self.name, "unseen", count, sentence))

@@ -40,7 +40,6 @@ class Input:
     fills_blanks: bool = True
     format: ColumnFormat = ColumnFormat()
 
-    is_continuous: ClassVar[bool] = False
     is_ordered: ClassVar[bool] = False
 
     if TYPE_CHECKING:
@@ -51,6 +50,11 @@ class Input:
     @property
     def term_names(self) -> tuple[str, ...]:
         raise NotImplementedError
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """The names of its categories. A number has none."""
+        return ()
 
     @property
     def centres(self) -> Floats:
@@ -90,7 +94,7 @@ class Input:
     @property
     def takes_slope(self) -> bool:
         """Whether it has a number in every row, as a linear consequent needs."""
-        return self.is_continuous and self.fills_blanks
+        return False
 
     @property
     def is_clamped(self) -> bool:
@@ -146,6 +150,10 @@ class Input:
     def is_known(self, cell: float) -> bool:
         """Whether a cell is neither blank nor an unseen category."""
         return not np.isnan(cell)
+
+    def is_unseen(self, cells: Value) -> Value:
+        """Whether cells hold a category that the training rows did not have."""
+        return np.False_
 
     def value_words(self, cell: float) -> str:
         """Any cell in words, a blank too."""

@@ -41,7 +41,6 @@ class NumberInput(Scale, Input):
     clamps: bool = False  # whether a value beyond the range counts as the nearer of its ends
     is_stated: bool = False  # whether a person gave the range, whose middle is then the `fill`
 
-    is_continuous: ClassVar[bool] = True
     is_ordered: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
@@ -54,6 +53,10 @@ class NumberInput(Scale, Input):
     @property
     def is_clamped(self) -> bool:
         return self.clamps
+
+    @property
+    def takes_slope(self) -> bool:
+        return self.fills_blanks
 
     @property
     def span(self) -> tuple[float, float]:

@@ -49,6 +49,11 @@ class Vocabulary:
         """The label of the positive class, if there are two classes."""
         return self.classes[self.positive] if len(self.classes) == 2 else None
 
+    @property
+    def choices(self) -> tuple[str, ...]:
+        """The output terms or classes that a rule can conclude. If none, it concludes a number."""
+        return self.output.term_names if self.output else self.classes
+
     def answer_words(self, answer: float) -> str:
         """A number, rounded, or the label of the class at this position."""
         if self.classes:

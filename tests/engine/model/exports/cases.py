@@ -56,7 +56,7 @@ def rescaled(model, scale):
 def with_threshold(model):
     rules = model.rules if model.output else (r for r in model.rules if r.consequent.position < 2)
     output = model.output and replace(model.output, class_positions=(0.3, 0.7))
-    reasoning = Vote(model.reasoning.start[:2]) if model.reasoning.has_start else model.reasoning
+    reasoning = Vote(model.reasoning.start[:2]) if model.wording.start else model.reasoning
     two = {"classes": model.classes[:2], "reasoning": reasoning, "output": output}
     return replace(model, rules=tuple(rules), threshold=0.3, **two)
 
@@ -102,7 +102,7 @@ def rows_of(model, columns):
     def cell(variable, x):
         if np.isnan(x):
             return None
-        if variable.is_continuous:
+        if variable.scale:
             return float(x)
         return "never seen" if x == UNSEEN else variable.written(x)
 

@@ -20,9 +20,9 @@ def as_numbers(model, text, columns):
     stated = dict(re.findall(r"For a blank in (\w+) give (-?[0-9.e+]*[0-9])", text))
     cells = []
     for variable, x in zip(model.inputs, columns, strict=True):
-        first = 0 if variable.is_continuous else 1
+        first = 0 if variable.scale else 1
         blank = float(stated.get(variable.name, variable.fill + first))
-        if not variable.is_continuous:
+        if not variable.scale:
             x = np.where(x == UNSEEN, variable.fill if variable.fills_blanks else -2, x)
         cells.append(np.where(np.isnan(x), blank, x + first))
     return np.transpose(cells)

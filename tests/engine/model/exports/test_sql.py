@@ -36,7 +36,7 @@ def run(database):
     connection, mark = database
 
     def run(model, rows, types=None):
-        types = types or ["DOUBLE PRECISION" if v.is_continuous else "TEXT" for v in model.inputs]
+        types = types or ["DOUBLE PRECISION" if v.scale else "TEXT" for v in model.inputs]
         names = ['"' + name.replace('"', '""') + '"' for name in rows[0]]
         columns = ", ".join(map(" ".join, zip(names, types, strict=True)))
         connection.execute(f"CREATE TEMPORARY TABLE data ({columns})")

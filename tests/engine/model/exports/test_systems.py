@@ -64,7 +64,7 @@ def plain_model(reasoning, concludes, seed):
     model = random_model(reasoning, concludes, seed)
     a, b, c, d = model.inputs
     triangles = with_outer_shoulders(random_triangles(np.random.default_rng(seed), 4))
-    c = c if model.reasoning.has_start else replace(c, terms=triangles)
+    c = c if model.wording.start else replace(c, terms=triangles)
     rules = (
         replace(r, antecedent=all_of({c.input: c for c in r.antecedent.conditions}.values()))
         for r in model.rules
@@ -118,7 +118,7 @@ def test_fis_says_every_kind_of_part_or_refuses_the_rule(tmp_path, kind):
         # The format cannot lock a range, so its comment asks for values within it.
         pairs = zip(model.inputs, columns, strict=True)
         columns = [x.clip(*v.span) if v.is_clamped else x for v, x in pairs]
-        if model.reasoning.has_start:
+        if model.wording.start:
             model = replace(model, reasoning=Sum(0.1))
         elif model.reasoning.kind == "centroid":
             model = replace(model, reasoning=replace(model.reasoning, otherwise=0.5))

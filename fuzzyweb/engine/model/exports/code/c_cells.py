@@ -17,16 +17,16 @@ def constants(inputs: Sequence[Input]) -> list[str]:
 def cell(variable: Any, constant: str) -> str:
     """The code that gives an input's cell in `row`."""
     written = f"row[{constant}]"
-    if variable.is_continuous or not variable.blank >= 0:
+    if not variable.blank >= 0:
         return written
     return f"isnan({written}) ? {float(variable.blank)!r} : {written}"
 
 
 def legend(variable: Input) -> Iterator[str]:
     """What a caller puts in an input's place."""
-    if variable.is_continuous:
+    if not variable.labels:
         low, high = map(variable.cell_words, variable.span)
         yield f"{variable.name}, from {low} to {high}"
     else:
         yield f"{variable.name}, as the number of its category, or {UNSEEN} for any other:"
-        yield from (f"  {place} = {label}" for place, label in enumerate(variable.term_names))
+        yield from (f"  {place} = {label}" for place, label in enumerate(variable.labels))

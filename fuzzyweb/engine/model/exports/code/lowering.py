@@ -62,7 +62,7 @@ def lower(model: InferenceSystem, *, has_functions: bool = True) -> Program:
         chances = reasoning.chances(values)
     bounds = model.bounds(_symbol(ANSWER), USUAL_LEVEL) if model.calibration else ()
     return Program(
-        title=f"Predicts {model.target}. {reasoning.describe(model)}",
+        title=f"Predicts {model.target}. {model.wording.description}",
         inputs=model.inputs,
         classes=model.classes,
         rules=rows,

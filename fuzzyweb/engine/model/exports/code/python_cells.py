@@ -97,7 +97,7 @@ def cell(variable: Any) -> str:
     if format.date_column:
         written = _call("read_date", written, format.date_part, format.day_first, missing=missing)
         missing = ()
-    if not variable.is_continuous:
+    if variable.labels:
         blank = variable.blank if variable.blank >= 0 else None
         return _call(
             "read_category", written, exact_spellings(variable), blank=blank, missing=missing
@@ -122,12 +122,12 @@ def definitions(inputs: Sequence[Input]) -> Iterator[str]:
     formats: list[ColumnFormat] = [variable.format for variable in inputs]
     has_dates = any(format.date_column for format in formats)
     yield from (FIND, *_copies(labels, "fold"))
-    if has_dates or any(variable.is_continuous for variable in inputs):
+    if has_dates or any(variable.scale for variable in inputs):
         yield from (READ_NUMBER, *_copies(numerals, "RAISED_DIGIT"))
         patterns = (f"    {mark!r}: {each.pattern!r}," for mark, each in numerals.NUMBER.items())
         yield "\n".join(["NUMBERS = {", *patterns, "}"])
         yield _words("BLANK_NUMBERS", numerals.MISSING_AMONG_NUMBERS)
-    if not all(variable.is_continuous for variable in inputs):
+    if any(variable.labels for variable in inputs):
         yield READ_CATEGORY
         yield _words("BLANK_CATEGORIES", numerals.MISSING_ANYWHERE)
     if any(format.is_flag for format in formats):

@@ -53,7 +53,7 @@ def cell(variable: Any) -> str:
     """An input's cell in `data`: a number or the position of a category, and null for a blank."""
     column = f"data.{identifier(column_name(variable))}"
     written = f"trim(CAST({column} AS TEXT))"
-    if variable.is_continuous:
+    if not variable.labels:
         return _number(column, written, variable.format)
     spellings, missing = exact_spellings(variable), variable.format.missing
     blank = "NULL" if math.isnan(variable.blank) else str(variable.blank)

@@ -1,9 +1,9 @@
 """A model as a fuzzy system that gives the same answers. What none can say raises `InputError`."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from functools import singledispatchmethod
 from itertools import pairwise
-from typing import Any
 
 from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.model.consequents import Consequent
@@ -22,6 +22,12 @@ from fuzzyweb.engine.model.exports.systems.description import (
 )
 from fuzzyweb.engine.model.exports.systems.premises import RESERVED, Premises, fuzzy_term
 from fuzzyweb.engine.model.inference.system import InferenceSystem
+from fuzzyweb.engine.model.reasoning.additive import Sum, Vote
+from fuzzyweb.engine.model.reasoning.average import Average
+from fuzzyweb.engine.model.reasoning.base import Reasoning
+from fuzzyweb.engine.model.reasoning.mamdani import Mamdani
+from fuzzyweb.engine.model.reasoning.product import Product
+from fuzzyweb.engine.model.reasoning.winner import Poll, SingleWinner
 from fuzzyweb.engine.model.rules import Rule
 
 
@@ -32,10 +38,8 @@ def describe(model: InferenceSystem, *, with_sentences: bool = False) -> FuzzySy
         model: The model.
         with_sentences: Whether each rule gets its sentence as a comment, which is most of the work.
     """
-    if model.reasoning.kind not in DEFUZZIFIERS:
-        raise InputError("No defuzzifier of other fuzzy tools draws an answer as this model does.")
     builder = _Builder(model, with_sentences)
-    DEFUZZIFIERS[model.reasoning.kind](builder)
+    builder.conclude(model.reasoning)
     return builder.system
 
 
@@ -43,7 +47,6 @@ class _Builder:
     def __init__(self, model: InferenceSystem, with_sentences: bool) -> None:
         self.with_sentences = with_sentences
         self.model, self.names = model, Names(RESERVED)
-        self.reasoning: Any = model.reasoning
         self.rules = [rule for rule in model.rules if rule.enabled]
         self.premises = Premises(model, self.names)
         self.block = RuleBlock(
@@ -83,21 +86,30 @@ class _Builder:
         if conclusions:
             self.block.rules.append(SystemRule(premise, conclusions, weight, comment))
 
-    def average(self) -> None:
+    @singledispatchmethod
+    def conclude(self, reasoning: Reasoning) -> None:
+        """Add the output's terms and the rules, for the defuzzifier that reasons the same way."""
+        raise InputError("No defuzzifier of other fuzzy tools draws an answer as this model does.")
+
+    @conclude.register
+    def _average(self, reasoning: Average) -> None:
         self.output.defuzzifier = "WeightedAverage"
         self._conclude_numbers()
 
-    def sum(self) -> None:
-        output, start = self.output, self.reasoning.start
+    @conclude.register
+    def _sum(self, reasoning: Sum) -> None:
+        output = self.output
         output.defuzzifier = "WeightedSum"
         self._conclude_numbers()
-        output.terms.append(SystemTerm("start", "Constant", (start,)))
+        output.terms.append(SystemTerm("start", "Constant", (reasoning.start,)))
         self.add(None, [len(output.terms) - 1], 1.0)
-        self._lock_range(output)
+        self._lock_range(output, reasoning)
 
-    def product(self) -> None:
+    @conclude.register
+    def _product(self, reasoning: Product) -> None:
         """The first output sums the logarithms of the factors, and a second one undoes that."""
-        logarithm, start = self.output, self.reasoning.start
+        logarithm = self.output
+        start = reasoning.start
         answer = SystemOutput(logarithm.name, defuzzifier="WeightedAverage")
         logarithm.name, logarithm.defuzzifier = self.names.new("logarithm"), "WeightedSum"
         logarithm.default, logarithm.annotation["multiplies"] = 0.0, start
@@ -107,13 +119,13 @@ class _Builder:
         ]
         answer.annotation = {"follows_from": logarithm.name}
         answer.terms = [SystemTerm("product", "Exponential", (start,), formula=logarithm.name)]
-        self._lock_range(answer)
-        logarithm.annotation["limits"] = self.reasoning.lowest, self.reasoning.highest
+        self._lock_range(answer, reasoning)
+        logarithm.annotation["limits"] = reasoning.lowest, reasoning.highest
         self.system.outputs.append(answer)
         self.add(None, [0], 1.0, output=1)
 
-    def _lock_range(self, output: SystemOutput) -> None:
-        output.low, output.high = (float(self.reasoning.limited(x)) for x in (-math.inf, math.inf))
+    def _lock_range(self, output: SystemOutput, reasoning: Sum) -> None:
+        output.low, output.high = (float(reasoning.limited(x)) for x in (-math.inf, math.inf))
         output.locks_range = math.isfinite(output.low) or math.isfinite(output.high)
 
     def _conclude_numbers(self) -> None:
@@ -133,11 +145,13 @@ class _Builder:
         intercept, slopes = consequent.coefficients
         return "Linear", (*(slopes.get(at, 0.0) for at in range(len(self.model.inputs))), intercept)
 
-    def single_winner(self) -> None:
+    @conclude.register
+    def _single_winner(self, reasoning: SingleWinner) -> None:
         self._conclude_classes("maximum")
         self._weigh_rules()
 
-    def poll(self) -> None:
+    @conclude.register
+    def _poll(self, reasoning: Poll) -> None:
         self._conclude_classes("sum")
         self._weigh_rules()
         self.output.annotation["poll"] = True
@@ -147,17 +161,18 @@ class _Builder:
             position = int(rule.consequent.typical_answer(self.model))
             self.add(rule, [position], rule.weight * self.class_weights[position])
 
-    def vote(self) -> None:
+    @conclude.register
+    def _vote(self, reasoning: Vote) -> None:
         self._conclude_classes("sum")
-        for rule, position, amount in self._evidence():
+        for rule, position, amount in self._evidence(reasoning):
             # Evidence against a class is as much evidence for each of the others.
             others = [each for each in range(len(self.model.classes)) if each != position]
             self.add(rule, [position] if amount >= 0 else others, abs(amount))
 
-    def _evidence(self) -> Iterator[tuple[Rule | None, int, float]]:
+    def _evidence(self, reasoning: Vote) -> Iterator[tuple[Rule | None, int, float]]:
         for rule in self.rules:
             yield rule, int(rule.consequent.typical_answer(self.model)), rule.weight
-        for position, start in enumerate(self.reasoning.start):
+        for position, start in enumerate(reasoning.start):
             yield None, position, start + math.log(self.class_weights[position])
 
     def _conclude_classes(self, aggregation: str) -> None:
@@ -166,11 +181,12 @@ class _Builder:
         output.defuzzifier, output.aggregation = "SmallestOfMaximum", OPERATORS[aggregation]
         output.terms = classes.bars(list(map(Names(RESERVED).new, labels)))
 
-    def centroid(self) -> None:
+    @conclude.register
+    def _centroid(self, reasoning: Mamdani) -> None:
         scale, output, names = self.model.output, self.output, Names([*RESERVED, "otherwise"])
         assert scale is not None
-        self.block.implication = OPERATORS[self.reasoning.implication]
-        output.defuzzifier, output.aggregation = "Centroid", OPERATORS[self.reasoning.aggregation]
+        self.block.implication = OPERATORS[reasoning.implication]
+        output.defuzzifier, output.aggregation = "Centroid", OPERATORS[reasoning.aggregation]
         output.low, output.high = scale.low, scale.high
         for words, term in zip(scale.term_names, scale.terms, strict=True):
             output.terms.append(fuzzy_term(names.new(words), term.outline, self.model.target))
@@ -195,14 +211,3 @@ class _Builder:
         answer.terms = [SystemTerm("nearest", "Steps", borders, formula=point.name)]
         self.system.outputs.append(answer)
         self.add(None, [0], 1.0, output=1)
-
-
-DEFUZZIFIERS: dict[str, Callable[[_Builder], None]] = {
-    "weighted_average": _Builder.average,
-    "weighted_sum": _Builder.sum,
-    "weighted_product": _Builder.product,
-    "single_winner": _Builder.single_winner,
-    "poll": _Builder.poll,
-    "weighted_vote": _Builder.vote,
-    "centroid": _Builder.centroid,
-}

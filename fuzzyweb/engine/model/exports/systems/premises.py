@@ -63,13 +63,13 @@ class Premises:
             self.inputs[index].annotation = changed_fields(
                 variable, without={"terms", "low", "high"}
             )
-            (self._describe_numbers if variable.is_continuous else self._describe_labels)(index)
+            (self._describe_labels if variable.labels else self._describe_numbers)(index)
 
     def condition(self, condition: Leaf) -> Premise:
         index, variable = condition.input, self._model.inputs[condition.input]
         if not condition.terms:
             return Proposition(index, (self._missing(index),))
-        if not variable.is_continuous:
+        if variable.labels:
             return Proposition(index, condition.terms)
         if (index, condition.terms) not in self._positions:
             self._add_run(index, condition.terms, variable.phrase(condition.terms).words, "")
@@ -107,7 +107,7 @@ class Premises:
     def _describe_labels(self, index: int) -> None:
         variable: Any = self._model.inputs[index]
         described, names = self.inputs[index], self._term_names[index]
-        labels = variable.term_names
+        labels = variable.labels
         described.low, described.high = (1 if variable.fills_blanks else -1), max(2, len(labels))
         described.terms = [_around(names.new(label), n) for n, label in enumerate(labels, 1)]
         if variable.fills_blanks:
@@ -141,7 +141,7 @@ class Premises:
         described.terms.append(term)
 
     def _blank(self, index: int) -> float:
-        return -10 * self.far if self._model.inputs[index].is_continuous else 0
+        return 0 if self._model.inputs[index].labels else -10 * self.far
 
     def _missing(self, index: int) -> int:
         variable, described = self._model.inputs[index], self.inputs[index]
@@ -152,7 +152,7 @@ class Premises:
             )
         if (index, ()) not in self._positions:
             self._positions[index, ()] = len(described.terms)
-            width = self.far if variable.is_continuous else 0.5
+            width = 0.5 if variable.labels else self.far
             described.terms.append(_around("missing", self._blank(index), width))
             described.annotation["missing"] = "missing"
         return self._positions[index, ()]

@@ -130,7 +130,7 @@ class ImportedInput:
         if written.name in self._added and not term_of(written, self._far).outline.sides:
             return ANYTHING
         place = self.terms.place(position)
-        if self.input.is_continuous:
+        if not self.input.labels:
             return Condition(self._index, (place,))
         degrees = self.terms.kept[place].outline.membership(self.input.centres + 1)
         if not degrees.any() or not np.isin(degrees, (0, 1)).all():
@@ -149,7 +149,7 @@ def antecedent_of(premise: Premise, inputs: Sequence[ImportedInput]) -> Antecede
     read = {condition.input for condition in conditions}
     if premise.operator == "or" and conditions == parts and len(read) == 1:
         index = read.pop()
-        if not inputs[index].input.is_continuous:  # One condition lists several categories.
+        if inputs[index].input.labels:  # One condition lists several categories.
             return Condition(index, tuple(sorted({t for each in conditions for t in each.terms})))
     return Join(premise.operator, tuple(parts))  # type: ignore[arg-type]
 

@@ -1,4 +1,4 @@
-"""The plain records in which a reasoning answers what it is asked."""
+"""The plain records in which a wording answers what it is asked."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, TypeAlias
@@ -12,14 +12,35 @@ class Conclusion(NamedTuple):
     words: str  # "high", "+1,200"
     numbers: str = ""  # what the words stand for, such as a factor on the odds
     label: str = ""  # the class that the words are about, if that differs from rule to rule
-    push: float = 0.0  # how far up or down the rule moves the answer from a start
+    push: float | None = None  # how far up or down the rule moves the answer, if from a start
     trend: str = ""  # what follows "the higher this, …": "the lower price"
+
+
+class Firing(NamedTuple):
+    """A rule that holds for a case."""
+
+    rule: int
+    degree: float  # how well the case matches the antecedent
+    strength: float  # the degree times the weight
+    contribution: float  # to the number, or to the total of the rule's class or output term
+    stance: int  # 1 if it speaks for the answer, -1 if against it, and 0 if neither
 
 
 class Total(NamedTuple):
     """The first or the last line of a sum that a reader can follow by hand."""
 
     amount: float
+    note: str = ""
+
+
+class Working(NamedTuple):
+    """One case's arithmetic, rule by rule."""
+
+    firings: list[Firing]
+    start: float = 0.0  # A number that has a `last` line is this plus the contributions.
+    first: Total | None = None  # what the rules' effects are added to, if they move one scale
+    last: Total | None = None  # what they come to, if they add up on one scale
+    winner: Firing | None = None  # if one rule alone gives the answer
     note: str = ""
 
 

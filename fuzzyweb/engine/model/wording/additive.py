@@ -1,0 +1,268 @@
+"""The wording of rules that move the answer from a start."""
+
+import math
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+from fuzzyweb.engine.model.consequents import AnyConsequent
+from fuzzyweb.engine.model.parts import require
+from fuzzyweb.engine.model.reasoning.additive import Additive, Sum, Vote
+from fuzzyweb.engine.model.reasoning.product import LARGEST_EXPONENT
+from fuzzyweb.engine.model.rules import Rule, all_of
+from fuzzyweb.engine.model.variables.vocabulary import Vocabulary
+from fuzzyweb.engine.model.wording.base import Wording
+from fuzzyweb.engine.model.wording.records import Conclusion, Entered, Entry, Firing, Total, Working
+from fuzzyweb.engine.model.words import listed, number, percent, signed
+
+A = TypeVar("A", bound=Additive)
+
+
+class AdditiveWording(Wording[A]):
+    """A wide ramp in such a rule is a trend, and is worded as one (Dubois and Prade, 1992)."""
+
+    default_title = "start"
+    size_title = "effect"
+    effect_title = "Adds"
+    effect_sign = "+"
+
+    def reads_as_trend(self, rule: Rule) -> bool:
+        return bool(rule.antecedent.conjuncts) and not rule.consequent.inputs
+
+    def sentence(self, rule: Rule, with_numbers: bool) -> str:
+        inputs = self.model.inputs
+        conjuncts = rule.antecedent.conjuncts or ()
+        phrases = {each: each.phrase(inputs[each.input]) for each in conjuncts}
+        trends = [
+            f"THE {phrase.trend.upper()} {phrase.subject} ({phrase.stretch})"
+            for phrase in phrases.values()
+            if phrase.trend
+        ]
+        if not (trends and self.reads_as_trend(rule)):
+            return super().sentence(rule, with_numbers)
+        sentence = f"{' AND '.join(trends)}, {self._trend_conclusion(rule)}"
+        if others := [each for each, phrase in phrases.items() if not phrase.trend]:
+            return f"IF {all_of(others).words(inputs, with_numbers)} THEN {sentence}"
+        return sentence
+
+    def _trend_conclusion(self, rule: Rule) -> str:
+        """What follows "the higher this, …"."""
+        raise NotImplementedError
+
+    def subject(self, rule: Rule) -> Hashable:
+        """Amounts on one scale simply add up."""
+        return self.reasoning.claim(self.model, rule).label
+
+
+class SumWording(AdditiveWording[Sum]):
+    description = (
+        "Every case has the same start. Each rule adds its amount, or a part of it if the case"
+        " matches only partly."
+    )
+    verb = "add to"
+    amount_title = "amount"
+    amount_help = "What the rule adds where it holds fully. A negative amount subtracts."
+    weight_help = "From 0 to 1. The amount is multiplied by it."
+
+    def __init__(self, model: Vocabulary, reasoning: Sum) -> None:
+        super().__init__(model, reasoning)
+        ends = {"below": reasoning.lowest, "above": reasoning.highest}
+        limits = (f"{side} {number(at)}" for side, at in ends.items() if at is not None)
+        self.start = f"{model.target} = {number(reasoning.start)}"
+        self.exact_starts = {"": reasoning.start}
+        self.limits = " or ".join(limits)
+        self.conclusion_title = f"Then {self.verb} {model.target}"
+
+    def conclusion(self, rule: Rule) -> str:
+        return f"{self.model.target} {self.conclusion_parts(rule).words}"
+
+    def conclusion_parts(self, rule: Rule) -> Conclusion:
+        if rule.consequent.inputs:
+            weight = f"{rule.weight:.3g} × " if rule.weight != 1 else ""
+            return Conclusion(f"+{weight}({rule.consequent.words(self.model)})", push=0.0)
+        push = self.reasoning.push(self.model, rule)
+        trend = f"the {'higher' if push > 0 else 'lower'} {self.model.target}"
+        return Conclusion(signed(push), push=push, trend=trend)
+
+    def exact_conclusion(self, rule: Rule) -> tuple[str | float, float]:
+        """An amount stands as a weight, in the column of the start that it is added to."""
+        if rule.consequent.inputs:
+            return super().exact_conclusion(rule)
+        return "", self.reasoning.push(self.model, rule)
+
+    def _trend_conclusion(self, rule: Rule) -> str:
+        push = self.reasoning.push(self.model, rule)
+        way = "HIGHER" if push > 0 else "LOWER"
+        return f"THE {way} {self.model.target}, by up to {number(abs(push))}"
+
+    def working(self, firings: list[Firing], evidence: Sequence[float], answer: float) -> Working:
+        """Where the sum passes a limit, the rules that push that way share what is left."""
+        start = self.reasoning.start
+        working = Working(firings, start, Total(start), Total(answer))
+        unlimited = start + math.fsum(firing.contribution for firing in firings)
+        excess = unlimited - answer
+        pushing = math.fsum(f.contribution for f in firings if f.contribution * excess > 0)
+        if self.reasoning.limited(unlimited) == unlimited or not pushing:
+            return working
+        kept = 1 - excess / pushing
+        scaled = [
+            f._replace(contribution=f.contribution * kept) if f.contribution * excess > 0 else f
+            for f in firings
+        ]
+        side, verb = ("above", "raise") if excess > 0 else ("below", "lower")
+        note = (
+            f"The rules add up to {number(unlimited)}, but the answer is never {side}"
+            f" {number(answer)}, so those that {verb} it count only in part."
+        )
+        return working._replace(firings=scaled, note=note)
+
+    def entries(self, rule: Rule | None) -> list[Entry]:
+        """A weight says nothing that the amount cannot, so it is offered only if there is one."""
+        amount, weight, *slopes = super().entries(rule)
+        amount = amount._replace(title=self.amount_title, help=self.amount_help)
+        return [amount, *slopes] if weight.value == 1 else [amount, weight, *slopes]
+
+    def default_entries(self) -> list[Entry]:
+        return [
+            Entry("start", "start", self.reasoning.start, help="The answer where no rule applies."),
+            Entry("lowest", "lowest answer", self.reasoning.lowest, is_optional=True),
+            Entry("highest", "highest answer", self.reasoning.highest, is_optional=True),
+        ]
+
+
+class ProductWording(SumWording):
+    description = (
+        "Every case has the same start. Each rule multiplies it by its factor, or by a part of"
+        " that if the case matches only partly."
+    )
+    verb = "multiply"
+    amount_title = "factor"
+    amount_help = "What the answer is multiplied by where the rule holds fully: 1.2 adds 20%."
+    weight_help = "From 0 to 1. The factor is raised to it."
+    effect_title = "Its share"
+
+    def conclusion_parts(self, rule: Rule) -> Conclusion:
+        push = self.reasoning.push(self.model, rule)
+        factor = math.exp(push)
+        change = f"{'+' if push > 0 else '-'}{number(100 * abs(factor - 1), 2)}%"
+        digits = 3 if abs(factor - 1) >= 0.02 else 4
+        parts = super().conclusion_parts(rule)
+        return parts._replace(
+            words=f"× {number(factor, digits)}", numbers=change if factor < 2 else ""
+        )
+
+    def exact_conclusion(self, rule: Rule) -> tuple[str | float, float]:
+        return "×", rule.consequent.typical_answer(self.model) ** rule.weight
+
+    def _trend_conclusion(self, rule: Rule) -> str:
+        is_up = self.reasoning.push(self.model, rule) > 0
+        way = f"HIGHER {self.model.target}, up" if is_up else f"LOWER {self.model.target}, down"
+        return f"THE {way} to {self.conclusion_parts(rule).words}"
+
+    def working(self, firings: list[Firing], evidence: Sequence[float], answer: float) -> Working:
+        """The change from the start is shared in proportion to the logarithms of the factors.
+
+        This is the log-mean Divisia split (Ang, 2005), which is exact and keeps each sign.
+        """
+        exponent = min(math.fsum(firing.contribution for firing in firings), LARGEST_EXPONENT)
+        rate = self.reasoning.start * (math.expm1(exponent) / exponent if exponent else 1)
+        amounts = [firing._replace(contribution=firing.contribution * rate) for firing in firings]
+        return super().working(amounts, evidence, answer)
+
+
+class VoteWording(AdditiveWording[Vote]):
+    """With two classes, all evidence is worded as log odds of the positive one."""
+
+    description = (
+        "Every case starts with the same chances. Each rule adds evidence for a class, or takes"
+        " some away, and a part of that if the case matches only partly."
+    )
+    conclusion_title = "Then evidence"
+    chance_title = "chance"
+    weight_help = "Against the class if negative. 0.7 doubles its odds."
+    last_step = "The evidence for each class adds up"
+
+    def __init__(self, model: Vocabulary, reasoning: Vote) -> None:
+        super().__init__(model, reasoning)
+        if model.positive_class:
+            self.common_claim = self._claim(model.positive)
+            self.conclusion_title = f"Then evidence that {self.common_claim}"
+            self.description = (
+                "Every case starts with the same chance. Each rule adds evidence that"
+                f" {self.common_claim}, or takes some away, and a part of that if"
+                " the case matches only partly. Evidence of +0.7 doubles the odds."
+            )
+        self.start = self._chance_words(reasoning.start)
+        self.exact_starts = dict(zip(model.classes, reasoning.start, strict=True))
+
+    def conclusion(self, rule: Rule) -> str:
+        parts = self.conclusion_parts(rule)
+        claim = self._claim(self.reasoning.spoken_class(self.model, rule))
+        return f"evidence {parts.words} that {claim} ({parts.numbers})"
+
+    def conclusion_parts(self, rule: Rule) -> Conclusion:
+        spoken, push = self.reasoning.claim(self.model, rule)
+        factor = number(math.exp(min(abs(push), 700)), 2)
+        return Conclusion(
+            signed(push, 3),
+            f"odds {'×' if push >= 0 else '÷'} {factor}",
+            "" if self.common_claim else self.model.classes[spoken],
+            push,
+            f"the {'more' if push > 0 else 'less'} likely",
+        )
+
+    def _trend_conclusion(self, rule: Rule) -> str:
+        parts = self.conclusion_parts(rule)
+        spoken, push = self.reasoning.claim(self.model, rule)
+        likely = f"THE {'MORE' if push > 0 else 'LESS'} likely {self._claim(spoken)}"
+        return f"{likely}: evidence up to {parts.words} ({parts.numbers})"
+
+    def working(self, firings: list[Firing], evidence: Sequence[float], answer: float) -> Working:
+        if not self.common_claim:
+            return Working(firings)
+        first, last = map(self._log_odds, (self.reasoning.start, evidence))
+        return Working(firings, first=first, last=last)
+
+    def effect(self, rule: Rule, contribution: float) -> float:
+        return math.copysign(contribution, self.reasoning.push(self.model, rule))
+
+    def entries(self, rule: Rule | None) -> list[Entry]:
+        push = self.reasoning.push(self.model, rule) if rule else None
+        evidence = Entry("weight", "evidence", push, help=self.weight_help)
+        if self.common_claim:
+            return [evidence._replace(title=f"evidence that {self.common_claim}")]
+        return [super().entries(rule)[0]._replace(title="class"), evidence]
+
+    def concluded(self, entered: Entered) -> tuple[AnyConsequent, float]:
+        return super().concluded({"consequent": self.model.positive, **entered})
+
+    def default_entries(self) -> list[Entry]:
+        labels = self.model.classes
+        chances = self.reasoning.chances(self.reasoning.start)
+        title = "starting chance of “{}” in percent"
+        return [
+            Entry(f"chance-{at}", title.format(labels[at]), 100 * float(chances[at]))
+            for at in ([self.model.positive] if self.common_claim else range(len(labels)))
+        ]
+
+    def with_default(self, entered: Entered) -> Vote:
+        """Among many classes, the chances are scaled so that they add up to 100."""
+        rest = 100 - sum(entered.values())
+        chances = [entered.get(f"chance-{at}", rest) for at in range(len(self.model.classes))]
+        require(min(chances) > 0, "A chance must lie between 0 and 100 percent.")
+        start = tuple(math.log(each / sum(chances)) for each in chances)
+        return replace(self.reasoning, start=start)
+
+    def _claim(self, position: int) -> str:
+        return f"{self.model.target} is {self.model.classes[position]}"
+
+    def _log_odds(self, evidence: Sequence[float]) -> Total:
+        positive = self.model.positive
+        return Total(evidence[positive] - evidence[1 - positive], self._chance_words(evidence))
+
+    def _chance_words(self, evidence: Sequence[float]) -> str:
+        chances = [percent(chance) for chance in self.reasoning.chances(evidence)]
+        if self.common_claim:
+            return f"a chance of {chances[self.model.positive]} that {self.common_claim}"
+        pairs = zip(chances, self.model.classes, strict=True)
+        return f"chances of {listed([f'{chance} for {label}' for chance, label in pairs])}"

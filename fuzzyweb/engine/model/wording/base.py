@@ -1,0 +1,124 @@
+"""What the wording of every kind of reasoning can be asked."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, Generic, TypeVar
+
+from fuzzyweb.engine.model.consequents import AnyConsequent, Consequent, Linear, consequent_of
+from fuzzyweb.engine.model.reasoning.base import Reasoning
+from fuzzyweb.engine.model.rules import Rule
+from fuzzyweb.engine.model.variables.vocabulary import Vocabulary
+from fuzzyweb.engine.model.wording.records import Conclusion, Entered, Entry, Firing, Working
+
+R = TypeVar("R", bound=Reasoning)
+
+
+class Wording(Generic[R]):
+    """One model's reasoning in words and form fields. What does not apply to it is empty."""
+
+    description: str  # how the rules give the answer, in a sentence or two
+    start = ""  # what every case starts with
+    exact_starts: Mapping[str, float] = {}  # the same in numbers: by class, or under ""
+    otherwise = ""  # the answer where no rule applies, if there is no start
+    limits = ""  # what the answer never is: "below 0"
+    common_claim = ""  # what all rules give evidence about: "deny is yes"
+    layers: Sequence[tuple[str, str]] = ()  # the titles and notes of its drawing as a network
+
+    chance_title = "share"  # only "chance" is fitted to be a probability
+    conclusion_title: str  # over the `conclusion_parts` of all rules
+    default_title: str  # of what a case gets from no rule
+    size_title: str  # of `Reasoning.size`
+    weight_title = ""  # of a rule's weight, if that is shown beside its conclusion
+    weight_help: str
+    effect_title: str  # of what a rule does in one case
+    effect_sign = ""  # "+" if an effect is written with its sign
+    last_step = ""  # how the rules' totals become the answer, as a heading
+
+    def __init__(self, model: Vocabulary, reasoning: R) -> None:
+        self.model = model
+        self.reasoning = reasoning
+
+    # A rule
+
+    def sentence(self, rule: Rule, with_numbers: bool) -> str:
+        antecedent = rule.antecedent.words(self.model.inputs, with_numbers)
+        return f"IF {antecedent} THEN {self.conclusion(rule)}"
+
+    def conclusion(self, rule: Rule) -> str:
+        """What follows THEN."""
+        raise NotImplementedError
+
+    def conclusion_parts(self, rule: Rule) -> Conclusion:
+        raise NotImplementedError
+
+    def exact_conclusion(self, rule: Rule) -> tuple[str | float, float]:
+        """What a rule concludes and its weight, for a table. A plain number is not rounded."""
+        if self.model.choices or rule.consequent.inputs:
+            return rule.consequent.words(self.model), rule.weight
+        return rule.consequent.typical_answer(self.model), rule.weight
+
+    def consequent_numbers(self, consequent: Consequent) -> str:
+        """What a consequent's words stand for, if they are an output term's name."""
+        model = self.model
+        if not model.output:
+            return ""
+        answer = self.reasoning.lone_answer(model, consequent)
+        if not model.classes:
+            return f"stands for {model.output.cell_words(answer)}"
+        label = model.classes[int(answer)]
+        return "" if label == consequent.words(model) else f"class {label}"
+
+    def reads_as_trend(self, rule: Rule) -> bool:
+        """Whether a wide ramp in this rule is worded as "the higher this, the more that"."""
+        return False
+
+    # A case
+
+    def working(self, firings: list[Firing], evidence: Sequence[float], answer: float) -> Working:
+        """Work a case by hand. Each firing comes with what it put into its bin."""
+        return Working(firings)
+
+    def effect(self, rule: Rule, contribution: float) -> float:
+        """A rule's contribution to one case, on the scale on which the rule is worded."""
+        return contribution
+
+    # Forms
+
+    def entries(self, rule: Rule | None) -> list[Entry]:
+        """What a person enters for a rule's conclusion, with that rule's values if it exists."""
+        value, slopes = rule.consequent.coefficients if rule else (None, {})
+        weight = rule.weight if rule else 1.0
+        entries = [
+            Entry("consequent", "answer", value, self.model.choices),
+            Entry("weight", self.weight_title.lower() or "weight", weight, help=self.weight_help),
+        ]
+        if Linear in self.reasoning.consequents and not self.model.choices:
+            entries += [
+                Entry(f"slope-{at}", f"slope of {each.name}", slopes.get(at), is_optional=True)
+                for at, each in enumerate(self.model.inputs)
+                if each.takes_slope
+            ]
+        return entries
+
+    def concluded(self, entered: Entered) -> tuple[AnyConsequent, float]:
+        """The consequent and the weight that values for the `entries` give."""
+        value = entered["consequent"]
+        slopes = tuple(
+            (index, slope)
+            for index in range(len(self.model.inputs))
+            if (slope := entered.get(f"slope-{index}"))
+        )
+        consequent = Linear(value, slopes) if slopes else consequent_of(self.model, value)
+        return consequent, entered.get("weight", 1.0)
+
+    def subject(self, rule: Rule) -> Hashable:
+        """A second rule with the same conditions and the same subject would say nothing new."""
+        return rule.consequent
+
+    def default_entries(self) -> list[Entry]:
+        """What a person enters for the answer that a case gets from no rule."""
+        raise NotImplementedError
+
+    def with_default(self, entered: Entered) -> Any:
+        """The same reasoning, with these values for its `default_entries`."""
+        return replace(self.reasoning, **entered)  # type: ignore[type-var]
