@@ -1,6 +1,6 @@
 """Experiments and their runs."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from typing import Any, cast
 
@@ -94,6 +94,13 @@ class Experiment(Owned):
     def positive_class(self, dataset: int) -> str | None:
         return self.versions[dataset].outline.positive(self.plan.positive)
 
+    def shares(self, thing: object) -> bool:
+        if isinstance(thing, Run):
+            return thing.experiment_id == self.pk
+        if isinstance(thing, StoredModel):
+            return self.runs.filter(rule_base=thing).exists()
+        return super().shares(thing)
+
     def exposed_rows(self) -> str:
         """Asks the few models that have the most rules for their rows."""
         rules_a_row = Cast("n_rules", models.FloatField()) / F("dataset__n_rows")
@@ -180,9 +187,6 @@ class Run(Job):
     def next_to_send(cls) -> QuerySet:
         return super().next_to_send().order_by("turn")
 
-    def shared_through(self) -> Iterable[models.Model]:
-        return [self.experiment]
-
     @property
     def entrant(self) -> Contender:
         return self.experiment.plan.contenders[self.contender]
@@ -205,6 +209,14 @@ class Run(Job):
         scores = self.figures[rows] if self.figures else {}
         return metric.format(scores.get(metric.name, np.nan))
 
+    def directions(self, positive_class: str | None) -> dict[str, int]:
+        """Those that it was given, by input, as they read with this positive class."""
+        if not self.entrant.follows_directions:
+            return {}
+        plan = self.experiment.plan
+        up = 1 if positive_class == self.experiment.positive_class(self.dataset) else -1
+        return dict.fromkeys(plan.increasing, up) | dict.fromkeys(plan.decreasing, -up)
+
     def models_of_other_folds(self) -> QuerySet[StoredModel]:
         """What its contender learned with the same seed in each other fold, in the folds' order."""
         alike = {"dataset": self.dataset, "contender": self.contender, "seed": self.seed}
@@ -221,8 +233,11 @@ class Run(Job):
         Returns:
             None unless all these runs have finished.
         """
-        run_ids = self.held_out_runs()
-        return self.among_classes(RunDetail.pooled_predictions(run_ids)) if run_ids else None
+        if not (run_ids := self.held_out_runs()):
+            return None
+        pooled = RunDetail.pooled_predictions(run_ids)
+        counts = self.version.outline.class_counts
+        return pooled.among(np.flatnonzero(counts), len(counts)) if counts else pooled
 
     def held_out_runs(self) -> list[int]:
         """The ids of the runs behind `out_of_fold`, or none unless all of them have finished."""
@@ -232,10 +247,6 @@ class Run(Job):
         runs = self.experiment.runs.filter(state=State.FINISHED, fold__in=folds, **alike)
         run_ids = list(runs.order_by("fold").values_list("pk", flat=True))
         return run_ids if len(run_ids) == len(folds) else []
-
-    def among_classes(self, predictions: Predictions) -> Predictions:
-        counts = self.version.outline.class_counts
-        return predictions.among(np.flatnonzero(counts), len(counts)) if counts else predictions
 
 
 class RunDetail(models.Model):
@@ -247,6 +258,7 @@ class RunDetail(models.Model):
     charts = models.JSONField(default=list)  # the engine's `Chart`s, with lines as pairs
     untuned = models.TextField(blank=True)  # the rule base before its terms were tuned
     size_choices = models.JSONField(default=list)  # other numbers of rules that a user may keep
+    size_conditions = models.JSONField(default=list)  # the conditions of each, if they are known
     sizes = models.BinaryField(default=b"")  # those rule bases, a line each, compressed
     size_scores = models.JSONField(default=list)  # the engine's `SizeScore` for each of them
     predictions = models.BinaryField(null=True)  # the engine's `Predictions`

@@ -4,7 +4,7 @@ from apps.core.jobs.attempt import Attempt
 from apps.datasets.drafts import ReadAttempt
 from apps.experiments.runs.attempt import RunAttempt
 from apps.rulebases.checks.jobs import CheckAttempt
-from apps.rulebases.predictions.batches import BatchAttempt
+from apps.rulebases.predictions.jobs import BatchAttempt
 from apps.rulebases.refitting.jobs import RefitAttempt
 
 ATTEMPTS: list[type[Attempt]] = [RunAttempt, ReadAttempt, BatchAttempt, CheckAttempt, RefitAttempt]

@@ -114,8 +114,7 @@ class Report(ModelPage):
 
     @cached_property
     def compared(self) -> Compared | None:
-        runs = (getattr(each, "run", None) for each in self.stored.lineage())
-        run: Run | None = next(filter(None, runs), None)
+        run = Run.objects.filter(rule_base=self.stored.root).first()
         if not (run and self._opens(run)):
             return None
         comparison = outcomes(run.experiment).comparison

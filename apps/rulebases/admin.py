@@ -21,7 +21,7 @@ class StoredModelAdmin(OwnedAdmin):
     search_fields = [*SEARCHED, "owner__username"]
     list_per_page = 50
     show_full_result_count = False
-    readonly_fields = ["created", "method", "task", "dataset", "parent", "preview"]
+    readonly_fields = ["created", "origin", "method", "task", "dataset", "parent", "preview"]
     fields = ["name", "owner", "archived", *readonly_fields]
 
     def get_queryset(self, request: Any) -> QuerySet[StoredModel]:

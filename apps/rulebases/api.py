@@ -15,7 +15,7 @@ from apps.rulebases import downloads
 from apps.rulebases.checks.api import router as checks_router
 from apps.rulebases.library.attaching import store_attached
 from apps.rulebases.library.uploading import store_upload
-from apps.rulebases.models import SEARCHED, StoredModel
+from apps.rulebases.models import SEARCHED, Origin, StoredModel
 from apps.rulebases.predictions.api import router as predictions_router
 from apps.rulebases.refitting.api import router as refits_router
 from fuzzyweb.engine import InputError
@@ -34,6 +34,7 @@ class ModelOut(Schema):
     owner: str | None = Field(None, alias="owner.username")
     created: datetime
     archived: bool
+    origin: Origin
     method: str
     task: Task
     n_rules: int

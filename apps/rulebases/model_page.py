@@ -1,7 +1,8 @@
 """What every page of a rule base starts from."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, wraps
 from typing import Any, NamedTuple, Self
 
 from django.db.models import QuerySet
@@ -13,8 +14,8 @@ from apps.core.access import Request, fetch
 from apps.datasets.models import DatasetVersion
 from apps.rulebases.analysis.decision_rows import decision_rows
 from apps.rulebases.analysis.model_analysis import ModelAnalysis, score_title
-from apps.rulebases.models import StoredModel
-from apps.rulebases.unsaved_edits import UnsavedEdits
+from apps.rulebases.models import LearningRun, StoredModel
+from apps.rulebases.unsaved_edits import UnsavedEdits, one_edit_at_a_time
 from fuzzyweb.engine.metrics import METRICS, Metric
 from fuzzyweb.engine.model.editing import set_positive
 from fuzzyweb.engine.model.reference import Outcomes
@@ -22,6 +23,10 @@ from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.model.words import number
 
 WHOLE_PAGE = "model"  # the id of the element that fetches the page again after an edit
+STALE_FORM = (
+    "This was changed in another tab or window after you opened it here, so nothing was applied."
+    " The form now shows it as it is."
+)
 
 
 class ScoreChange(NamedTuple):
@@ -123,10 +128,18 @@ class ModelPage:
         return ThresholdMove(f"On {rows.trade_off.n_rows:,} {rows.name}", columns)
 
     @property
-    def run(self) -> Any:
+    def run(self) -> LearningRun | None:
         """The run that learned it, if the viewer may open that."""
-        run, share = getattr(self.stored, "run", None), self.request.share
+        run, share = self.stored.learning_run, self.request.share
         return run if run and (not share or share.opens(run)) else None
+
+    @cached_property
+    def refit_obstacle(self) -> str | None:
+        return self.stored.refit_obstacle(self.model)
+
+    def has_seen(self, current: str) -> bool:
+        """Whether the page that sent the request showed the model as it is now."""
+        return self.request.POST.get("seen", current) == current
 
     @property
     def tabs(self) -> list[tuple[str, str]]:
@@ -167,3 +180,16 @@ class ModelPage:
         patch_vary_headers(response, ["HX-Request"])
         add_never_cache_headers(response)
         return response
+
+
+def edits(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    """For a view that takes the `ModelPage`. While it handles a POST, no other edit comes in."""
+
+    @wraps(view)
+    def with_page(request: Request, pk: int, **arguments: Any) -> HttpResponse:
+        if request.method != "POST" or request.POST.get("action") == "preview":
+            return view(ModelPage.of(request, pk), **arguments)
+        with one_edit_at_a_time(pk):
+            return view(ModelPage.of(request, pk), **arguments)
+
+    return with_page

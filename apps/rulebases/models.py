@@ -1,22 +1,25 @@
 """Rule bases as the database keeps them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from datetime import timedelta
 from functools import cached_property
-from typing import Any, Self, cast
+from typing import Any, Protocol, Self, cast
 
 from django.contrib.auth.models import User
+from django.core.exceptions import ObjectDoesNotExist
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
-from apps.core.models import Blob, FileJob, Job, JobQuerySet, Owned, State
+from apps.core.disk import all_or_nothing
+from apps.core.models import Blob, FileJob, Job, JobQuerySet, Owned
 from apps.datasets.models import DatasetVersion
 from apps.rulebases.caches import parse
 from apps.rulebases.privacy import describe_exposed_rows
-from fuzzyweb.engine import RuleBase
+from fuzzyweb.engine import InputError, RuleBase
 from fuzzyweb.engine.analysis.checking.results import CheckResult
 from fuzzyweb.engine.evaluation.experiments.predictions import Predictions
+from fuzzyweb.engine.methods.refit.learner import require_refittable
 from fuzzyweb.engine.metrics import METRICS, Metric, headline_metric, metric_for
 from fuzzyweb.engine.tables.table import Task
 
@@ -27,11 +30,34 @@ SEARCHED = ("name", "method")
 BY_HAND = "by-hand"  # in place of a method, for a model that a person started from nothing
 
 
+class Origin(models.TextChoices):
+    """How a model came to be."""
+
+    LEARNED = "learned"  # by a run
+    KEPT = "kept"  # from a run, at another size
+    UPLOADED = "uploaded"
+    STARTED = "started"  # with no rules
+    ATTACHED = "attached"  # to a dataset
+    EDITED = "edited"
+    REFITTED = "refitted"
+
+
+class LearningRun(Protocol):
+    """All that this app may ask of the run that learned a model, which is in an app above it."""
+
+    def out_of_fold(self) -> Predictions | None: ...
+
+    def models_of_other_folds(self) -> models.QuerySet["StoredModel"]: ...
+
+    def directions(self, positive_class: str | None) -> dict[str, int]: ...
+
+
 class StoredModel(Owned):
     """Its rules never change: an edit makes a new one, with this one as its parent."""
 
     name = models.CharField(max_length=NAME_LENGTH)
-    method = models.CharField(max_length=50, blank=True)
+    origin = models.CharField(max_length=8, choices=Origin, default=Origin.UPLOADED)
+    method = models.CharField(max_length=50, blank=True)  # A version keeps its parent's.
     task = models.CharField(max_length=20)
     n_rules = models.PositiveIntegerField("rules")
     dataset = models.ForeignKey(
@@ -49,7 +75,6 @@ class StoredModel(Owned):
     )
     changes = models.JSONField(default=list, blank=True)  # from the parent, as sentences
     notes = models.JSONField(default=list, blank=True)  # on what its import assumed, as sentences
-    is_attached = models.BooleanField(default=False)  # to its dataset, and not made from it
     document = models.TextField()
     # Its `out_of_fold` predictions, where no run has them.
     held_out = models.ForeignKey(Blob, models.DO_NOTHING, null=True, blank=True, related_name="+")
@@ -113,27 +138,21 @@ class StoredModel(Owned):
         return "" if guess is None else self.metric.format(guess)
 
     @property
-    def is_from_method(self) -> bool:
-        return self.method not in ("", BY_HAND)
-
-    @property
     def has_learned(self) -> bool:
         """Whether its dataset's rows are training rows, which it has seen before."""
-        return self.is_from_method and not self.is_attached
+        return self.method not in ("", BY_HAND)
 
     @property
     def rows_name(self) -> str:
         return "training rows" if self.has_learned else "rows of its dataset"
 
     @property
-    def origin(self) -> str:
-        if self.changes:
-            return "refitted" if hasattr(self, "refit") else "edited"
-        if self.parent_id:
-            return "kept"  # at another size
-        if self.is_attached:
-            return "attached"
-        return {"": "uploaded", BY_HAND: "started"}.get(self.method, "learned")
+    def learning_run(self) -> LearningRun | None:
+        """A version has none of its own: ask its `root`."""
+        try:
+            return self.run
+        except ObjectDoesNotExist:
+            return None
 
     def out_of_fold(self) -> Predictions | None:
         """Answers and chances for rows that its method did not learn from, with their truths.
@@ -142,13 +161,12 @@ class StoredModel(Owned):
         """
         if self.held_out_id:
             return Predictions.from_bytes(Blob.read(self.held_out_id))
-        run = getattr(self, "run", None)
-        return run.out_of_fold() if run else None
+        return self.learning_run.out_of_fold() if self.learning_run else None
 
     @property
     def has_folds(self) -> bool:
         """Whether `out_of_fold` may have anything to give."""
-        return bool(self.held_out_id or hasattr(self, "run"))
+        return bool(self.held_out_id or self.learning_run)
 
     def lineage(self) -> Iterator["StoredModel"]:
         """Itself, its parent, and so on back to the model that was not made by editing."""
@@ -158,6 +176,11 @@ class StoredModel(Owned):
             if not stored.parent_id:
                 return
             stored = StoredModel.objects.defer("document").get(pk=stored.parent_id)
+
+    @property
+    def root(self) -> "StoredModel":
+        """The oldest of its lineage."""
+        return list(self.lineage())[-1]
 
     def take_estimate(self, model: RuleBase) -> None:
         """Show the score that `model` expects, if that comes from held-out rows."""
@@ -169,14 +192,26 @@ class StoredModel(Owned):
                 "validation": expected.source,
             }
 
+    def save_with(self, held_out: Predictions | None) -> None:
+        """Save it with the `out_of_fold` predictions that no run keeps for it."""
+        with all_or_nothing():
+            self.held_out = Blob.store(held_out.to_bytes()) if held_out else None
+            self.save()
+
+    def refit_obstacle(self, model: RuleBase) -> str | None:
+        """Why `model`, which is its own or an edit of it, cannot be refitted, if it cannot."""
+        try:
+            require_refittable(model)
+        except InputError as error:
+            return str(error)
+        if not self.dataset_id:
+            return "A refit needs rows, and this model has no dataset here."
+        return None
+
     def exposed_rows(self) -> str:
         if not self.dataset:
             return ""
         return describe_exposed_rows(self.rule_base, self.name, self.dataset)
-
-    def shared_through(self) -> Iterable[models.Model]:
-        run = getattr(self, "run", None)
-        return run.shared_through() if run else []
 
 
 class Edit(models.Model):
@@ -193,69 +228,62 @@ class Edit(models.Model):
         return f"Unsaved edit of {self.original}"
 
 
-class BatchQuerySet(JobQuerySet["Batch"]):
+class FileForModelQuerySet(JobQuerySet):
     def fail(self, reason: str, **fields: Any) -> int:
-        return super().fail(reason, file=None, result=None, **fields)
+        """Neither the file nor half a result is kept."""
+        return super().fail(reason, file=None, **self.no_progress(), **fields)
 
 
-class Batch(FileJob):
-    """A file that gets a model's predictions added. The upload is kept only until that is done."""
+class FileForModel(FileJob):
+    """An uploaded table that a model is applied to. The file is kept only until that is done."""
+
+    model = models.ForeignKey(StoredModel, models.CASCADE)
+    owner = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    filename = models.CharField(max_length=255)
+    file = models.ForeignKey(Blob, models.DO_NOTHING, null=True, related_name="+")
+    options = models.JSONField(default=dict)  # the keyword arguments with which it is read
+    n_rows = models.PositiveIntegerField(default=0)
+
+    objects = FileForModelQuerySet.as_manager()  # type: ignore[misc]
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        return self.filename
+
+
+class Batch(FileForModel):
+    """A file that gets a model's predictions added."""
 
     kept_for = timedelta(days=7)
     progress_fields = ("n_done", "n_uncovered", "result")
 
-    model = models.ForeignKey(StoredModel, models.CASCADE, related_name="batches")
-    owner = models.ForeignKey(User, models.CASCADE, related_name="+")
-    created = models.DateTimeField(default=timezone.now, db_index=True)
-    filename = models.CharField(max_length=255)
-    file = models.ForeignKey(Blob, models.DO_NOTHING, null=True, related_name="+")
     result = models.ForeignKey(Blob, models.DO_NOTHING, null=True, related_name="+")
-    n_rows = models.PositiveIntegerField(default=0)
     n_done = models.PositiveIntegerField(default=0)
     n_uncovered = models.PositiveIntegerField(default=0)
-    options = models.JSONField(default=dict)  # the keyword arguments of its `AnswerSheet`
     notes = models.JSONField(default=list)  # what was skipped or assumed
 
-    objects = BatchQuerySet.as_manager()  # type: ignore[misc]
-
     class Meta:
-        verbose_name, verbose_name_plural = "file of predictions", "files of predictions"
-
-    def __str__(self) -> str:
-        return self.filename
-
-
-class CheckQuerySet(JobQuerySet["Check"]):
-    def fail(self, reason: str, **fields: Any) -> int:
-        return super().fail(reason, file=None, **fields)
-
-    def done(self) -> Self:
-        """The finished ones, with the newest data first."""
-        return self.filter(state=State.FINISHED).order_by("-date", "-pk")
+        default_related_name = "batches"
+        verbose_name = "file of predictions"
+        verbose_name_plural = "files of predictions"
 
 
-class Check(FileJob):
-    """A model compared with new rows. The file is kept only until that is done."""
+class Check(FileForModel):
+    """A model compared with new rows."""
 
-    model = models.ForeignKey(StoredModel, models.CASCADE, related_name="checks")
-    owner = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
-    created = models.DateTimeField(default=timezone.now)
     date = models.DateField(default=timezone.localdate)  # of the data
-    filename = models.CharField(max_length=255)
-    file = models.ForeignKey(Blob, models.DO_NOTHING, null=True, related_name="+")
-    reading = models.JSONField(default=dict)  # corrections, as `read_table` takes them
     document = models.TextField(blank=True)  # the engine's `CheckResult`
     # Copied from it, for the list and the charts.
     verdict = models.CharField(max_length=8, blank=True, choices=VERDICTS)
-    n_rows = models.PositiveIntegerField(default=0)
     metric = models.CharField(max_length=20, blank=True)
     score = models.FloatField(null=True)
     largest_psi = models.FloatField(null=True)
 
-    objects = CheckQuerySet.as_manager()  # type: ignore[misc]
-
-    def __str__(self) -> str:
-        return self.filename
+    class Meta:
+        default_related_name = "checks"
+        ordering = ["-date", "-pk"]  # the newest data first
 
     def get_absolute_url(self) -> str:
         return f"{reverse('rulebases:check', args=[self.model_id])}?check={self.pk}"

@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 
 from apps.rulebases.analysis.reference import with_reference
 from apps.rulebases.caches import digest, parse, remembered
-from apps.rulebases.models import Edit, StoredModel
+from apps.rulebases.models import Edit, Origin, StoredModel
 from fuzzyweb.engine import RuleBase
 from fuzzyweb.engine.model.differences import differences
 
@@ -24,7 +24,9 @@ def one_edit_at_a_time(pk: int) -> Iterator[None]:
         yield
 
 
-def version_of(parent: StoredModel, model: RuleBase, name: str, owner: User) -> StoredModel:
+def version_of(
+    parent: StoredModel, model: RuleBase, name: str, owner: User, origin: Origin
+) -> StoredModel:
     """An unsaved child of `parent` that holds `model`."""
     inherited = "method", "dataset", "test_file", "validation", "fold"
     model = with_reference(parent, model)
@@ -32,6 +34,7 @@ def version_of(parent: StoredModel, model: RuleBase, name: str, owner: User) -> 
         model,
         name=name,
         owner=owner,
+        origin=origin,
         parent=parent,
         changes=differences(parent.rule_base, model),
         **{field: getattr(parent, field) for field in inherited},
@@ -100,7 +103,7 @@ class UnsavedEdits:
     @transaction.atomic
     def save_version(self, model: RuleBase, name: str) -> StoredModel:
         """Store `model`, which includes these edits, as a child of the stored one."""
-        version = version_of(self.stored, model, name, self.author)
+        version = version_of(self.stored, model, name, self.author, Origin.EDITED)
         version.save()
         if self._newest:
             self._all.filter(pk__lte=self._newest.pk).delete()

@@ -17,7 +17,7 @@ from apps.datasets.fields import TableFile
 from apps.datasets.models import Draft
 from apps.experiments.models import Experiment, Run, RunDetail
 from apps.rulebases.models import Batch, StoredModel
-from apps.rulebases.predictions import batches
+from apps.rulebases.predictions.jobs import BatchAttempt
 from fuzzyweb.engine import fit, read_table
 from fuzzyweb.engine.model.rule_base import RuleBase
 from tests.engine.samples import smooth
@@ -178,7 +178,7 @@ def test_files_do_not_wait_for_the_fits_that_fill_the_workers(
     assert file.is_large
     with broker_down():  # This process's broker would perform them here. The sweep sends them.
         drafts.upload(teammate.user, file)
-        batches.submit(experiment.runs.get(fold=None).rule_base, teammate.user, file)
+        BatchAttempt.submit(experiment.runs.get(fold=None).rule_base, teammate.user, file, {})
     reached(Draft.objects, state=State.FINISHED)
     reached(Batch.objects, state=State.FINISHED)
     assert endless.get().state == State.RUNNING

@@ -11,9 +11,9 @@ from apps.datasets import drafts
 from apps.datasets.fields import TableFile
 from apps.experiments.models import Run
 from apps.experiments.runs.attempt import RunAttempt
-from apps.rulebases.checks import jobs as checks
+from apps.rulebases.checks.jobs import CheckAttempt
 from apps.rulebases.models import StoredModel
-from apps.rulebases.predictions import batches
+from apps.rulebases.predictions.jobs import BatchAttempt
 from apps.rulebases.refitting.jobs import RefitAttempt
 from tests.engine.samples import smooth
 from tests.fixtures.datasets import csv_bytes
@@ -55,8 +55,8 @@ def world(owner, staff, store, launch):
         other_experiment=other,
         runs=[model.run for model in models] + [failed],
         models=models,
-        batch=batches.submit(models[0], owner.user, file),
-        check=checks.submit(models[0], owner.user, own_rows, {}, None),
+        batch=BatchAttempt.submit(models[0], owner.user, file, {}),
+        check=CheckAttempt.submit(models[0], owner.user, own_rows, {}),
         refit=refit,
         link=experiment.share_links.create(creator=owner.user),
         token=ApiToken.objects.get(),

@@ -102,6 +102,10 @@ class Attempt(Generic[AnyJob]):
         """Renew the lease, and find out whether it was taken away."""
         self.superseded = not self._row.update(heartbeat=Now(), **self.progress())
 
+    def stop_if_superseded(self) -> None:
+        if self.superseded:
+            raise Superseded
+
     def update(self, **fields: Any) -> None:
         """Write to the job. If the lease is lost, this raises, which undoes its transaction."""
         if not self._row.update(heartbeat=Now(), **(self.progress() | fields)):

@@ -68,16 +68,19 @@ class JobQuerySet(QuerySet[AnyJob]):
 
     def put_back(self, **fields: Any) -> int:
         """Make the jobs wait for another attempt."""
-        no_progress = {
-            field.name: field.get_default()
-            for field in self.model._meta.fields
-            if field.name in self.model.progress_fields
-        }
-        return self.update(state=State.WAITING, **no_progress, **fields)
+        return self.update(state=State.WAITING, **self.no_progress(), **fields)
 
     def resubmit(self, **fields: Any) -> int:
         """Make the jobs wait as if they were new, whatever came of them before."""
         return self.put_back(submitted=Now(), finished=None, losses=0, error="", **fields)
+
+    def no_progress(self) -> dict[str, Any]:
+        """The values that undo an attempt's progress."""
+        return {
+            field.name: field.get_default()
+            for field in self.model._meta.fields
+            if field.name in self.model.progress_fields
+        }
 
 
 class Job(models.Model):
@@ -111,6 +114,11 @@ class Job(models.Model):
     @property
     def is_active(self) -> bool:
         return self.state in ACTIVE
+
+    @property
+    def shown_state(self) -> str:
+        """Whether its message has been sent is nothing to a user."""
+        return State.WAITING if self.state == State.QUEUED else self.state
 
     @property
     def needs_worker(self) -> bool:

@@ -1,7 +1,6 @@
 """Work that has an owner, and the links that share it."""
 
 import secrets
-from collections.abc import Iterable
 from typing import Any
 
 from django.contrib.auth.models import AnonymousUser, User
@@ -45,9 +44,8 @@ class ShareLink(models.Model):
     def may_change(self, user: User) -> bool:
         return user.pk == self.creator_id or bool(self.target and self.target.may_change(user))
 
-    def opens(self, thing: Any) -> bool:
-        """Whether `thing` is the target, or names it in its `shared_through()`."""
-        return thing == self.target or self.target in getattr(thing, "shared_through", list)()
+    def opens(self, thing: object) -> bool:
+        return bool(self.target and self.target.shares(thing))
 
 
 class Owned(models.Model):
@@ -70,9 +68,9 @@ class Owned(models.Model):
     def may_change(self, user: User | AnonymousUser) -> bool:
         return user.is_authenticated and (user.is_staff or user.pk == self.owner_id)
 
-    def shared_through(self) -> Iterable[models.Model]:
-        """The objects whose share links open this one too."""
-        return []
+    def shares(self, thing: object) -> bool:
+        """Whether a link to this object opens `thing`."""
+        return thing == self
 
     def exposed_rows(self) -> str:
         """A sentence on the single rows of data that a link would reveal, if any are known."""

@@ -3,7 +3,7 @@
 from typing import Any
 
 from apps.core.disk import all_or_nothing
-from apps.core.jobs.attempt import Attempt, Superseded, reconnecting
+from apps.core.jobs.attempt import Attempt, reconnecting
 from apps.experiments.models import Run
 from apps.experiments.results.conclusion import conclude
 from apps.experiments.runs import storage
@@ -45,8 +45,7 @@ class RunAttempt(Attempt[Run]):
         return failed
 
     def _observe(self, snapshot: Snapshot) -> None:
-        if self.superseded:
-            raise Superseded
+        self.stop_if_superseded()
         self.snapshots.append(snapshot)
 
     def _store(self, outcome: Outcome) -> None:

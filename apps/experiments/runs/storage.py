@@ -3,7 +3,7 @@
 import zlib
 
 from apps.experiments.models import Run, RunDetail
-from apps.rulebases.models import StoredModel
+from apps.rulebases.models import Origin, StoredModel
 from apps.ui.charts import plain
 from fuzzyweb.engine.evaluation.experiments.runs import Outcome, score_sizes
 from fuzzyweb.engine.methods.method import Chart, Share
@@ -24,6 +24,7 @@ def as_stored(run: Run, rule_base: RuleBase, variant: str = "") -> StoredModel:
             filter(None, [f"{run.entrant.label} on {version.dataset.name}", part, variant])
         ),
         owner_id=run.experiment.owner_id,
+        origin=Origin.KEPT if variant else Origin.LEARNED,
         method=run.entrant.method,
         dataset=version,
         test_file_id=run.experiment.test_version_id,
@@ -46,6 +47,7 @@ def detail(run: Run, outcome: Outcome) -> RunDetail:
     kept.charts = plain([c._asdict() | {"lines": [*c.lines.items()]} for c in learned.charts])
     kept.untuned = learned.untuned.to_json() if learned.untuned else ""
     kept.size_choices = [len(each.rules) for each in sizes]
+    kept.size_conditions = [each.n_conditions for each in sizes]
     kept.sizes = zlib.compress("\n".join(each.to_json() for each in sizes).encode(), 1)
     if predictions and sizes:
         kept.size_scores = score_sizes(run.experiment.folds(run.dataset), predictions.rows, sizes)

@@ -23,8 +23,7 @@ from apps.experiments.models import Experiment
 from apps.experiments.uploads import add_test_file
 from apps.rulebases.model_page import ModelPage
 from apps.rulebases.refitting.forms import RefitForm
-from apps.rulebases.refitting.jobs import obstacle
-from apps.rulebases.refitting.views import checked_settings, show_form
+from apps.rulebases.refitting.views import show_form
 from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.evaluation.experiments.contenders import Contender, Start
 from fuzzyweb.engine.methods.refit.learner import REFIT
@@ -91,17 +90,17 @@ def refit(request: Request, pk: int) -> HttpResponse:
     """From a model's refit form to the launch form, with that refit beside the usual methods."""
     model_page = ModelPage.of(request, pk)
     stored, form = model_page.stored, RefitForm(model_page, request.POST)
-    if not (reason := obstacle(stored, model_page.model)) and stored.dataset and form.is_valid():
+    if form.is_valid() and stored.dataset:
         try:
             start = Start.of(stored.name, model_page.model)
-            [contender] = Contender.grid(REFIT, checked_settings(model_page, form), start)
+            [contender] = Contender.grid(REFIT, form.settings, start)
             data = starting_data([stored.dataset])
             data.setlist("copy", as_form_data([contender])["copy"])
             data.setlist("left_out", stored.validation.get("left_out", []))
             return _show_new(request, NewProposal(data, None, [stored.dataset]))
         except InputError as error:
             form.add_error(None, str(error))
-    return show_form(model_page, form, reason)
+    return show_form(model_page, form)
 
 
 def _show_new(request: Request, proposal: NewProposal, **context: Any) -> HttpResponse:

@@ -14,7 +14,6 @@ from apps.experiments.models import Run, RunDetail
 from apps.experiments.progress import progress_of
 from apps.experiments.runs import error_charts, search_charts, sizes, storage
 from apps.rulebases.display.charts import terms_figure
-from fuzzyweb.engine.methods.method import Chart
 from fuzzyweb.engine.metrics import metrics_for
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.model.variables.scale import Scale
@@ -47,24 +46,17 @@ def _findings(run: Run, shows_rows: bool) -> dict[str, Any]:
         for each in metrics_for(metric.task)
         if each.name in recorded
     ]
-    charts = storage.charts_of(kept)
     return {
         "detail": kept,
         "metric": metric,
         "test_score": run.score("test", metric),
         "training_score": run.score("train", metric),
         "scores": scores,
-        "charts": [(each, search_charts.drawn(each, run)) for each in charts],
-        "sizes": _sizes(kept, charts),
+        "charts": [(each, search_charts.drawn(each, run)) for each in storage.charts_of(kept)],
+        "sizes": list(zip_longest(kept.size_choices, kept.size_conditions)),
         "errors": error_charts.errors_of(run, kept, shows_rows),
         "tuned": _tuned_terms(run, kept),
     }
-
-
-def _sizes(kept: RunDetail, charts: list[Chart]) -> list[tuple[int, float | None]]:
-    """The rules of each model that can be kept, and its conditions if a chart goes by those."""
-    conditions = next((each.x for each in charts if each.x_title == "Conditions"), ())
-    return list(zip_longest(kept.size_choices, conditions[: len(kept.size_choices)]))
 
 
 def _tuned_terms(run: Run, kept: RunDetail) -> list[tuple[str, Any]]:

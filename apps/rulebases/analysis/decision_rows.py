@@ -25,28 +25,28 @@ class DecisionRows(NamedTuple):
 def decision_rows(stored: StoredModel, document: str, model: RuleBase) -> DecisionRows | None:
     """For the stored model or an edit of it in `document`, with the positive class of `model`."""
     analysis = ModelAnalysis.of(stored, document)
-    origin = next((each for each in stored.lineage() if each.has_folds), None)
-    is_concluded = bool(origin and origin.estimate)
-    key = "decision", digest(document), analysis.source, origin, is_concluded, model.positive
+    tested = next((each for each in stored.lineage() if each.has_folds), None)
+    is_concluded = bool(tested and tested.estimate)
+    key = "decision", digest(document), analysis.source, tested, is_concluded, model.positive
     return remembered(
         key,
-        lambda: _held_out(analysis, origin, model) or _seen(stored, analysis, model),
+        lambda: _held_out(analysis, tested, model) or _seen(stored, analysis, model),
         lambda rows: 8 * rows.trade_off.n_rows if rows else 0,
     )
 
 
 def _held_out(
-    analysis: ModelAnalysis, origin: StoredModel | None, model: RuleBase
+    analysis: ModelAnalysis, tested: StoredModel | None, model: RuleBase
 ) -> DecisionRows | None:
     if part := analysis.parts.get("test"):
         with suppress(InputError):  # An edit may read a column that the test file lacks.
             return DecisionRows(_trade_off(model, part.table()), "held-out rows", True)
-    if not (origin and (table := analysis.training_table(COMPARED_ROWS))):
+    if not (tested and (table := analysis.training_table(COMPARED_ROWS))):
         return None
     # The folds say nothing of rules that have been edited since.
-    if not np.allclose(origin.rule_base.probabilities(table), model.probabilities(table), 0, 1e-9):
+    if not np.allclose(tested.rule_base.probabilities(table), model.probabilities(table), 0, 1e-9):
         return None
-    if not (found := origin.out_of_fold()):
+    if not (found := tested.out_of_fold()):
         return None
     rows = TradeOff(found.actual == model.positive, found.chances[:, model.positive])
     return DecisionRows(rows, "held-out rows", True)

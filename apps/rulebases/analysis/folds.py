@@ -42,8 +42,7 @@ def fold_counts(stored: StoredModel, document: str) -> FoldCounts | None:
 
 def _fold_models(stored: StoredModel) -> list[int]:
     """The ids of the folds' models. An edited version has those of the model that it came from."""
-    for ancestor in stored.lineage():
-        if run := getattr(ancestor, "run", None):
-            sizes = dict(run.models_of_other_folds().values_list("pk", "n_rules")[:MOST_FOLDS])
-            return list(sizes) if max(sizes.values(), default=0) <= 2 * MOST_RULES else []
-    return []
+    if not (run := stored.root.learning_run):
+        return []
+    sizes = dict(run.models_of_other_folds().values_list("pk", "n_rules")[:MOST_FOLDS])
+    return list(sizes) if max(sizes.values(), default=0) <= 2 * MOST_RULES else []

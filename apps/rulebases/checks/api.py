@@ -3,26 +3,25 @@
 import datetime
 
 from django.db.models import QuerySet
+from django.utils import timezone
 from ninja import Field, File, Form, Router, Status, UploadedFile
 from ninja.pagination import paginate
 
 from apps.core.access import Request, fetch
-from apps.datasets import corrections
-from apps.datasets.api import ReadingIn
 from apps.datasets.fields import TableFile
-from apps.rulebases.checks import jobs
+from apps.rulebases.checks.jobs import CheckAttempt
+from apps.rulebases.files.schemas import FileIn, FileOut
 from apps.rulebases.models import Check, StoredModel
-from apps.rulebases.predictions.api import FileJobOut
 from fuzzyweb.engine.analysis.checking.results import CheckResult
 
 router = Router(tags=["models"])
 
 
-class CheckIn(ReadingIn):
+class CheckIn(FileIn):
     date: datetime.date | None = Field(None, description="Of the data. If absent, it is today.")
 
 
-class CheckOut(FileJobOut):
+class CheckOut(FileOut):
     date: datetime.date
     verdict: str = Field(description="holds, doubtful, fails or unknown, once it has finished.")
     metric: str
@@ -39,9 +38,9 @@ def check_model(
     request: Request, pk: int, file: File[UploadedFile], asked: Form[CheckIn]
 ) -> Status:
     """A large file gives 202: ask `/checks/{id}` until its state is `finished` or `failed`."""
-    reading = corrections.changed(asked.model_dump(include=set(ReadingIn.model_fields)))
     stored = fetch(request, StoredModel, pk)
-    check = jobs.submit(stored, request.user, TableFile.of(file), reading, asked.date)
+    day = asked.date or timezone.localdate()
+    check = CheckAttempt.submit(stored, request.user, TableFile.of(file), asked.reading(), date=day)
     return Status(202 if check.is_active else 201, check)
 
 
@@ -49,7 +48,7 @@ def check_model(
 @paginate
 def list_checks(request: Request, pk: int) -> QuerySet[Check]:
     """With the newest data first."""
-    return fetch(request, StoredModel, pk).checks.defer("document").order_by("-date", "-pk")
+    return fetch(request, StoredModel, pk).checks.defer("document")
 
 
 @router.get("/checks/{int:pk}", response=ResultOut)

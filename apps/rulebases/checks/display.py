@@ -7,6 +7,7 @@ from typing import NamedTuple
 from django.db.models import QuerySet
 from django.utils.html import format_html
 
+from apps.core.models import State
 from apps.rulebases.models import Check, StoredModel
 from fuzzyweb.engine import RuleBase
 from fuzzyweb.engine.analysis.checking.results import (
@@ -25,7 +26,7 @@ MOST_CARDS, MOST_INPUTS, MOST_RULES, MOST_FINDINGS = 9, 40, 25, 12
 def visible_checks(stored: StoredModel, shows_rows: bool) -> QuerySet[Check]:
     """The finished ones, newest first. The histograms of a handful of rows would give them away."""
     fewest = 0 if shows_rows else FEWEST_ROWS
-    return stored.checks.done().filter(n_rows__gte=fewest).defer("document")
+    return stored.checks.filter(state=State.FINISHED, n_rows__gte=fewest).defer("document")
 
 
 class Card(NamedTuple):

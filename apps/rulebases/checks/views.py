@@ -4,6 +4,7 @@ from django import forms
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.utils import timezone
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
@@ -11,12 +12,12 @@ from apps.core.access import Request, fetch, member, shareable
 from apps.core.lists import paginate
 from apps.core.models import State
 from apps.datasets.fields import TableField
-from apps.rulebases.checks import jobs
 from apps.rulebases.checks.charts import over_time
 from apps.rulebases.checks.display import CheckDisplay, visible_checks
+from apps.rulebases.checks.jobs import CheckAttempt
+from apps.rulebases.files.forms import ReadingForm
 from apps.rulebases.model_page import ModelPage
 from apps.rulebases.models import Check
-from apps.rulebases.predictions.forms import ReadingForm
 from fuzzyweb.engine import InputError
 from fuzzyweb.engine.model.cases import needed_columns
 
@@ -40,9 +41,12 @@ def checks(request: Request, pk: int) -> HttpResponse:
     stored = model_page.stored
     form = CheckForm(request.POST, request.FILES) if request.method == "POST" else CheckForm()
     if form.is_valid():
-        file, day = form.cleaned_data["file"], form.cleaned_data["date"]
+        file = form.cleaned_data["file"]
+        day = form.cleaned_data["date"] or timezone.localdate()
         try:
-            return redirect(jobs.submit(stored, request.user, file, form.reading(), day))
+            return redirect(
+                CheckAttempt.submit(stored, request.user, file, form.reading(), date=day)
+            )
         except InputError as error:
             form.add_error("file", str(error))
     done, asked = visible_checks(stored, request.shows_rows), request.GET.get("check", "")

@@ -1,7 +1,5 @@
 """Edits gather unsaved, for their author alone, until they are saved as a new version."""
 
-from collections.abc import Callable
-from functools import wraps
 from typing import Any
 
 from django.contrib import messages
@@ -20,30 +18,12 @@ from apps.rulebases.editor.forms import DefaultForm, EditForm, InputForm, NameFo
 from apps.rulebases.editor.rule_form import RuleForm
 from apps.rulebases.editor.terms_form import TermsForm
 from apps.rulebases.editor.threshold_form import ThresholdForm
-from apps.rulebases.model_page import ModelPage
+from apps.rulebases.model_page import STALE_FORM, ModelPage, edits
 from apps.rulebases.models import NAME_LENGTH, StoredModel
-from apps.rulebases.unsaved_edits import one_edit_at_a_time
 from fuzzyweb.engine import InputError
 from fuzzyweb.engine.model.editing import change_rule
 
-STALE_FORM = (
-    "This was changed in another tab or window after you opened it here, so nothing was applied."
-    " The form now shows it as it is."
-)
 STALE_PAGE = "The model was edited in another tab or window, so nothing was done. Here it is now."
-
-
-def edits(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
-    """For a view that takes the `ModelPage`. While it handles a POST, no other edit comes in."""
-
-    @wraps(view)
-    def with_page(request: Request, pk: int, **arguments: Any) -> HttpResponse:
-        if request.method != "POST" or request.POST.get("action") == "preview":
-            return view(ModelPage.of(request, pk), **arguments)
-        with one_edit_at_a_time(pk):
-            return view(ModelPage.of(request, pk), **arguments)
-
-    return with_page
 
 
 @member
@@ -86,7 +66,7 @@ def switch(model_page: ModelPage, index: int, enabled: bool) -> HttpResponse:
     if index >= len(model_page.model.rules):
         return _gone(model_page)
     found = model_page.model.rules[index]
-    if not _has_seen(model_page, fingerprint(found.antecedent, found.consequent)):
+    if not model_page.has_seen(fingerprint(found.antecedent, found.consequent)):
         return _stale(model_page)
     model_page.edits.add(change_rule(model_page.model, index, enabled=enabled))
     return _done(model_page)
@@ -96,7 +76,7 @@ def switch(model_page: ModelPage, index: int, enabled: bool) -> HttpResponse:
 @require_POST
 @edits
 def undo(model_page: ModelPage, everything: bool) -> HttpResponse:
-    if not _has_seen(model_page, model_page.edits.revision):
+    if not model_page.has_seen(model_page.edits.revision):
         return _stale(model_page)
     if everything:
         model_page.edits.discard()
@@ -112,7 +92,7 @@ def save(model_page: ModelPage) -> HttpResponse:
     unsaved, form = model_page.edits, NameForm(model_page.request.POST)
     if not unsaved:  # A second click, or another tab, has saved them meanwhile.
         return redirect(unsaved.newest_version)
-    if not _has_seen(model_page, unsaved.revision):
+    if not model_page.has_seen(unsaved.revision):
         return _stale(model_page)
     name = form.cleaned_data["name"] if form.is_valid() else f"{model_page.stored}, edited"
     return redirect(unsaved.save_version(unsaved.model, name))
@@ -156,11 +136,6 @@ def _edit(model_page: ModelPage, title: str, kind: type[EditForm], *about: Any) 
         return _done(model_page)
     model_page = ModelPage(request, model_page.stored)  # The dialog stays open for more.
     return _refreshing(shown(model_page, form_of(model_page, None)))
-
-
-def _has_seen(model_page: ModelPage, current: str) -> bool:
-    """Whether the page that sent the request showed the model as it is now."""
-    return model_page.request.POST.get("seen", current) == current
 
 
 def _done(model_page: ModelPage) -> HttpResponse:

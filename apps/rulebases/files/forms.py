@@ -1,4 +1,4 @@
-"""The forms that take a file for a model."""
+"""How a file for a model is read, as a page asks it."""
 
 from typing import Any
 
@@ -6,7 +6,6 @@ from django import forms
 from django.forms import BoundField
 
 from apps.datasets import corrections
-from apps.datasets.fields import TableField
 from apps.datasets.forms import DECIMALS, SEPARATOR_CHOICES, LinesField, MarksField
 
 AUTOMATIC = {"": "Automatic"}
@@ -32,8 +31,3 @@ class ReadingForm(forms.Form):
         """The corrections that were given, as `read_table` takes them."""
         given = {field.name: self.cleaned_data[field.name] for field in self.reading_fields()}
         return corrections.changed(given)
-
-
-class BatchForm(ReadingForm):
-    file = TableField(label="File to predict for")
-    with_reasons = forms.BooleanField(label="Add each row’s main reasons", required=False)

@@ -11,7 +11,7 @@ from django.shortcuts import redirect, render
 from apps.core.access import Request, fetch, member
 from apps.datasets.models import Dataset, DatasetVersion
 from apps.rulebases.analysis.reference import with_reference
-from apps.rulebases.models import StoredModel
+from apps.rulebases.models import Origin, StoredModel
 from fuzzyweb.engine import InputError, RuleBase
 from fuzzyweb.engine.model.attaching import attached, likely_columns, require_target
 from fuzzyweb.engine.model.words import listed, number
@@ -34,7 +34,7 @@ def store_attached(
         name=f"{stored} on {version}",
         owner=owner,
         dataset=version,
-        is_attached=True,
+        origin=Origin.ATTACHED,
         notes=[*stored.notes, *_renamings(original, model)],
     )
     copy.document = with_reference(copy, model).to_json()

@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 
 from apps.datasets.models import Dataset
 from apps.rulebases.limits import MOST_RULES
-from apps.rulebases.models import BY_HAND, NAME_LENGTH, StoredModel
+from apps.rulebases.models import BY_HAND, NAME_LENGTH, Origin, StoredModel
 from fuzzyweb.engine.methods.by_hand import STYLES, empty_model
 from fuzzyweb.engine.methods.registry import METHODS, plugged_methods
 from fuzzyweb.engine.model.serialization.document import MAX_BYTES
@@ -75,6 +75,7 @@ class EmptyModelForm(forms.Form):
             empty_model(version.table(), given["style"], version.terms),
             name=name or f"Rules by hand on {given['dataset']}",
             owner=owner,
+            origin=Origin.STARTED,
             method=BY_HAND,
             dataset=version,
         )

@@ -10,7 +10,7 @@ from django.db import transaction
 
 from apps.datasets.models import name_of
 from apps.rulebases.limits import require_few_rules, require_within_limits
-from apps.rulebases.models import NAME_LENGTH, StoredModel
+from apps.rulebases.models import NAME_LENGTH, Origin, StoredModel
 from fuzzyweb.engine import InputError, RuleBase
 from fuzzyweb.engine.model.exports.importing import Imported, SystemFile
 from fuzzyweb.engine.model.serialization.document import MAX_BYTES
@@ -45,7 +45,7 @@ def store_upload(file: UploadedFile, name: str, owner: User, output: str = "") -
     for each in found.values():
         require_within_limits(each.model)
     models = [
-        StoredModel.of(model, name=title, owner=owner, notes=notes)
+        StoredModel.of(model, name=title, owner=owner, origin=Origin.UPLOADED, notes=notes)
         for title, (model, notes) in found.items()
     ]
     with transaction.atomic():

@@ -8,13 +8,11 @@ from ninja import Field, File, Form, Router, Schema, Status, UploadedFile
 from pydantic import BaseModel
 
 from apps.core.access import Request, fetch
-from apps.core.models import FileJob, State
-from apps.datasets import corrections
-from apps.datasets.api import ReadingIn
 from apps.datasets.fields import TableFile
 from apps.rulebases import downloads
+from apps.rulebases.files.schemas import FileIn, FileOut
 from apps.rulebases.models import Batch, StoredModel
-from apps.rulebases.predictions import batches
+from apps.rulebases.predictions.jobs import BatchAttempt
 from fuzzyweb.engine import InputError
 from fuzzyweb.engine.analysis.assumptions import assumptions
 from fuzzyweb.engine.analysis.reasons import NO_RULE, MainReasons, main_reasons
@@ -39,25 +37,12 @@ class RowsIn(Schema):
     missing: list[str] = Field([], description="More marks of a missing cell.")
 
 
-class BatchIn(ReadingIn):
+class BatchIn(FileIn):
     main_reasons: bool = False
     level: float = Field(USUAL_LEVEL, gt=0, lt=1)
 
 
-class FileJobOut(Schema):
-    id: int
-    model_id: int
-    filename: str
-    state: Literal["waiting", "running", "finished", "failed"]
-    n_rows: int
-    error: str
-
-    @staticmethod
-    def resolve_state(job: FileJob) -> str:
-        return State.WAITING if job.state == State.QUEUED else job.state
-
-
-class BatchOut(FileJobOut):
+class BatchOut(FileOut):
     n_done: int
     n_uncovered: int
     notes: list[str] = Field(description="The lines that were skipped, and what was assumed.")
@@ -138,15 +123,9 @@ def predict_for_file(
     request: Request, pk: int, file: File[UploadedFile], asked: Form[BatchIn]
 ) -> Status:
     """Ask `/batches/{id}` until its state is `finished` or `failed`, and then download it."""
-    batch = batches.submit(
-        fetch(request, StoredModel, pk),
-        request.user,
-        TableFile.of(file),
-        reading=corrections.changed(asked.model_dump(include=set(ReadingIn.model_fields))),
-        level=asked.level,
-        with_reasons=asked.main_reasons,
-    )
-    return Status(202, batch)
+    stored = fetch(request, StoredModel, pk)
+    options = {"reading": asked.reading(), "level": asked.level, "with_reasons": asked.main_reasons}
+    return Status(202, BatchAttempt.submit(stored, request.user, TableFile.of(file), options))
 
 
 @router.get("/batches/{int:pk}", response=BatchOut)

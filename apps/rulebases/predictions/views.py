@@ -3,21 +3,28 @@
 import json
 import shlex
 
+from django import forms
 from django.http import HttpResponse, HttpResponseBase, HttpResponseNotFound
 from django.shortcuts import redirect, render
 from django.urls import reverse
 
 from apps.core.access import Request, fetch, full_url, member, shareable
 from apps.core.lists import paginate
+from apps.datasets.fields import TableField
 from apps.rulebases import downloads
+from apps.rulebases.files.forms import ReadingForm
 from apps.rulebases.model_page import ModelPage
 from apps.rulebases.models import Batch, StoredModel
-from apps.rulebases.predictions import batches
-from apps.rulebases.predictions.forms import BatchForm
+from apps.rulebases.predictions.jobs import BatchAttempt
 from fuzzyweb.engine import InputError, RuleBase
 from fuzzyweb.engine.model.cases import needed_columns
 
 BATCHES_A_PAGE = 5
+
+
+class BatchForm(ReadingForm):
+    file = TableField(label="File to predict for")
+    with_reasons = forms.BooleanField(label="Add each row’s main reasons", required=False)
 
 
 @shareable
@@ -26,9 +33,9 @@ def use(request: Request, pk: int) -> HttpResponse:
     stored, model = model_page.stored, model_page.stored.rule_base
     form = BatchForm(request.POST, request.FILES) if request.method == "POST" else BatchForm()
     if form.is_valid():
+        options = {"reading": form.reading(), "with_reasons": form.cleaned_data["with_reasons"]}
         try:
-            file, reasons = form.cleaned_data["file"], form.cleaned_data["with_reasons"]
-            batches.submit(stored, request.user, file, reading=form.reading(), with_reasons=reasons)
+            BatchAttempt.submit(stored, request.user, form.cleaned_data["file"], options)
         except InputError as error:
             form.add_error("file", str(error))
         else:

@@ -16,7 +16,6 @@ from apps.rulebases.model_page import ModelPage
 from apps.rulebases.reading.network import drawing
 from apps.rulebases.reading.rule_filter import RuleFilter
 from apps.rulebases.reading.terms import input_card, output_card
-from apps.rulebases.refitting.jobs import obstacle
 from fuzzyweb.engine.model.rule_base import RuleBase
 
 RULES_A_PAGE, CONDITIONS_A_PAGE, INPUTS_A_PAGE = 50, 200, 12
@@ -36,7 +35,6 @@ def detail(request: Request, pk: int) -> HttpResponse:
         "reading/rules",
         form=form,
         page=page,
-        can_refit=not obstacle(stored, model),
         versions=[] if request.share else versions.order_by("-created")[:MOST_LISTED],
         **rule_table(model_page, page),
     )
@@ -85,11 +83,7 @@ def network(request: Request, pk: int) -> HttpResponse:
     model_page = ModelPage.of(request, pk)
     if not model_page.model.wording.layers:
         raise Http404
-    return model_page.render(
-        "reading/network",
-        drawing=drawing(model_page.analysis),
-        obstacle=obstacle(model_page.stored, model_page.model),
-    )
+    return model_page.render("reading/network", drawing=drawing(model_page.analysis))
 
 
 @member

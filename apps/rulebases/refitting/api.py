@@ -5,7 +5,6 @@ from typing import Any, Literal
 from ninja import Field, Router, Schema, Status
 
 from apps.core.access import Request, fetch
-from apps.core.models import State
 from apps.rulebases.models import Refit, StoredModel
 from apps.rulebases.refitting import jobs
 from fuzzyweb.engine.methods.refit.settings import RefitSettings
@@ -17,15 +16,13 @@ class RefitOut(Schema):
     id: int
     model_id: int
     settings: dict[str, Any]
-    state: Literal["waiting", "running", "finished", "failed", "stopped"]
+    state: Literal["waiting", "running", "finished", "failed", "stopped"] = Field(
+        alias="shown_state"
+    )
     done: float
     error: str
     notes: list[str]
     version_id: int | None = Field(description="The new model. Null if nothing could be improved.")
-
-    @staticmethod
-    def resolve_state(job: Refit) -> str:
-        return State.WAITING if job.state == State.QUEUED else job.state
 
 
 @router.post("/models/{int:pk}/refits", response={202: RefitOut})

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from django import forms
 from django.http import QueryDict
 
-from apps.rulebases.model_page import ModelPage
+from apps.rulebases.model_page import STALE_FORM, ModelPage
 from apps.rulebases.refitting.jobs import usual_locks
 from fuzzyweb.engine.methods.refit.settings import (
     MOST_NEW_RULES,
@@ -42,13 +42,22 @@ class RefitForm(forms.Form):
 
     def __init__(self, model_page: ModelPage, data: QueryDict | None) -> None:
         """Train further sends no `seen`, as it shows no locks, and so gets the usual ones."""
-        self.model, usual = model_page.model, RefitSettings.model_validate({})
+        self.model_page = model_page
+        self.model = model_page.model
+        usual = RefitSettings.model_validate({})
         initial = usual.model_dump() | {"add_rules": usual.most_new_rules(self.model)}
         super().__init__(data, initial=initial)
         self.locks = {
             name: data.getlist(name) if data and "seen" in data else [*map(str, locks)]
             for name, locks in usual_locks(model_page.stored, self.model).items()
         }
+
+    def clean(self) -> None:
+        if obstacle := self.model_page.refit_obstacle:
+            raise forms.ValidationError(obstacle)
+        # Locks go by number, so they hold only for the model that the form showed.
+        if not self.model_page.has_seen(self.model_page.edits.revision):
+            raise forms.ValidationError(STALE_FORM)
 
     @property
     def settings(self) -> dict[str, Any]:

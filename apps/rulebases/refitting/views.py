@@ -9,8 +9,7 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from apps.core.access import Request, fetch, member
 from apps.core.models import Worker
-from apps.rulebases.editor.views import STALE_FORM, edits
-from apps.rulebases.model_page import ModelPage
+from apps.rulebases.model_page import ModelPage, edits
 from apps.rulebases.models import Refit
 from apps.rulebases.refitting import jobs
 from apps.rulebases.refitting.forms import RefitForm
@@ -28,9 +27,9 @@ def new(model_page: ModelPage) -> HttpResponse:
     """Unsaved edits are first saved as a version, so that the refit's changes are its own."""
     request, stored, unsaved = model_page.request, model_page.stored, model_page.edits
     form = RefitForm(model_page, request.POST if request.method == "POST" else None)
-    if not (obstacle := jobs.obstacle(stored, model_page.model)) and form.is_valid():
+    if form.is_valid():
         try:
-            settings = checked_settings(model_page, form)
+            settings = form.settings
             if not any(settings[name] for name in form.fields):
                 raise InputError("Choose something to learn: weights, terms or new rules.")
             if unsaved:
@@ -38,22 +37,12 @@ def new(model_page: ModelPage) -> HttpResponse:
             return redirect(jobs.submit(stored, request.user, settings))
         except InputError as error:
             form.add_error(None, str(error))
-    return show_form(model_page, form, obstacle)
+    return show_form(model_page, form)
 
 
-def checked_settings(model_page: ModelPage, form: RefitForm) -> dict[str, Any]:
-    """Locks go by number, so they hold only for the model that the form showed."""
-    revision = model_page.edits.revision
-    if model_page.request.POST.get("seen", revision) != revision:
-        raise InputError(STALE_FORM)
-    return form.settings
-
-
-def show_form(model_page: ModelPage, form: RefitForm, obstacle: str | None) -> HttpResponse:
+def show_form(model_page: ModelPage, form: RefitForm) -> HttpResponse:
     earlier = model_page.stored.refits.defer("trace").select_related("owner").order_by("-pk")
-    return model_page.render(
-        "refitting/new", form=form, obstacle=obstacle, earlier=earlier[:MOST_LISTED]
-    )
+    return model_page.render("refitting/new", form=form, earlier=earlier[:MOST_LISTED])
 
 
 @member

@@ -31,7 +31,7 @@ class Predictions(NamedTuple):
     def take(self, rows: Bools | slice) -> Self:
         return type(self)(*(np.asarray(array)[rows] for array in self))
 
-    def among(self, classes: Ints, n_labels: int) -> Self:
+    def among(self, classes: Ints | list[int], n_labels: int) -> Self:
         """With only the labels at these positions as classes. Any other comes after them."""
         positions = np.full(n_labels + 1, len(classes))
         positions[classes] = np.arange(len(classes))

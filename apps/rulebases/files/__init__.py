@@ -1,0 +1,1 @@
+"""What predicting for a file and checking on one have in common."""
