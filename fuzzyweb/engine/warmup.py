@@ -8,8 +8,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import llvmlite.binding as llvm
-import numba
 import numpy as np
 from filelock import FileLock
 
@@ -64,19 +62,22 @@ def _marker(method: str) -> Path:
 @cache
 def _installation() -> str:
     sources = b"".join(path.read_bytes() for path in sorted(ENGINE.rglob("*.py")))
-    versions = f"{ENGINE} {sys.version} {numba.__version__} {_processor()}".encode()
+    versions = f"{ENGINE} {sys.version} {_compiler()}".encode()
     return hashlib.sha256(sources + versions).hexdigest()[:16]
 
 
-def _processor() -> str:
-    """What numba compiles for. A cache may be shared by machines, or built into an image."""
+def _compiler() -> str:
+    """numba and what it compiles for. A cache may be shared by machines, or built into an image."""
+    import llvmlite.binding as llvm
+    import numba
+
     config: Any = numba.config
     chosen = (config.CPU_NAME, config.CPU_FEATURES, config.ENABLE_AVX, config.DISABLE_JIT)
     try:
         features = llvm.get_host_cpu_features().flatten()
     except RuntimeError:  # LLVM cannot tell on every platform, and numba then goes by the name.
         features = ""
-    return f"{llvm.get_host_cpu_name()} {features} {chosen}"
+    return f"{numba.__version__} {llvm.get_host_cpu_name()} {features} {chosen}"
 
 
 def _small_table(task: Task) -> Table:

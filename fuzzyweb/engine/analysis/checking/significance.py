@@ -4,7 +4,6 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import chdtrc, xlogy
 
 from fuzzyweb.engine.arrays import Floats, Ints
 
@@ -50,6 +49,8 @@ def psi(before: Ints, now: Ints) -> float:
 
 def g_test(table: Floats) -> float:
     """The p-value of the likelihood-ratio test that two rows of counts have one distribution."""
+    from scipy.special import chdtrc, xlogy
+
     table = table[:, table.sum(axis=0) > 0]
     if table.shape[1] < 2:
         return 1.0

@@ -1,32 +1,57 @@
-"""The decorator for every numba kernel, with a cache that cannot go stale."""
+"""The decorators for every numba kernel, with a cache that cannot go stale."""
 
 import hashlib
 import os
 import re
 from collections.abc import Callable
-from functools import cache
+from functools import cache, cached_property, update_wrapper
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-import numba
-import numpy as np
 import platformdirs
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-ENGINE = Path(__file__).parent
+ENGINE = Path(__file__).parents[1]
 CACHE = Path(os.environ.get("FUZZYWEB_CACHE") or platformdirs.user_cache_dir("fuzzyweb"))
 ENGINE_IMPORT = re.compile(r"^from fuzzyweb\.engine\.([\w.]+) import (\([^)]*\)|.*)", re.MULTILINE)
 
 
+class Kernel:
+    """Stands for a compiled function, so that numba is loaded only when a kernel is called."""
+
+    def __init__(self, function: Callable[..., Any], **options: Any) -> None:
+        update_wrapper(self, function)
+        self._function = function
+        self._options = options
+        # Hashed now, since the files may be upgraded while this process runs.
+        self._folder = CACHE / _fingerprint(Path(function.__code__.co_filename))
+
+    @cached_property
+    def dispatcher(self) -> Any:
+        from fuzzyweb.engine.compiling.dispatchers import dispatcher
+
+        return dispatcher(self._function, self._options, self._folder)
+
+    # A method would add the cost of a Python call to each call of a kernel.
+    __call__ = property(attrgetter("dispatcher"))
+
+    @property
+    def _numba_type_(self) -> Any:
+        """numba asks for this when one kernel calls another."""
+        return self.dispatcher._numba_type_
+
+
 def kernel(function: F) -> F:
     """Compile a function on first use, once for an installation."""
-    return _compile(function)
+    return cast(F, Kernel(function))
 
 
 def finite_kernel(function: F) -> F:
     """A kernel for finite numbers only, whose sums may be reordered so that they vectorise."""
-    return _compile(function, fastmath={"reassoc", "contract", "nnan", "ninf", "nsz", "arcp"})
+    fastmath = {"reassoc", "contract", "nnan", "ninf", "nsz", "arcp"}
+    return cast(F, Kernel(function, fastmath=fastmath))
 
 
 def inplace_kernel(function: F) -> F:
@@ -35,31 +60,14 @@ def inplace_kernel(function: F) -> F:
     Counting takes two atomic instructions for each array of each call, which is most of the time
     of a short kernel that is given tuples of arrays.
     """
-    return _compile(function, _nrt=False)
-
-
-def _compile(function: F, **options: Any) -> F:
-    config: Any = numba.config
-    if config.DISABLE_JIT:
-        return np.errstate(all="ignore")(function)  # as compiled code overflows and divides by 0
-    # Each kernel is merged into its callers. Otherwise the linker picks among differently optimised
-    # copies by the order of loading, and a model would depend on which process compiled first.
-    options |= {"forceinline": True, "cache": True, "nogil": True, "error_model": "numpy"}
-    # Likewise, numba would take these two from whichever caller happened to be compiled first.
-    options = {"fastmath": False, "_nrt": True} | options
-    # numba reads its cache folder when it decorates, and the program may have its own use for it.
-    theirs = config.CACHE_DIR
-    config.CACHE_DIR = str(CACHE / _fingerprint(Path(function.__code__.co_filename)))
-    try:
-        return cast(F, numba.njit(**options)(function))
-    finally:
-        config.CACHE_DIR = theirs
+    return cast(F, Kernel(function, _nrt=False))
 
 
 @cache
 def _fingerprint(module: Path) -> str:
     """A hash of a module and the engine code it imports; numba itself watches the one file."""
-    sources, pending = set(), [module]
+    sources = set()
+    pending = [module, *Path(__file__).parent.glob("*.py")]
     while pending:
         if (path := pending.pop()) not in sources:
             sources.add(path)
