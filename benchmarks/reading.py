@@ -14,10 +14,10 @@ ROWS = 1_000_000
 MEGABYTE = 1e6
 
 
-def numbers(n_rows, n_columns=20):
+def numbers(n_rows, n_columns=20, decimals=4):
     import polars as pl
 
-    values = np.random.default_rng(1).normal(size=(n_columns, n_rows)).round(4)
+    values = np.random.default_rng(1).normal(size=(n_columns, n_rows)).round(decimals)
     return pl.DataFrame({f"x{index}": column for index, column in enumerate(values)})
 
 
@@ -55,6 +55,11 @@ def write_workbook(path):
 # How each file is written, and the function and options with which pandas reads it.
 CASES = {
     "CSV, 1,000,000 x 20 numbers": (lambda path: numbers(ROWS).write_csv(path), "read_csv", {}),
+    "CSV, 400,000 x 20 numbers of 17 digits": (
+        lambda path: numbers(400_000, decimals=20).write_csv(path),
+        "read_csv",
+        {},
+    ),
     "CSV, 1,000,000 x 20, categories and NA": (
         lambda path: mixed(ROWS).write_csv(path, null_value="NA"),
         "read_csv",

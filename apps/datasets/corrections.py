@@ -35,7 +35,7 @@ def with_sheet_among(options: Options, sheets: Sequence[str]) -> Options:
 def spelt_out(reading: Reading) -> Options:
     """Equal for two readings of a file, whether the target and sheet were chosen or implied."""
     implied = {"target": reading.target, "task": reading.task, "sheet": reading.origin.get("sheet")}
-    return changed(reading.options, code_page=None, reader_version=None) | implied
+    return changed(reading.options, code_page=None) | implied
 
 
 def digest(options: Options) -> str:

@@ -186,8 +186,7 @@ def _same_version(draft: Draft) -> DatasetVersion | None:
 def _reads_alike(version: DatasetVersion, draft: Draft) -> bool:
     if corrections.spelt_out(version) != corrections.spelt_out(draft):
         return False
-    if version.options.get("reader_version") == draft.options.get("reader_version"):
-        return True
-    keys = ("name", "kind", "role", "missing", "labels")
+    # An earlier release may have read the same file with the same options differently.
+    keys = ("name", "kind", "role", "missing", "labels", "max")
     old, new = ([[c.get(key) for key in keys] for c in each.profile] for each in (version, draft))
     return old == new and version.n_rows == draft.n_rows

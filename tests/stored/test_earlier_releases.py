@@ -54,7 +54,6 @@ def test_models_give_the_predictions_that_they_gave(release):
 def test_the_bundle_opens_with_its_data_and_models(release):
     bundle = read_bundle(release / "experiment.zip")
     assert [read_table(content).n_rows for content in bundle.contents()] == [60]
-    assert bundle.manifest.datasets[0].options.is_legacy == (release.name == "0.1.0")
     assert all(run.figures for run in bundle.runs)
     assert len([RuleBase.from_json(run.model) for run in bundle.runs if run.model]) == 8
 
@@ -66,7 +65,6 @@ def test_the_database_opens_with_everything_in_it(release, transactional_db, cli
     for version in DatasetVersion.objects.all():
         assert version.table().n_rows == version.n_rows == read_table(version.content()).n_rows
         assert cells(version.table()) == cells(read_table(version.content(), **version.options))
-        assert (version.options.get("reader_version") == 1) == (release.name == "0.1.0")
     assert client.get("/shared/kept/", follow=True).status_code == 200
 
     client.force_login(User.objects.get(), "django.contrib.auth.backends.ModelBackend")
@@ -83,6 +81,16 @@ def test_a_bundle_is_repeated_on_the_folds_that_it_had(release):
     again = list(perform_all(definition, datasets, cells, processes=1))
     assert again
     assert discrepancies(bundle, datasets, again) == []
+
+
+def test_a_repeat_names_the_columns_that_are_now_read_differently(release):
+    bundle = read_bundle(release / "experiment.zip")
+    definition = bundle.manifest.definition
+    table = read_table(*bundle.contents(), kinds={"a": "category"})
+    datasets = [definition.folds(0, table)]
+    cells = [run.cell for run in bundle.runs if definition.contenders[run.cell[1]].is_baseline]
+    again = list(perform_all(definition, datasets, cells, processes=1))
+    assert "differently: see “a” in" in discrepancies(bundle, datasets, again)[-1]
 
 
 def test_an_experiment_is_extended_on_the_folds_that_it_had(release, transactional_db):

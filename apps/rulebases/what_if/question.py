@@ -63,7 +63,7 @@ class Question:
             position = position_in(text, len(variable.labels))
             value = variable.blank if position is None else position
         else:
-            value = numerals.parse(text, numerals.evident_decimal([text]) or ".")[0]
+            value = (numerals.value_of(text) or (math.nan,))[0]
         if text and math.isnan(value):
             problem = f"{variable.name} cannot be “{text[:40]}”, so it counts as missing."
             self.problems.append(problem)

@@ -54,9 +54,10 @@ class AnswerSheet:
         self._model, self._level, self._with_reasons = model, level, with_reasons
         if model.calibration:
             model.bounds(np.zeros(1), level)  # a level that it cannot give is refused
-        self._options = options_for(model, **(reading or {}))
-        self._raw = read_source(source, self._options)
-        table = typed_table(self._raw, self._options)
+        options = options_for(model, **(reading or {}))
+        self._raw = read_source(source, options)
+        table = typed_table(self._raw, options)
+        self._decimal = table.origin.decimal or "."
         self._columns, self.n_rows = model.read(table), table.n_rows
         self.notes = assumptions(model, table, self._columns)
 
@@ -77,7 +78,7 @@ class AnswerSheet:
     def spreadsheet(self) -> Iterator[tuple[bytes, Prediction]]:
         """As `answers`, after the file's own columns and with its decimal mark."""
         raw = self._raw
-        decimal = raw.origin.decimal or "."
+        decimal = self._decimal
         separator = ";" if raw.origin.separator == ";" or decimal == "," else ","
         dialect = Dialect(separator, decimal, "\r\n", for_spreadsheet=True)
         own = raw.declarations or [Declaration()] * len(raw.columns)
@@ -94,8 +95,7 @@ class AnswerSheet:
             return lambda rows: _taken(texts, cells.positions[rows])
         if cells.texts is None:
             return lambda rows: dialect.numbers(cells.values[rows], unit)
-        # Only a mark of the user's can hold a separator among numbers.
-        written = dialect.quoted(cells.texts) if self._options.missing else cells.texts
+        written = dialect.quoted(cells.texts) if cells.decimal == dialect.separator else cells.texts
         return lambda rows: written[rows].combine_chunks()
 
     def _pieces(

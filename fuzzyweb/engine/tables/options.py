@@ -10,8 +10,6 @@ Task = Literal["regression", "classification"]
 Kind = Literal["number", "category", "date", "text"]
 DatePart = Literal["hour", "weekday", "month"]
 
-READER_VERSION = 2
-
 
 @dataclass(frozen=True)
 class Options:
@@ -33,18 +31,6 @@ class Options:
     # A file for prediction sets these two.
     verbatim: bool = False  # keep every row that could be a case, and every cell's text
     code_page: str | None = None  # the encoding to assume if the text is not Unicode
-    reader_version: int = READER_VERSION
-
-    @property
-    def is_legacy(self) -> bool:
-        """Whether the file was stored by 0.1.0, and so is read without the guesses added since."""
-        return self.reader_version == 1
-
-    def needs_text(self, name: str) -> bool:
-        """Whether a column's spellings matter even if they all look like numbers."""
-        if self.is_legacy and self.missing:
-            return True
-        return name in self.keep or self.kinds.get(name, "number") != "number"
 
     def require_valid(self) -> None:
         """Refuse a value that no file could be read with."""

@@ -12,17 +12,28 @@ from fuzzyweb.engine.tables.table import Change, Origin
 
 @dataclass(frozen=True, eq=False)
 class Numbers:
-    """Cells that are already known to be finite numbers or NaN."""
+    """Cells that are already known to be finite numbers or NaN.
+
+    Only those from a large text file have more than `values`.
+    """
 
     values: Floats
+    texts: Any = None  # an Arrow array of the cells as they were written
+    decimal: str | None = None  # the mark in them, if any has one
+    shown_mark: str | None = None  # the same, unless it could set off thousands in each of them
+    examples: tuple[str, ...] = ()  # the least, the greatest, and one with the mark
     changes: tuple[Change, ...] = ()  # the words that became NaN
-    example: str = ""  # if they were text, the cell that best shows their decimal mark
-    texts: Any = None  # an Arrow array of the cells as written, if `Options.verbatim` asks for it
 
     def take(self, rows: Ints) -> Self:
         """These rows only."""
         texts = None if self.texts is None else self.texts.take(rows)
         return replace(self, values=self.values[rows], texts=texts)
+
+    def spelt_out(self) -> Spellings:
+        """The cells as they were written, or else as they would be."""
+        if self.texts is None:
+            return Spellings.of_numbers(self.values)
+        return Spellings.of(self.texts.to_pylist()).trimmed().shuffled()
 
 
 Cells: TypeAlias = Spellings | Numbers

@@ -12,6 +12,7 @@ from fuzzyweb.engine.tables.readers.sources import read_source
 from fuzzyweb.engine.tables.table import Table
 from fuzzyweb.engine.tables.typing.columns import typed_columns
 from fuzzyweb.engine.tables.typing.dates import with_date_parts
+from fuzzyweb.engine.tables.typing.decimals import with_decimal_mark
 from fuzzyweb.engine.tables.typing.missing import notes_on_codes, notes_on_marks
 from fuzzyweb.engine.tables.typing.roles import with_roles
 from fuzzyweb.engine.tables.typing.target import default_target, with_target
@@ -56,11 +57,12 @@ def _texts(marks: Iterable[Any]) -> list[str]:
 def typed_table(raw: RawTable, options: Options) -> Table:
     """The table that the cells of a file or a frame make."""
     raw = clean(raw, options)
+    raw = with_decimal_mark(raw, options)
     columns = with_roles(typed_columns(raw, options), raw, options)
     origin = raw.with_notes(*notes_on_codes(columns), *notes_on_marks(columns, options)).origin
     table = Table(tuple(columns), origin=origin, published=raw.published)
     for name in (*options.kinds, *options.use, *options.keep, *options.date_parts):
         if not any(name.startswith(f"{date} (") for date in options.date_parts):
             table[name]  # a misspelt name is refused
-    target = options.target or raw.target or default_target(columns, raw, options)
+    target = options.target or raw.target or default_target(columns, raw)
     return with_target(with_date_parts(table, options), target, options.task)

@@ -162,7 +162,7 @@ def test_a_workbooks_percentages_are_those_of_its_csv():
     data = workbook(percent="A", data=[["x", "y"], *([n / 100, n] for n in STEPS)])
     model, expected = model_of("percent")
     assert model.predict(read(data)).tolist() == expected.tolist()
-    earlier, expected = learned(data, reader_version=1)
+    earlier, expected = learned(workbook(data=[["x", "y"], *([n / 100, n] for n in STEPS)]))
     unknown = RuleBase.from_json(earlier.to_json().replace('"unit":""', '"unit":null'))
     assert unknown.predict(read(data)) == pytest.approx(expected)
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from fuzzyweb.engine.tables.readers.text import pieces
+from fuzzyweb.engine.tables.readers.text import large
 from tests.engine.tables.helpers import cells, read, refusal, written
 
 ROWS = 40_000
@@ -43,6 +43,12 @@ def test_marks_and_codes_are_found_among_many_numbers():
     ]
 
 
+@pytest.mark.parametrize("footnote", ["", "\n\nSource: the post office"])
+def test_a_leading_zero_makes_codes_however_late(footnote):
+    lines = [f"{10_000 + n % 977},{n % 2},{n / 8}" for n in range(ROWS)]
+    assert "01234" in read("\n".join(["zip,k,y", *lines, "01234,1,2"]) + footnote)["zip"].labels
+
+
 def test_a_point_that_may_set_off_thousands_is_refused_however_late():
     lines = [f"{n % 997};{n % 2}" for n in range(2 * ROWS)]
     assert "“1.250” on line 80002" in refusal("\n".join(["x;y", *lines, "1.250;1"]))
@@ -51,7 +57,7 @@ def test_a_point_that_may_set_off_thousands_is_refused_however_late():
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize("labels", [["a", "b"], ["a, b", 'say "no"'], ["two\r\nlines", "b"]])
 def test_no_row_is_cut_where_the_text_is_split(monkeypatch, line_end, labels):
-    monkeypatch.setattr(pieces, "PIECE_BYTES", 1)
+    monkeypatch.setattr(large, "PIECE_BYTES", 5000)
     columns = {"x": [n / 8 for n in range(ROWS)], "k": labels * (ROWS // 2), "y": [1, 2] * 20_000}
     text = written([columns, *zip(*columns.values(), strict=True)], lineterminator=line_end)
     assert cells(read(text, task="regression")) == columns

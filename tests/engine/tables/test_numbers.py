@@ -50,7 +50,6 @@ def test_a_far_off_code_is_missing_unless_it_is_kept(code):
         assert cells(table)["x"] == [None, *MEASURED, None]
         assert "taken as missing in “x”" in table.origin.notes[0]
         assert cells(read(source, keep={"x": [code]}))["x"] == columns["x"]
-        assert cells(read(source, reader_version=1))["x"] == columns["x"]
 
 
 @pytest.mark.parametrize(
@@ -158,7 +157,6 @@ def test_numbers_that_rise_with_gaps_are_keys_and_sorted_measurements_are_not(na
 def test_a_number_on_another_scale_than_its_column_is_named(odd, usual):
     cells = [odd, *map(usual.format, range(1, 30))]
     assert f"but also “{odd}”" in column_of(cells).fault
-    assert not column_of(cells, reader_version=1).fault
 
 
 def test_lakhs_and_units_with_a_power_are_numbers():

@@ -27,7 +27,6 @@ def test_labels_of_a_scale_come_in_order(labels):
     assert (column.ordered, list(column.labels)) == (True, labels)
     assert [column.labels[code] for code in column.values[:-1]] == values
     assert column.missing[-1]
-    assert not column_of(values, reader_version=1).ordered
 
 
 @pytest.mark.parametrize(

@@ -13,8 +13,7 @@ from hypothesis import strategies as st
 
 from fuzzyweb.engine import InputError
 from fuzzyweb.engine.tables.profiling.profile import report
-from fuzzyweb.engine.tables.readers.text import columns as text_columns
-from fuzzyweb.engine.tables.readers.text import large
+from fuzzyweb.engine.tables.readers.text import delimited, large
 from fuzzyweb.engine.tables.serialization import pack, unpack
 from tests.engine.tables.helpers import cells, read, written
 from tests.engine.tables.test_formats import ARFF, KEEL
@@ -100,8 +99,8 @@ def test_a_table_comes_back_as_it_was_written(format, columns):
 @given(tables())
 def test_the_path_for_large_files_agrees(format, columns):
     with (
-        patch.object(text_columns, "LARGE_CELLS", 0),
-        patch.object(large, "FEW_SPELLINGS", 0),
+        patch.object(delimited, "LARGE_CELLS", 0),
+        patch.object(large, "FEW_NUMBERS", 0),
     ):
         table = read(WRITERS[format](columns))
     assume(not any(column.code for column in table.columns))

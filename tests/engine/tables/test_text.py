@@ -56,6 +56,7 @@ FORMS = {
     "numpy's header": "# " + written(ROWS, delimiter=" "),
     "units": f"{HEADER}\n,[EUR],-,\n{BODY}",
     "dashes under the header": f"{HEADER}\n-,-,-,-\n{BODY}",
+    "dashes for units": f"{HEADER}\n,-,-,\n{BODY}",
     "empty rows": CLEAN.replace("\n", "\n\n,,,\n"),
     "empty columns": "".join(f",{line},,\n" for line in CLEAN.splitlines()),
     "trailing separators": HEADER + "\n" + BODY.replace("\n", ",\n"),
@@ -115,6 +116,24 @@ def test_blank_and_repeated_names_become_distinct():
 )
 def test_a_broken_row_is_refused_with_its_line(text, line):
     assert refusal(text).startswith(f"Line {line} ")
+
+
+@pytest.mark.parametrize("label", ["{} Total", "Subtotal", "Total {}", "{} Ergebnis"])
+@pytest.mark.parametrize("is_above", [False, True])
+def test_subtotals_are_no_cases(label, is_above):
+    rows = []
+    for size, region in enumerate(["North", "South", "West"], 1):
+        cases = [(region, n + 2, 1.5 * n + size) for n in range(size)]
+        total = (label.format(region), *(sum(case[at] for case in cases) for at in (1, 2)))
+        rows += [total, *cases] if is_above else [*cases, total]
+    table = read(written([("region", "staff", "sales"), *rows, ("Grand Total", 16, 20)]))
+    assert cells(table)["region"] == ["North"] + ["South"] * 2 + ["West"] * 3
+    assert table.origin.notes[0].endswith(" and 11 were skipped as rows of totals.")
+
+
+def test_a_label_that_merely_says_total_is_a_case():
+    brands = ["Shell", "Esso", "Total", "BP", "Total knee"] * 8
+    assert read(written([("brand", "y"), *zip(brands, range(3, 43), strict=True)])).n_rows == 40
 
 
 def test_small_numbers_that_add_up_by_chance_are_no_totals():

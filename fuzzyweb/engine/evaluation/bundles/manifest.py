@@ -32,7 +32,6 @@ OPTIONS_WITHOUT_CELLS = (
     "use",
     "skip",
     "date_parts",
-    "reader_version",
 )
 
 

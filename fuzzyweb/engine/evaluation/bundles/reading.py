@@ -35,7 +35,7 @@ class Bundle:
                 f" up to version {VERSION}. Install a newer one."
             )
         if about["version"] == 1:
-            _upgrade_version_1(about)
+            about["definition"]["validation"]["splitter"] = 1  # the folds that 0.1.0 made
         self.manifest = Manifest.model_validate(about)
         self.runs = [
             Record(run.cell, run.figures, run.model and self._read(run.model).decode())
@@ -65,13 +65,6 @@ class Bundle:
         require_size(self._archive.getinfo(path).file_size, f"“{path}” in the bundle")
         with _refusing():
             return self._archive.read(path)
-
-
-def _upgrade_version_1(about: dict[str, Any]) -> None:
-    """Its data keeps the reading and the folds that release 0.1.0 gave it."""
-    about["definition"]["validation"]["splitter"] = 1
-    for source in filter(None, [*about["datasets"], about["test"]]):
-        source["options"]["reader_version"] = 1
 
 
 def read_bundle(path: Path) -> Bundle:

@@ -1,7 +1,7 @@
 """Set an experiment up from its files, and tell whether a repeat gave the same results."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -14,9 +14,10 @@ from fuzzyweb.engine.evaluation.bundles.writing import folds_csv
 from fuzzyweb.engine.evaluation.experiments.defining import naming
 from fuzzyweb.engine.evaluation.experiments.runs import Record
 from fuzzyweb.engine.model.rule_base import RuleBase
-from fuzzyweb.engine.model.words import counted
+from fuzzyweb.engine.model.variables.input import Input
+from fuzzyweb.engine.model.words import counted, listed
 from fuzzyweb.engine.tables.reading import read_table
-from fuzzyweb.engine.tables.table import Table
+from fuzzyweb.engine.tables.table import Column, Table
 from fuzzyweb.engine.tables.validation.folds import Folds
 
 TOLERANCE = 1e-9
@@ -73,9 +74,37 @@ def discrepancies(bundle: Bundle, datasets: Sequence[Folds], again: Sequence[Rec
     )
     if models:
         found.append(f"{counted(models, 'run')} of {len(pairs):,} gave another model.")
+    if found:
+        found += _other_readings(bundle, datasets)
     if found and any(set(source.withheld) - {"missing"} for source in bundle.manifest.sources):
         found.append("A share link's bundle withholds the corrections that quote cells.")
     return found
+
+
+def _other_readings(bundle: Bundle, datasets: Sequence[Folds]) -> Iterator[str]:
+    """Name the columns that are not read as the bundle's models show that they were."""
+    for position, folds in enumerate(datasets):
+        texts = (run.model for run in bundle.runs if run.model and run.cell.dataset == position)
+        known = {each.name: each for text in texts for each in RuleBase.from_json(text).inputs}
+        today = {c.name: c for c in folds.table.inputs if len(np.unique(c.values)) > 1}
+        names = [name for name in known | today if not _fits(known.get(name), today.get(name))]
+        if known and names:
+            yield (
+                f"This release reads {bundle.manifest.datasets[position].name} differently: see"
+                f" {listed([f'“{name}”' for name in names])} in `fuzzyweb inspect`."
+            )
+
+
+def _fits(variable: Input | None, column: Column | None) -> bool:
+    """Whether a model's input could have been learned from some rows of a column."""
+    if variable is None or column is None:
+        return False
+    if column.kind != "number":
+        return variable.scale is None
+    low, high = variable.span
+    return variable.scale is None or np.nanmin(column.values) <= low <= high <= np.nanmax(
+        column.values
+    )
 
 
 def _same_figures(old: Any, new: Any) -> bool:

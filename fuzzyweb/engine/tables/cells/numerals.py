@@ -4,9 +4,8 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
-from itertools import islice
 
 import numpy as np
 
@@ -37,7 +36,6 @@ def _pattern(decimal: str) -> str:
 NUMBER = {decimal: re.compile(_pattern(decimal)) for decimal in ".,"}
 OTHER_MARK = {".": ",", ",": "."}
 TO_PLAIN = {".": str.maketrans("", "", ", '’"), ",": str.maketrans(",", ".", ". '’")}
-POINTED = re.compile(r"[-+]?[1-9][0-9]{0,2}\.[0-9]{3}")  # a thousand times more, to a German
 EITHER_WAY = re.compile(r"\D*[1-9][0-9]{0,2}[.,][0-9]{3}(?:[eE][-+]?[0-9]+|(?![\d.,]).*)")
 ZERO_PADDED = re.compile(r"0[0-9]+")
 CURRENCY = "[$€£¥₹]"
@@ -53,7 +51,6 @@ MULTIPLIER = re.compile(
     rf"{CURRENCY} .+|[kKMB]|(?i:bn|mn|mio|mrd|tsd|thousand|[mb]illions?|lakhs?|crores?)"
 )
 LONGEST = 64
-EVIDENCE = 2000
 
 
 @lru_cache(1 << 12)  # the first cells are asked about by each guess at the layout
@@ -95,41 +92,17 @@ def value_of(text: str, decimal: str = ".") -> tuple[float, str] | None:
     return next((reading for reading in readings if not math.isnan(reading[0])), None)
 
 
-def in_usual_unit(
-    quantities: Sequence[tuple[float, str]], doubts_bare: bool = True
-) -> tuple[Floats, str]:
+def in_usual_unit(quantities: Sequence[tuple[float, str]]) -> tuple[Floats, str]:
     """The values and their commonest unit, with NaN for a value in any other."""
     units = Counter(unit for value, unit in quantities if not math.isnan(value) and (unit or value))
     usual = max(units, key=units.__getitem__, default="")
     # A bare number among "12 kg" is in kg. One among "12 K" is suspect, as "5%" is among bare ones.
-    accepted = (usual,) if doubts_bare and MULTIPLIER.fullmatch(usual) else (usual, "")
+    accepted = (usual,) if MULTIPLIER.fullmatch(usual) else (usual, "")
     values = [
         value if unit in accepted or (value, unit) == (0, "") else math.nan
         for value, unit in quantities
     ]
     return np.array(values, float), usual
-
-
-def evident_decimal(texts: Iterable[str]) -> str | None:
-    """The decimal mark under which more of the texts are numbers, if there is one."""
-    lead = sum(
-        math.isnan(parse(text, ",")[0]) - math.isnan(parse(text, ".")[0])
-        for text in texts
-        if "." in text or "," in text
-    )
-    return None if lead == 0 else "." if lead > 0 else ","
-
-
-def decimal_of_file(columns: Sequence[Sequence[str]]) -> str | None:
-    """The decimal mark that the first cells of a file's columns show, if they show one."""
-    marked = (text for column in columns for text in column if "." in text or "," in text)
-    if evident := evident_decimal(islice(dict.fromkeys(marked), EVIDENCE)):
-        return evident
-    # Where 65556 stands above 3452 with no mark, the point in 316.307 sets off no thousands.
-    lengths = ({len(text) for text in column if text.isdecimal()} for column in columns)
-    is_ungrouped = any(len(found) > 1 and max(found) > 4 for found in lengths)
-    has_points = any(POINTED.fullmatch(text) for column in columns for text in column)
-    return "." if is_ungrouped and has_points else None
 
 
 def spell(value: float) -> str:

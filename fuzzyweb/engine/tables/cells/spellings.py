@@ -1,9 +1,11 @@
 """A column's cells as they were written, before any type is guessed."""
 
 import math
+import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import compress
+from functools import cached_property
+from itertools import compress, filterfalse, islice, repeat
 from typing import Literal, NamedTuple, Self
 
 import numpy as np
@@ -12,6 +14,8 @@ from fuzzyweb.engine.arrays import Bools, Floats, Ints
 from fuzzyweb.engine.tables.cells import numerals
 
 CELLS_NAMED = 5
+SHUFFLED = 2000
+EVIDENCE = 100
 
 
 class Notation(NamedTuple):
@@ -54,6 +58,23 @@ class Spellings:
         pieces = np.array_split(self.positions, 1 + len(self.positions) // size)
         return np.sum([np.bincount(piece, minlength=len(self.texts)) for piece in pieces], axis=0)
 
+    @property
+    def examples(self) -> Sequence[str]:
+        """The texts that may show a decimal mark. A workbook's or a frame's own numbers do not."""
+        return (
+            [text for text in self.texts if text not in self.native] if self.native else self.texts
+        )
+
+    @cached_property
+    def shown_mark(self) -> str | None:
+        """The decimal mark under which more of the texts are numbers, if there is one."""
+        marked = (text for text in self.examples if "." in text or "," in text)
+        telling = list(islice(filterfalse(numerals.EITHER_WAY.fullmatch, marked), EVIDENCE))
+        points, commas = (
+            sum(math.isfinite(numerals.parse(text, mark)[0]) for text in telling) for mark in ".,"
+        )
+        return None if points == commas else "." if points > commas else ","
+
     def trimmed(self) -> Self:
         """The same cells without padding, and without the NULs that PostgreSQL cannot store."""
         joined = "".join(self.texts)
@@ -64,6 +85,25 @@ class Spellings:
             return self
         distinct = Spellings.of(texts)
         return replace(self, texts=distinct.texts, positions=distinct.positions[self.positions])
+
+    def shuffled(self) -> Self:
+        """The same cells, with the texts of the least checksums first.
+
+        The first texts are then a fair sample, and the same one however the rows are sorted.
+        """
+        encoded = map(str.encode, self.texts, repeat("utf-8"), repeat("replace"))
+        ranks = np.fromiter(map(zlib.crc32, encoded), np.uint32, len(self.texts))
+        if len(ranks) > SHUFFLED:  # The rest stay in place, where they are quicker to go through.
+            ranks = np.minimum(ranks, np.partition(ranks, SHUFFLED)[SHUFFLED])
+        order = ranks.argsort(kind="stable")
+        moved_to = np.empty(len(order), np.min_scalar_type(len(order)))
+        moved_to[order] = np.arange(len(order))
+        texts = tuple(np.array(self.texts, object)[order].tolist())
+        return replace(self, texts=texts, positions=moved_to[self.positions])
+
+    def spelt_out(self) -> Self:
+        """Itself. `Numbers` have this method too."""
+        return self
 
     def take(self, rows: Ints) -> Self:
         """These rows only."""

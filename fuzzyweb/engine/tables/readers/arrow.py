@@ -26,11 +26,10 @@ def numbers(values: np.ndarray) -> pa.Array:
 
 def strings(texts: Sequence[str]) -> pa.Array:
     """An array of text."""
-    encoded = [text.encode() for text in texts]
-    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
-    return pa.StringArray.from_buffers(
-        len(texts), pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))
-    )
+    joined = "".join(texts)
+    sizes = np.fromiter(map(len, texts if joined.isascii() else map(str.encode, texts)), np.int32)
+    offsets = pa.py_buffer(np.cumulative_sum(sizes, dtype=np.int32, include_initial=True))
+    return pa.StringArray.from_buffers(len(texts), offsets, pa.py_buffer(joined.encode()))
 
 
 def spellings(cells: pa.ChunkedArray, spell: Callable[[Any], str] = str) -> Spellings:

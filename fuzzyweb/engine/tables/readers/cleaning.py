@@ -1,4 +1,4 @@
-"""Trim every cell, and drop the rows that are no data: empty ones, and a total at the end."""
+"""Trim every cell, and drop the rows that are no data: empty ones, subtotals and totals."""
 
 import re
 from collections.abc import Iterator
@@ -6,17 +6,23 @@ from dataclasses import replace
 
 import numpy as np
 
-from fuzzyweb.engine.arrays import Bools
+from fuzzyweb.engine.arrays import Bools, Floats, Ints
 from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.tables.cells import numerals
 from fuzzyweb.engine.tables.cells.spellings import Notation, Spellings
 from fuzzyweb.engine.tables.options import Options
-from fuzzyweb.engine.tables.raw_table import Cells, Numbers, RawTable
+from fuzzyweb.engine.tables.raw_table import Numbers, RawTable
 from fuzzyweb.engine.tables.readers.layout.rows import mostly_values
 
 MANY_TERMS = 6  # fewer small numbers add up by chance
+ROUNDING = 1e-3  # of a sum
 PROBE = 40
-TOTAL = re.compile(r"(?:grand |sub)?totale?s?\b.*|sum|summe|somme|suma|gesamt\w*|合计|合計", re.I)
+LINES_NAMED = 5
+TOTAL = (
+    r"(?:grand |sub-? ?)?totale?s?|sum|(?:zwischen)?summe|somme|suma|gesamt\w*|ergebnis|合[计計]"
+)
+SAYS_TOTAL = re.compile(rf"(?:.* )?(?:{TOTAL}):?|(?P<first>{TOTAL})\b.*", re.I)
+PART_OF_TOTAL = re.compile("total|sum|somme|gesamt|ergebnis|合")  # found quickly in a million texts
 
 
 def clean(raw: RawTable, options: Options) -> RawTable:
@@ -24,14 +30,14 @@ def clean(raw: RawTable, options: Options) -> RawTable:
 
     With `Options.verbatim`, rows are dropped only from the end.
     """
-    columns = [cells.trimmed() if isinstance(cells, Spellings) else cells for cells in raw.columns]
+    columns = [c.trimmed().shuffled() if isinstance(c, Spellings) else c for c in raw.columns]
     raw = replace(raw, names=[name.replace("\0", "") for name in raw.names], columns=columns)
     # Only separated text and sheets, which have a header's line, can hold other rows than data.
-    if raw.origin.header is not None and raw.columns:
+    if raw.origin.header is not None and raw.columns and raw.n_rows:
         if len(raw.names) > 1:
             _require_one_table(raw)
-            raw = _without_empty_rows(raw, options)
-        raw = _without_total(raw, options)
+            raw = _without(raw, _rows_of(raw, [""] * len(raw.names)), options)
+        raw = _without_totals(raw, options)
     if not raw.columns or not raw.n_rows:
         raise InputError("The table has a header but no rows of data.")
     return raw
@@ -60,55 +66,76 @@ def _require_one_table(raw: RawTable) -> None:
         )
 
 
-def _without_empty_rows(raw: RawTable, options: Options) -> RawTable:
-    is_empty = _rows_of(raw, [""] * len(raw.names))
-    if options.verbatim:  # where only those at the end are no cases
-        is_empty = np.logical_and.accumulate(is_empty[::-1])[::-1]
-    return raw.take(np.flatnonzero(~is_empty)) if is_empty.any() else raw
+def _without(raw: RawTable, rows: Bools, options: Options) -> RawTable:
+    if options.verbatim:
+        rows = np.logical_and.accumulate(rows[::-1])[::-1]
+    return raw.take(np.flatnonzero(~rows)) if rows.any() else raw
 
 
-def _without_total(raw: RawTable, options: Options) -> RawTable:
-    """The last row goes if it says that it is a total and has a sum, or has nothing but sums."""
+def _without_totals(raw: RawTable, options: Options) -> RawTable:
     if raw.lines is None or raw.n_rows < 3:
         return raw
-    labelled = [
-        cells for cells in raw.columns if isinstance(cells, Spellings) and _says_total(cells)
-    ]
-    # In a file for prediction, "Total" may be a customer's name, but not among numbers or dates.
-    if options.verbatim and not any(mostly_values(cells.texts[:PROBE]) for cells in labelled):
+    cleaned = _without(raw, _total_rows(raw, options), options)
+    if cleaned is raw or cleaned.lines is None:
         return raw
-    decimal, fewest_terms = raw.origin.decimal or ".", 2 if labelled else MANY_TERMS
-    found = (_ends_in_sum(cells, decimal, fewest_terms) for cells in raw.columns)
-    sums = (is_sum for is_sum in found if is_sum is not None)
-    is_total = any(sums) if labelled else _all_of_several(sums)
-    if not is_total:
-        return raw
-    note = f"Line {raw.lines[-1]} was skipped as a row of totals."
-    return raw.take(np.arange(raw.n_rows - 1)).with_notes(note)
+    *others, last = lines = np.setdiff1d(raw.lines, cleaned.lines).tolist()
+    if not others:
+        return cleaned.with_notes(f"Line {last} was skipped as a row of totals.")
+    end = last if len(lines) <= LINES_NAMED else f"{len(lines) - LINES_NAMED + 1:,} more"
+    named = ", ".join(map(str, others[: LINES_NAMED - 1]))
+    return cleaned.with_notes(f"Lines {named} and {end} were skipped as rows of totals.")
 
 
-def _all_of_several(truths: Iterator[bool]) -> bool:
-    """Lazily, since the first column nearly always settles it."""
-    return next(truths, False) and next(truths, False) and all(truths)
+def _total_rows(raw: RawTable, options: Options) -> Bools:
+    """The rows that say that they are totals and hold sums, or a last row with nothing but sums."""
+    labelled = np.zeros(raw.n_rows, bool)
+    for cells in raw.columns:
+        # In a file for prediction, "Total" may be a name, unless it is among numbers or dates.
+        if isinstance(cells, Spellings) and (
+            not options.verbatim or mostly_values(cells.texts[:PROBE])
+        ):
+            labelled |= _says_total(cells)
+    last = np.arange(raw.n_rows) == raw.n_rows - 1
+    for rows in (labelled, labelled & last):
+        if rows.any() and any(_are_sums(values, rows, 2) for values in _numbers_in(raw, rows)):
+            return rows
+    # Lazily, since the first column nearly always settles it.
+    sums = (_are_sums(values, last, MANY_TERMS) for values in _numbers_in(raw, last))
+    return last & (not options.verbatim and next(sums, False) and next(sums, False) and all(sums))
 
 
-def _says_total(cells: Spellings) -> bool:
-    last = cells.positions[-1]
-    return bool(TOTAL.fullmatch(cells.texts[last])) and cells.counts[last] == 1
+def _says_total(cells: Spellings) -> Bools:
+    """For each row, whether it says "North total", or is the only one to say "Total north"."""
+    found = np.zeros(len(cells.texts), bool)
+    if PART_OF_TOTAL.search("\n".join(cells.texts).lower()):
+        for index, (text, count) in enumerate(zip(cells.texts, cells.counts, strict=True)):
+            match = SAYS_TOTAL.fullmatch(text)
+            found[index] = match and (count == 1 or not match["first"])
+    return found[cells.positions]
 
 
-def _ends_in_sum(cells: Cells, decimal: str, fewest_terms: int) -> bool | None:
-    """None if the last cell is no number."""
-    if isinstance(cells, Numbers):
-        values = cells.values
-    elif numerals.is_number(cells.texts[cells.positions[-1]]):
-        quantities = replace(cells, notation=Notation(decimal)).quantities()
-        values = numerals.in_usual_unit(quantities)[0][cells.positions]
-    else:
-        return None
-    if np.isnan(values[-1]):
-        return None
-    above = values[:-1][~np.isnan(values[:-1])]
-    with np.errstate(over="ignore", invalid="ignore"):
-        adds_up = np.isclose(above.sum(), values[-1], 1e-3, 0)
-    return bool(adds_up and np.count_nonzero(above) >= fewest_terms)
+def _numbers_in(raw: RawTable, rows: Bools) -> Iterator[Floats]:
+    """Each column that has a number in the last of these rows."""
+    row = np.flatnonzero(rows)[-1]
+    for cells in raw.columns:
+        if isinstance(cells, Numbers):
+            if not np.isnan(cells.values[row]):
+                yield cells.values
+        elif numerals.is_number(cells.texts[cells.positions[row]]):
+            notation = Notation(cells.shown_mark or ".")
+            quantities = replace(cells, notation=notation).quantities()
+            yield numerals.in_usual_unit(quantities)[0][cells.positions]
+
+
+def _are_sums(values: Floats, totals: Bools, fewest_terms: int) -> bool:
+    """Whether most of the totals are the sum of the run of rows above them, or of that below."""
+    runs: Ints = np.cumsum(totals)
+    terms = np.where(totals | np.isnan(values), 0, values)
+    sums = np.bincount(runs, terms)
+    is_telling = np.bincount(runs, terms != 0) >= fewest_terms
+    for side in (slice(None, -1), slice(1, None)):
+        with np.errstate(over="ignore", invalid="ignore"):
+            agree = np.isclose(sums[side], values[totals], ROUNDING, 0)[is_telling[side]]
+        if 2 * agree.sum() > len(agree):
+            return True
+    return False

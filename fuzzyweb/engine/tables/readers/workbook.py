@@ -71,18 +71,17 @@ def read_workbook(data: bytes, options: Options) -> RawTable:
         has_merges = _scan_sheets(data) if data.startswith(ZIP) else True
         sheet = _choose_sheet(book, options.sheet, has_merges)
     values = _filled_rows(sheet)
-    if has_merges and not options.is_legacy:
+    if has_merges:
         _fill_merged_cells(values, sheet)
     layout = find_layout(sample_of(_texts(values), options), options)
     lines = [row.line for row in layout.body(_texts(values))]
     width = len(layout.names)
     require_shape(len(lines), width)
     columns = list(zip(*(values[line][:width] for line in lines), strict=True))
-    in_percent = set() if options.is_legacy else _percent_columns(data, sheet, lines)
+    in_percent = _percent_columns(data, sheet, lines)
     declared = [_cells(cells, index in in_percent) for index, cells in enumerate(columns)]
     origin = Origin(
         "workbook",
-        decimal=options.decimal,
         header=layout.header,
         sheet=sheet.name,
         sheets=book.sheet_names,

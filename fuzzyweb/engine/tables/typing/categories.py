@@ -22,7 +22,7 @@ def category_column(untyped: UntypedColumn) -> Column:
     """The column as labels, in order of size if they have a certain one."""
     is_declared = untyped.declared.kind == "category" and untyped.declared.labels
     column = _declared_labels(untyped) if is_declared else _found_labels(untyped)
-    if column.ordered or untyped.options.is_legacy or not (order := scale_order(column.labels)):
+    if column.ordered or not (order := scale_order(column.labels)):
         return column
     moved_to = np.array([*map(order.index, column.labels), MISSING], np.int32)
     return replace(column, values=moved_to[column.values], labels=order, ordered=True)

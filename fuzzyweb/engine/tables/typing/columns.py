@@ -8,7 +8,7 @@ import numpy as np
 
 from fuzzyweb.engine.arrays import Bools
 from fuzzyweb.engine.tables.cells import numerals
-from fuzzyweb.engine.tables.cells.spellings import Spellings
+from fuzzyweb.engine.tables.cells.spellings import Notation, Spellings
 from fuzzyweb.engine.tables.options import Options
 from fuzzyweb.engine.tables.raw_table import Declaration, Numbers, RawTable, unique_names
 from fuzzyweb.engine.tables.table import Column
@@ -29,17 +29,29 @@ def typed_columns(raw: RawTable, options: Options) -> list[Column]:
     """A typed column for each column of cells. Their roles come later."""
     declarations = raw.declarations or [Declaration()] * len(raw.names)
     names = unique_names(raw.names)
-    untyped, target = [], options.target or raw.target or names[-1]
+    target = options.target or raw.target or names[-1]
+    untyped = []
     for name, cells, declared in zip(names, raw.columns, declarations, strict=True):
         declared = declared._replace(kind=options.kinds.get(name, declared.kind))
-        if isinstance(cells, Numbers) and (declared.labels or options.needs_text(name)):
-            cells = Spellings.of_numbers(cells.values)
         notation = choose_notation(cells, declared, raw.origin, options)
-        if isinstance(cells, Spellings):
-            cells = replace(cells, lines=raw.lines, notation=notation)
-        untyped.append(UntypedColumn(name, cells, declared, notation, options, name == target))
+        if isinstance(cells, Spellings) or _needs_text(name, cells, declared, notation, options):
+            cells = replace(cells.spelt_out(), lines=raw.lines, notation=notation)
+        untyped.append(
+            UntypedColumn(name, cells, raw.lines, declared, notation, options, name == target)
+        )
     columns = [_typed(column, raw.origin.encoding) for column in untyped]
     return with_decimal_questions(columns, untyped, raw.origin, options)
+
+
+def _needs_text(
+    name: str, cells: Numbers, declared: Declaration, notation: Notation, options: Options
+) -> bool:
+    """Whether the spellings of numbers matter after all."""
+    if declared.kind not in (None, "number") or name in options.keep:
+        return True
+    # A model may know that the point in 1.250 sets off thousands.
+    is_open = options.verbatim and not cells.shown_mark
+    return bool(cells.decimal) and (is_open or notation.decimal != cells.decimal)
 
 
 def _typed(untyped: UntypedColumn, encoding: str | None) -> Column:
@@ -62,8 +74,7 @@ def _typed(untyped: UntypedColumn, encoding: str | None) -> Column:
 
 def _holds_numbers(column: UntypedColumn) -> bool:
     """Whether the cells are numbers, perhaps with a few stray words, and not labels."""
-    texts = column.spellings.texts
-    probe = texts[:: len(texts) // PROBE + 1]
+    probe = column.spellings.texts[:PROBE]
     if 3 * sum(map(numerals.is_number, probe)) < len(probe) - FEW_NUMBERS:
         return False
     present = ~column.absent(numerals.MISSING_AMONG_NUMBERS)
@@ -71,10 +82,9 @@ def _holds_numbers(column: UntypedColumn) -> bool:
     if not is_number.any() or _are_zero_padded_codes(column.spellings, is_number):
         return False
     numbers, words = column.counts[is_number], column.counts[present & ~is_number]
-    if not column.options.is_legacy:
-        are_choices = len(numbers) <= FEW_NUMBERS and numbers.sum() >= 3 * len(numbers)
-        if (are_choices and (words > 1).any()) or _differ_only_as_text(column, is_number):
-            return False
+    are_choices = len(numbers) <= FEW_NUMBERS and numbers.sum() >= 3 * len(numbers)
+    if (are_choices and (words > 1).any()) or _differ_only_as_text(column, is_number):
+        return False
     are_words_rare = 50 * words.sum() <= numbers.sum()
     are_words_one_offs = (words == 1).all() and 8 * len(words) <= numbers.sum()
     if are_words_rare or are_words_one_offs:

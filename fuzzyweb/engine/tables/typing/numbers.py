@@ -36,8 +36,7 @@ def number_column(untyped: UntypedColumn, are_durations: bool = False) -> Column
         unit = _readable_unit(column.values)
         format = replace(column.format, unit=unit, is_duration=True)
         return replace(column, values=column.values / SECONDS[unit], format=format, written=None)
-    if not untyped.options.is_legacy:
-        column = without_far_off_code(column, untyped.kept)
+    column = without_far_off_code(column, untyped.kept)
     if _is_flag(column.values):
         return replace(column, format=replace(column.format, is_flag=True))
     return column
@@ -60,7 +59,7 @@ def _from_texts(untyped: UntypedColumn, are_durations: bool) -> Column:
         "number",
         np.where(absent, np.nan, values)[cells.positions],
         fault=fault,
-        strays=cells.chosen(is_stray)[:STRAYS_NAMED],
+        strays=tuple(sorted(cells.chosen(is_stray))[:STRAYS_NAMED]),
         changes=tuple(untyped.taken_as_missing(absent)),
         written=cells if needs_spellings else None,
         format=ColumnFormat(
@@ -95,8 +94,6 @@ def _is_flag(values: Floats) -> bool:
 
 def holds_durations(untyped: UntypedColumn) -> bool:
     """Whether texts such as "1 days 02:30:00" or "1h 30m" are lengths of time."""
-    if untyped.options.is_legacy:
-        return False
     skipped = numerals.MISSING_AMONG_NUMBERS.union(untyped.marks)
     texts = [text for text in untyped.spellings.texts[:PROBE] if text not in skipped]
     if not texts or any(math.isnan(parse_duration(text)[0]) for text in texts):

@@ -81,7 +81,7 @@ def with_roles(columns: Sequence[Column], raw: RawTable, options: Options) -> li
             column = replace(
                 column, kind=kind or KIND_OF_ROLE.get(unused, "category"), unused=unused
             )
-        elif declared.is_input is None and (unused := _number_role(column, name, place, options)):
+        elif declared.is_input is None and (unused := _number_role(column, name, place)):
             column = replace(column, unused=unused)
         kept.append(_as_chosen(column, declared, options))
     return kept
@@ -101,7 +101,7 @@ def _words(name: str) -> str:
     return " ".join(re.findall(r"[^\W_]+°?|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
 
 
-def _number_role(column: Column, name: str, place: Place, options: Options) -> str:
+def _number_role(column: Column, name: str, place: Place) -> str:
     """`name` is blank if the file gave none."""
     values = column.values
     if np.isnan(values[0]) and column.missing.all():
@@ -114,7 +114,7 @@ def _number_role(column: Column, name: str, place: Place, options: Options) -> s
     is_telling = is_named_so or (len(values) >= FEW and not place.is_needed)
     if _counts_rows(values, place):
         return ROW_NUMBER if is_telling else ""
-    if is_telling and not options.is_legacy and _are_serial_numbers(values, words, place):
+    if is_telling and _are_serial_numbers(values, words, place):
         return IDENTIFIER
     # Long numbers of one length are keys or timestamps; amounts so large differ in length.
     is_long = values[0] >= 1e8 and len(f"{values.min():.0f}") == len(f"{values.max():.0f}")
@@ -161,7 +161,7 @@ def _label_role(column: Column, declared: Declaration, place: Place, options: Op
     is_dated = np.array([is_date(label) for label in probe])
     if is_dated.any() and np.average(is_dated, weights=column.label_counts[:PROBE]) >= 0.8:
         return DATE
-    is_flag = n_labels == 1 < n_cells < len(column.values) and not options.is_legacy
+    is_flag = n_labels == 1 < n_cells < len(column.values)
     if not is_flag and _is_free_text(column, probe):
         return FREE_TEXT
     is_named_so = place.is_row_names or IDENTIFIER_NAME.fullmatch(_words(column.name))

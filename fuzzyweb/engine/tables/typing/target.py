@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from fuzzyweb.engine.errors import InputError
-from fuzzyweb.engine.tables.options import Options, Task
+from fuzzyweb.engine.tables.options import Task
 from fuzzyweb.engine.tables.raw_table import RawTable
 from fuzzyweb.engine.tables.table import MISSING, Column, Table
 from fuzzyweb.engine.tables.typing import roles
@@ -15,12 +15,10 @@ MOST_NUMBERED_CLASSES = 10
 PROBE = 100
 
 
-def default_target(columns: Sequence[Column], raw: RawTable, options: Options) -> str | None:
+def default_target(columns: Sequence[Column], raw: RawTable) -> str | None:
     """The last column that could be predicted, if there is one."""
     # A last column of too many labels is still meant as the target, and is refused as such.
     usable = [column for column in columns if column.unused in ("", roles.TOO_MANY)]
-    if options.is_legacy:
-        return usable[-1].name if usable else None
     pairs = zip(raw.names, raw.declarations, strict=False)
     indexes = {name for name, declared in pairs if declared.is_index}
     return next((c.name for c in reversed(usable) if c.name not in indexes and _varies(c)), None)

@@ -1,8 +1,7 @@
 """A column on its way to a type."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from unicodedata import normalize
 
 import numpy as np
 
@@ -20,6 +19,7 @@ class UntypedColumn:
 
     name: str
     cells: Cells
+    lines: Ints | None
     declared: Declaration
     notation: Notation
     options: Options
@@ -49,22 +49,12 @@ class UntypedColumn:
     @cached_property
     def numbers(self) -> tuple[Floats, str]:
         """Each text as a number or NaN, and the unit that they share."""
-        cells = self.spellings
-        if not self.options.is_legacy:
-            return numerals.in_usual_unit(cells.quantities())
-        # 0.1.0 read 10² as 102 and $1.2m as $1.2, and took a bare number to be in any unit.
-        flat = replace(cells, texts=tuple(normalize("NFKC", text) for text in cells.texts))
-        quantities = [(value, unit.partition(" ")[0]) for value, unit in flat.quantities()]
-        return numerals.in_usual_unit(quantities, doubts_bare=False)
+        return numerals.in_usual_unit(self.spellings.quantities())
 
     def absent(self, usual_marks: frozenset[str]) -> Bools:
         """Which texts stand for a missing cell, or stand in no row any more."""
         cells = self.spellings
-        absent = cells.among(usual_marks.union(self.marks))
-        if self.marks and not self.options.is_legacy:
-            absent |= cells.marked(self.marks)
-        if self.kept:
-            absent &= ~cells.among(self.kept)
+        absent = (cells.among(usual_marks) | cells.marked(self.marks)) & ~cells.among(self.kept)
         return absent | (self.counts == 0)
 
     def taken_as_missing(self, absent: Bools) -> list[Change]:
@@ -73,4 +63,4 @@ class UntypedColumn:
         changes = (
             Change(texts[index], int(self.counts[index])) for index in np.flatnonzero(absent)
         )
-        return [change for change in changes if change.spelling and change.cells]
+        return sorted(change for change in changes if change.spelling and change.cells)

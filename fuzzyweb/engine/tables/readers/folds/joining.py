@@ -1,6 +1,5 @@
 """Join the files of published folds into one table, in which each of their rows stands once."""
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -14,8 +13,6 @@ from fuzzyweb.engine.tables.cells.spellings import Spellings, shorten
 from fuzzyweb.engine.tables.limits import require_shape
 from fuzzyweb.engine.tables.raw_table import Cells, Declaration, Numbers, RawTable, unique_names
 from fuzzyweb.engine.tables.readers.folds.archives import FoldArchive
-
-PROBE = 50
 
 
 def read_folds(archive: FoldArchive, read: Callable[[bytes], RawTable]) -> RawTable:
@@ -75,16 +72,13 @@ def _in_order_of(first: RawTable, part: RawTable, first_path: str) -> RawTable:
 
 def _stacked(parts: Sequence[Cells]) -> Cells:
     """One column's cells in all the files, one file after another."""
-    if numbers := [cells for cells in parts if isinstance(cells, Numbers)]:
-        values = [
-            cells.values if isinstance(cells, Numbers) else _numbers(cells) for cells in parts
-        ]
-        if all(each is not None for each in values):
-            stacked = np.concatenate([each for each in values if each is not None])
-            return replace(numbers[0], values=stacked, texts=None)
-    written = [Spellings.of_numbers(c.values) if isinstance(c, Numbers) else c for c in parts]
-    if {".", ","} <= {_decimal_mark(each) for each in written}:
+    if {".", ","} <= {cells.shown_mark for cells in parts}:
         raise InputError("Some of the files have decimal points and some decimal commas.")
+    numbers = [cells for cells in parts if isinstance(cells, Numbers)]
+    values = [each for each in map(_numbers, parts) if each is not None] if numbers else []
+    if len(values) == len(parts):
+        return replace(numbers[0], values=np.concatenate(values), texts=None)
+    written = [cells.spelt_out() for cells in parts]
     codes: dict[str, int] = {}
     positions = [
         np.array([codes.setdefault(text, len(codes)) for text in each.texts])[each.positions]
@@ -94,19 +88,12 @@ def _stacked(parts: Sequence[Cells]) -> Cells:
     return Spellings(tuple(codes), np.concatenate(positions), written[0].notation, native=native)
 
 
-def _decimal_mark(cells: Spellings) -> str | None:
-    """The mark with which more of the first texts are numbers, if there is one."""
-    points, commas = (
-        sum(math.isfinite(numerals.parse(text, mark)[0]) for text in cells.texts[:PROBE])
-        for mark in ".,"
-    )
-    return None if points == commas else "." if points > commas else ","
-
-
-def _numbers(cells: Spellings) -> Floats | None:
+def _numbers(cells: Cells) -> Floats | None:
     """The cells as numbers, unless one of them is a word."""
+    if isinstance(cells, Numbers):
+        return cells.values
     values = _values(cells)
-    is_word = np.isnan(values) & ~cells.among(["", *numerals.MISSING_AMONG_NUMBERS])
+    is_word = np.isnan(values) & ~cells.among(numerals.MISSING_AMONG_NUMBERS)
     return None if is_word.any() else values[cells.positions]
 
 

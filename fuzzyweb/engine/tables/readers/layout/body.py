@@ -3,28 +3,28 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import islice, zip_longest
+from itertools import islice
 
 from fuzzyweb.engine.errors import InputError
-from fuzzyweb.engine.tables.cells.numerals import decimal_of_file
 from fuzzyweb.engine.tables.cells.spellings import shorten
 from fuzzyweb.engine.tables.limits import require_shape
 from fuzzyweb.engine.tables.options import Options
-from fuzzyweb.engine.tables.readers.layout.header import column_names, split_header, without_titles
-from fuzzyweb.engine.tables.readers.layout.header_rows import whole_header
+from fuzzyweb.engine.tables.readers.layout.header import (
+    Header,
+    column_names,
+    find_header,
+    without_titles,
+)
 from fuzzyweb.engine.tables.readers.layout.rows import (
-    EVIDENCE_COLUMNS,
     EVIDENCE_ROWS,
     SAMPLE_ROWS,
     Row,
     lacks_first_name,
     mostly_values,
-    usual_width,
 )
 
 SAMPLE_CELLS = 50_000
 REMARK = re.compile(r"[*†©#(]|```|.*(?::\s|\.$)|(?:sources?|notes?|generated|exported)\b", re.I)
-COMMENT = re.compile(r"#(?!\w)")
 
 
 @dataclass
@@ -35,7 +35,6 @@ class Layout:
     header: int  # its line, or 0
     start: int  # the first line after the header
     options: Options
-    decimal: str | None = None
     notes: list[str] = field(default_factory=list)
     starts_with_value: bool = False  # so that words at the start of a line are no data
 
@@ -43,7 +42,8 @@ class Layout:
         """The rows of data. One of another width is refused, unless only blanks make it longer."""
         width = len(self.names)
         footnotes: list[Row] = []
-        last, skipped = self.start, set(self.options.skip)
+        last = self.start
+        skipped = set(self.options.skip)
         for row in rows:
             if row.line < self.start or row.line in skipped or self._is_skipped(row):
                 continue
@@ -60,15 +60,15 @@ class Layout:
     def _is_skipped(self, row: Row) -> bool:
         if not row.cells:
             return True
-        if len(row.cells) != len(self.names) and self._is_comment(row.cells[0]):
+        if len(row.cells) != len(self.names) and self._is_comment(row):
             self.notes.append(_note(row, "a comment"))
             return True
         if self.options.verbatim and len(row.cells) == len(self.names):
             return False  # a case with every cell missing
         return len(self.names) > 1 and not row.cells[0].strip() and not row.filled
 
-    def _is_comment(self, start: str) -> bool:
-        return start.startswith("#") and (self.starts_with_value or bool(COMMENT.match(start)))
+    def _is_comment(self, row: Row) -> bool:
+        return row.is_comment or (self.starts_with_value and row.cells[0].startswith("#"))
 
     def _is_footnote(self, row: Row, is_apart: bool) -> bool:
         """Whether a row is a lone remark, and not a row with gaps or one that was cut short."""
@@ -103,7 +103,9 @@ def _ragged(row: Row, width: int) -> InputError:
 
 def sample_of(rows: Iterable[Row], options: Options) -> list[Row]:
     """The first rows, less those that the user skips."""
-    skipped, sample, n_cells = set(options.skip), [], 0
+    skipped = set(options.skip)
+    sample = []
+    n_cells = 0
     for row in islice((row for row in rows if row.line not in skipped), SAMPLE_ROWS):
         sample.append(row)
         n_cells += len(row.cells)
@@ -118,40 +120,38 @@ def find_layout(sample: list[Row], options: Options) -> Layout:
     if not rows:
         raise InputError("The file is empty.")
     require_shape(0, max(len(row.filled) for row in rows))
-    header, body = split_header(rows) if options.header is None else _given(rows, options.header)
-    joined: list[int] = []
-    if header and options.header is None and not options.is_legacy:
-        header, joined, body = whole_header(header, rows, body)
-    if not body:
+    header = find_header(rows) if options.header is None else _given(rows, options.header)
+    if not header.body:
         raise InputError("The file has a header but no rows of data.")
-    names = column_names(header, body) if header else [""] * usual_width(body)
-    line = header.line if header else 0
-    notes = [
-        _note(row, "part of the header" if 0 < line < row.line else "a title above the table")
-        for row in rows
-        if row.line < body[0].line and row.line not in (line, *joined)
-    ]
-    if joined:
-        notes.append(
-            f"Lines {min(line, *joined)} to {max(line, *joined)} were joined as the header."
-        )
-    if header and lacks_first_name(header, body):
-        notes.append("The header is one name short, so the first column was taken to have none.")
+    names = column_names(header)
+    start = header.body[0].line
+    above = [row for row in rows if row.line < start]
     # A line with no filled cell may be a case too: in a single column, or in a file for prediction.
-    above = [row.line for row in rows if row.line < body[0].line]
-    start = max(above) + 1 if header and (len(names) == 1 or options.verbatim) else body[0].line
-    cells = [[cell.strip() for cell in row.cells[:EVIDENCE_COLUMNS]] for row in body]
-    columns = list(zip_longest(*cells, fillvalue=""))
-    decimal = options.decimal or decimal_of_file(columns)
-    return Layout(names, line, start, options, decimal, notes, mostly_values(columns[0]))
+    if header.rows and (len(names) == 1 or options.verbatim):
+        start = above[-1].line + 1
+    line = header.rows[0].line if header.rows else 0
+    starts_with_value = mostly_values([row.cells[0].strip() for row in header.body])
+    return Layout(names, line, start, options, list(_notes_on(header, above)), starts_with_value)
 
 
-def _given(rows: list[Row], line: int) -> tuple[Row | None, list[Row]]:
+def _given(rows: list[Row], line: int) -> Header:
     if not line:
-        return None, without_titles(rows)
-    if not (header := next((row for row in rows if row.line == line), None)):
+        return Header([], without_titles(rows))
+    if not (header := [row for row in rows if row.line == line]):
         raise InputError(f"Line {line} cannot be the header: it is empty or too far down.")
-    return header, [row for row in rows if row.line > line]
+    return Header(header, [row for row in rows if row.line > line])
+
+
+def _notes_on(header: Header, above: list[Row]) -> Iterator[str]:
+    lines = [row.line for row in header.rows]
+    for row in above:
+        if row.line not in lines:
+            is_title = not lines or row.line < lines[0]
+            yield _note(row, "a title above the table" if is_title else "part of the header")
+    if len(lines) > 1:
+        yield f"Lines {lines[0]} to {lines[-1]} were joined as the header."
+    if lines and lacks_first_name(header.rows[-1], header.body):
+        yield "The header is one name short, so the first column was taken to have none."
 
 
 def _note(row: Row, what: str) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from fuzzyweb.engine.tables.cells.dates import is_date
@@ -11,6 +11,8 @@ from fuzzyweb.engine.tables.cells.numerals import MISSING_AMONG_NUMBERS, is_numb
 SAMPLE_ROWS = 200
 EVIDENCE_ROWS = 40
 EVIDENCE_COLUMNS = 60
+LINE_END = re.compile(rb"\r\n?|\n")
+COMMENT = re.compile(r"#(?!\w)")
 
 
 class Row(NamedTuple):
@@ -21,6 +23,18 @@ class Row(NamedTuple):
     def filled(self) -> list[str]:
         """The cells that are not blank."""
         return list(filter(str.strip, self.cells))
+
+    @property
+    def is_comment(self) -> bool:
+        """Whether it starts with a # that is no part of a word."""
+        return bool(self.cells and COMMENT.match(self.cells[0]))
+
+
+class Stack(NamedTuple):
+    """A cell, and the filled cells under it."""
+
+    cell: str
+    under: list[str]
 
 
 def usual_width(rows: list[Row]) -> int:
@@ -39,19 +53,18 @@ def mostly_values(texts: Sequence[str]) -> bool:
     return 2 * sum(map(is_value, texts)) > len(texts)
 
 
-def cells_over_columns(row: Row, below: list[Row]) -> Iterator[tuple[str, list[str]]]:
-    """Each cell of a row with the filled cells under it, aligned on the right as R's header is."""
-    below = below[:EVIDENCE_ROWS]
-    shift = int(bool(below) and lacks_first_name(row, below))
-    for index, cell in enumerate(row.cells[:EVIDENCE_COLUMNS], shift):
-        under = (other.cells[index].strip() for other in below if index < len(other.cells))
-        yield cell.strip(), [text for text in under if text not in MISSING_AMONG_NUMBERS]
-
-
-def heads_numbers(row: Row, below: list[Row]) -> bool:
-    """Whether a row has words, and no numbers, above the columns of numbers."""
-    heads = [cell for cell, under in cells_over_columns(row, below) if mostly_values(under)]
-    return not any(map(is_value, heads)) and any(c not in MISSING_AMONG_NUMBERS for c in heads)
+def stacks(rows: list[Row]) -> list[Stack]:
+    """The columns under the first of these rows. If it lacks a first name, so do they."""
+    if not rows:
+        return []
+    below = rows[1 : EVIDENCE_ROWS + 1]
+    found = []
+    for index, cell in enumerate(
+        rows[0].cells[:EVIDENCE_COLUMNS], lacks_first_name(rows[0], below)
+    ):
+        under = (row.cells[index].strip() for row in below if index < len(row.cells))
+        found.append(Stack(cell.strip(), [t for t in under if t not in MISSING_AMONG_NUMBERS]))
+    return found
 
 
 def lacks_first_name(header: Row, body: list[Row]) -> bool:

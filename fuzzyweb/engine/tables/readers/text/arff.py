@@ -11,8 +11,12 @@ from fuzzyweb.engine.tables.options import Kind, Options
 from fuzzyweb.engine.tables.raw_table import Declaration, RawTable
 from fuzzyweb.engine.tables.readers.layout.body import Layout
 from fuzzyweb.engine.tables.readers.layout.rows import Row
-from fuzzyweb.engine.tables.readers.text import columns
-from fuzzyweb.engine.tables.readers.text.delimited import line_offset, read_body, split_lines
+from fuzzyweb.engine.tables.readers.text.delimited import (
+    columns_of,
+    line_offset,
+    read_body,
+    split_lines,
+)
 from fuzzyweb.engine.tables.table import Origin
 
 OPENING = re.compile(rb"(?:\s*+%[^\r\n]*+)*+\s*+@(?:relation|attribute|data|inputs?)\b", re.I)
@@ -46,13 +50,15 @@ def read_arff(text: bytes, options: Options) -> RawTable:
     """The cells of an ARFF or KEEL file, with what its header declares of each column."""
     header = Header()
     start = header.read(split_lines(text))
-    names, declarations = list(header.attributes), header.declarations()
-    layout, offset = Layout(names, 0, start, options, "."), line_offset(text, start)
+    names = list(header.attributes)
+    declarations = header.declarations()
+    layout = Layout(names, 0, start, options)
+    offset = line_offset(text, start)
     has_commas = len(names) == 1 or text.find(b",", offset) >= 0
     if has_commas and all(text.find(mark, offset) < 0 for mark in MORE_THAN_CSV):
         cells, lines = read_body(text, ",", layout)
     else:
-        cells, lines = columns.from_rows(_rows(text, layout, declarations), names, ".", options)
+        cells, lines = columns_of(_rows(text, layout, declarations), len(names))
     origin = Origin("KEEL" if header.roles else "ARFF", decimal=".", notes=layout.notes)
     target = next(iter(header.roles.get("output", [])), None)
     return RawTable(names, cells, lines, origin, declarations, target)

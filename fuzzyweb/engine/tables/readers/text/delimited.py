@@ -5,20 +5,19 @@ import io
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 
 from fuzzyweb.engine.arrays import Ints
 from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.tables.cells.numerals import is_number
+from fuzzyweb.engine.tables.cells.spellings import Spellings
 from fuzzyweb.engine.tables.limits import require_shape
 from fuzzyweb.engine.tables.options import Options
 from fuzzyweb.engine.tables.raw_table import Cells, RawTable
 from fuzzyweb.engine.tables.readers.layout.body import Layout, find_layout, sample_of
-from fuzzyweb.engine.tables.readers.layout.rows import SAMPLE_ROWS, Row, usual_width
-from fuzzyweb.engine.tables.readers.text import columns
-from fuzzyweb.engine.tables.readers.text.pieces import LINE_END, pieces_of_lines
+from fuzzyweb.engine.tables.readers.layout.rows import LINE_END, SAMPLE_ROWS, Row, usual_width
 from fuzzyweb.engine.tables.table import Origin
 
 # A tie goes to the earlier one, since commas and spaces also stand inside values.
@@ -27,6 +26,8 @@ EXCEL_HINT = re.compile(rb'"?sep=([ -~\t])"?[\r\n]')
 WRAPPED_LINE = re.compile(rb'"[^,;\r\n]*+[,;](?! )[^\r\n]*"[\r\n]')
 ALIGNED_NUMBERS = re.compile(rb"[0-9.]  +-?[0-9]")
 LONGEST_LINE = 1 << 19
+LARGE_CELLS = 100_000  # With fewer, importing Arrow takes longer than it saves.
+FEWEST_ROWS = 500  # in a batch, since Arrow has a cost for each of its columns
 
 
 def read_delimited(text: bytes, options: Options) -> RawTable:
@@ -40,42 +41,56 @@ def read_delimited(text: bytes, options: Options) -> RawTable:
         return read_delimited("\n".join(inner).encode(), options)
     layout = find_layout(sample, options)
     cells, lines = read_body(text, separator, layout)
-    origin = Origin("text", None, separator, layout.decimal, layout.header, notes=layout.notes)
+    origin = Origin("text", separator=separator, header=layout.header, notes=layout.notes)
     return RawTable(layout.names, cells, lines, origin)
 
 
 def read_body(text: bytes, separator: str, layout: Layout) -> tuple[list[Cells], Ints]:
-    """The columns of cells, and the line of each row.
-
-    Arrow reads a large body of one row a line. Any other is split by `csv`, line by line.
-    """
-    names, options = layout.names, layout.options
-    decimal = layout.decimal or ("." if separator == "," else None)
-    start, end = line_offset(text, layout.start), len(text)
+    """The columns of cells, and the line of each row."""
+    width = len(layout.names)
+    start = line_offset(text, layout.start)
+    end = len(text)
     while end > start and text[end - 1] in b"\r\n":
         end -= 1
-    pieces = list(pieces_of_lines(memoryview(text)[start:end], len(names)))
-    n_lines = sum(piece.n_rows for piece in pieces)
-    has_quotes = text.find(b'"', start) >= 0
-    has_padded_quotes = has_quotes and separator != " " and f'{separator} "'.encode() in text
+    n_lines = 1 + (text.count(b"\n", start, end) or text.count(b"\r", start, end))
+    has_padded_quotes = separator != " " and b'"' in text and f'{separator} "'.encode() in text
     last_line = text[text.rfind(b"\n", start, end) + 1 : end][:LONGEST_LINE]
-    needs_care = (
-        len(names) == 1
+    may_be_irregular = (
+        width == 1
         or has_padded_quotes
         or (separator == " " and (b"  " in text or b"\t" in text))
-        or last_line.endswith(separator.encode() * (len(names) - 1))  # perhaps a footnote
+        or last_line.endswith(separator.encode() * (width - 1))  # perhaps a footnote
         or last_line.count(b'"') % 2
-        or max(options.skip, default=0) >= layout.start
+        or max(layout.options.skip, default=0) >= layout.start
     )
-    if n_lines * len(names) > columns.LARGE_CELLS and not needs_care:
-        from fuzzyweb.engine.tables.readers.text.large import IrregularError, LargeText
+    if n_lines * width > LARGE_CELLS and not may_be_irregular:
+        from fuzzyweb.engine.tables.readers.text import large
 
-        with suppress(IrregularError):
-            large = LargeText(pieces, names, separator, decimal, options)
-            return large.columns(), np.arange(layout.start, layout.start + n_lines)
-    keeps_padding = options.verbatim and separator != " " and not has_padded_quotes
-    rows = layout.body(split_rows(text, separator, keeps_padding))
-    return columns.from_rows(rows, names, decimal, options)
+        columns = large.split(memoryview(text)[start:end], separator, width)
+        if columns and len(columns[0]) == n_lines:
+            require_shape(n_lines, width)
+            return large.cells(columns), np.arange(layout.start, layout.start + n_lines)
+    keeps_padding = layout.options.verbatim and separator != " " and not has_padded_quotes
+    return columns_of(layout.body(split_rows(text, separator, keeps_padding)), width)
+
+
+def columns_of(rows: Iterator[Row], width: int) -> tuple[list[Cells], Ints]:
+    """Rows of one width as columns, with the line of each row."""
+    lines: list[int] = []
+
+    def next_columns() -> list[tuple[str, ...]]:
+        batch = list(islice(rows, max(LARGE_CELLS // width + 1, FEWEST_ROWS)))
+        lines.extend(row.line for row in batch)
+        require_shape(len(lines), width)
+        return list(zip(*(row.cells for row in batch), strict=True))
+
+    first = next_columns()
+    if len(lines) * width <= LARGE_CELLS:
+        return [Spellings.of(cells) for cells in first or [()] * width], np.array(lines, int)
+    from fuzzyweb.engine.tables.readers.text import large
+
+    columns = large.gather(chain([first], iter(next_columns, [])))
+    return large.cells(columns), np.array(lines)
 
 
 def line_offset(text: bytes, line: int) -> int:
