@@ -4,8 +4,15 @@ import sys
 
 import pytest
 
-from fuzzyweb.engine import read_table
+from fuzzyweb.engine import InputError, RuleBase, read_table
+from fuzzyweb.engine.model.consequents import Linear
 from fuzzyweb.engine.model.exports import export
+from fuzzyweb.engine.model.reasoning.additive import Sum
+from fuzzyweb.engine.model.rules import Condition, Join, Rule
+from fuzzyweb.engine.model.variables.categories import CategoryInput
+from fuzzyweb.engine.model.variables.numbers import NumberInput
+from fuzzyweb.engine.tables.cells.dates import WEEKDAYS
+from fuzzyweb.engine.tables.column_format import ColumnFormat
 from tests.engine.model.exports import cases
 from tests.engine.model.random_models import random_columns, random_model
 
@@ -58,3 +65,42 @@ def test_reads_cells_as_a_table_would():
 def test_an_absent_column_is_named():
     with pytest.raises(KeyError, match="'b'"):
         loaded(random_model("weighted_sum", "number", 0))["predict"]({"a": 1, "c": 1, "d": "p"})
+
+
+DATES = [
+    *("2024-03-05", "2024-03-05T14:30:00Z", "2024/03/05 2:30 pm", "20240305T0930", "12:15 AM"),
+    *("05.03.2024 23:59", "05/03/2024", "13/03/2024", "03/13/2024", "13/13/2024", "03/03/24"),
+    *("5 March 2024", "Mar 5, 2024 at 9:05", "March 2024", "2024-02-30", "soon", "", "NA"),
+]
+DURATIONS = ["26:30:00", "1 days 02:30:00", "1h 30m", "P1DT2H", "3:30", "90", "", "long"]
+
+
+@pytest.mark.parametrize(
+    ("format", "cells"),
+    [
+        (ColumnFormat(unit="h", is_duration=True), DURATIONS),
+        *(
+            (ColumnFormat(date_column="when", date_part=part, day_first=order), DATES)
+            for part in ("hour", "month", "weekday")
+            for order in (None, True, False)
+        ),
+    ],
+)
+def test_reads_or_refuses_dates_and_durations_as_the_model_does(format, cells):
+    if format.date_part == "weekday":
+        variable = CategoryInput("x", WEEKDAYS, 0, format=format)
+        rules = [Rule(Condition(0, (day,)), float(day)) for day in range(7)]
+    else:
+        variable = NumberInput("x", 0, 30, 7.25, (), format=format)
+        rules = [Rule(Join("and", ()), Linear(0, ((0, 1.0),)))]
+    model = RuleBase("y", (variable,), tuple(rules), Sum(0))
+    predict = loaded(model)["predict"]
+    for cell in cells:
+        row = {format.date_column or "x": cell}
+        try:
+            expected = model.explain(row).answer
+        except InputError:
+            with pytest.raises(ValueError):
+                predict(row)
+        else:
+            assert predict(row) == pytest.approx(expected), cell

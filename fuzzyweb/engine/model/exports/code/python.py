@@ -25,6 +25,7 @@ Give `predict` a dict by column name. A cell that is None, NaN or empty counts a
 import math
 import re
 import unicodedata
+from datetime import datetime
 '''
 
 ADD_UP = '''\

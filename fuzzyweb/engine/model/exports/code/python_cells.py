@@ -1,6 +1,9 @@
-"""How an exported Python file reads a row's cells: as the model's inputs read their columns."""
+"""How an exported Python file reads a row's cells: as the model's inputs read their columns.
 
-import inspect
+The functions are written here, for the exported file alone. Only the word lists and the patterns
+of what counts as a number, a duration or a clock time come from the engine.
+"""
+
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
@@ -13,6 +16,11 @@ from fuzzyweb.engine.tables.cells.spellings import mark_values
 from fuzzyweb.engine.tables.column_format import ColumnFormat
 
 FIND = '''\
+def fold(text: str) -> str:
+    """A name or label without its letter case, doubled spaces and full stop."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).removesuffix(".")
+
+
 def find(row: dict, name: str):
     """The cell in a column, whose name may differ in letter case or padding."""
     if name in row:
@@ -29,7 +37,7 @@ def read_number(cell, missing=(), decimal=".", unit="", words=None) -> float:
     if words and fold(text) in words:
         return words[fold(text)]
     if isinstance(cell, str):
-        if not RAISED_DIGIT.search(text):
+        if not re.search(RAISED_DIGIT, text):
             text = unicodedata.normalize("NFKC", text).replace("\\u2212", "-")
         for part in unit.split():
             text = re.sub(f" ?{re.escape(part)} ?", "", text)
@@ -42,32 +50,69 @@ def read_number(cell, missing=(), decimal=".", unit="", words=None) -> float:
 
 READ_DURATION = '''\
 def read_duration(cell, seconds_a_unit: float, missing=()) -> float:
-    """A length of time. A bare number is in the model's unit already."""
+    """A length of time. A bare number, or one such as 3:30, is in the model's unit already."""
     if hasattr(cell, "total_seconds"):
         return cell.total_seconds() / seconds_a_unit
-    value, unit = parse_duration(str(cell).strip())
-    if math.isnan(value) or str(cell).strip() in missing:
+    text = str(cell).strip()
+    if text in missing:
+        return math.nan
+    if found := re.fullmatch(TWO_PARTS, text):
+        return int(found[1]) + float(found[2]) / 60
+    found = re.fullmatch(CLOCK_DURATION, text) or re.fullmatch(WORDED_DURATION, text)
+    if not (found and any(found.groups())):
         return read_number(cell, missing)
-    return value / seconds_a_unit if unit else value'''
-
-DATE_IMPORTS = """\
-from collections.abc import Sequence
-from datetime import datetime
-from functools import lru_cache"""
+    amounts = found.groupdict("0").items()
+    return sum(float(amount) * SECONDS[unit] for unit, amount in amounts) / seconds_a_unit'''
 
 READ_DATE = '''\
 def read_date(cell, part: str, day_first, missing=()):
-    """The hour, the month or the weekday's name. A month in words needs python-dateutil."""
+    """The hour, the month or the weekday's name."""
     text = str(cell).strip()
     if text in BLANK_NUMBERS or text in missing:
         return None
-    orders = day_orders([text]) if day_first is None else [day_first]
-    value, *others = (part_of(text, part, order) for order in orders)
-    if math.isnan(value):
-        raise ValueError(f"{cell!r} gives no {part}")
-    if others and others != [value]:
+    if clock := re.search(CLOCK, text):
+        hour, half = re.search(HOUR, clock[0]).groups()
+        if part == "hour":
+            return int(hour) % 12 + 12 * (half in "pP") if half else int(hour)
+        text = text[: clock.start()] + text[clock.end() :]
+    values = set()
+    for order in [False] if part == "hour" else day_orders(text, day_first):
+        # What a text leaves out is filled in, so a part that it tells comes out alike both times.
+        one, other = (parse_date(text, order, datetime(4 * n, n, n)) for n in (1, 3))
+        is_told = {"hour": True, "month": one.month == other.month}.get(part, one == other)
+        if not is_told:
+            raise ValueError(f"{cell!r} gives no {part}")
+        values.add(WEEKDAYS[one.weekday()] if part == "weekday" else getattr(one, part))
+    if len(values) > 1:
         raise ValueError(f"{cell!r} could start with the day or with the month")
-    return WEEKDAYS[int(value)] if part == "weekday" else value'''
+    return values.pop()
+
+
+def day_orders(text: str, day_first) -> list:
+    """Whether the day may come first, or the month, by the model's data and by the date itself."""
+    orders = [False, True] if day_first is None else [day_first]
+    if found := re.search(DAY_AND_MONTH, text):
+        if int(found[3]) > 12:
+            orders = [each for each in orders if not each]
+        elif int(found[1]) > 12 or found[2] == ".":
+            orders = [each for each in orders if each]
+    if not orders:
+        raise ValueError(f"{text!r} has its day and month in another order than the model's data")
+    return orders
+
+
+def parse_date(text: str, day_first: bool, default: datetime) -> datetime:
+    """A date in digits needs no package. Any other needs python-dateutil."""
+    if found := re.fullmatch(ALL_DIGITS, text):
+        first, second, year = map(int, found.groups())
+        day, month = (first, second) if day_first or first > 12 else (second, first)
+        return datetime(year, month, day)
+    try:
+        return datetime.fromisoformat(text)
+    except ValueError:
+        from dateutil import parser
+
+        return parser.parse(text, default=default, dayfirst=day_first and not text[:4].isdigit())'''
 
 READ_CATEGORY = f'''\
 def read_category(cell, spellings: dict, blank: float = math.nan, missing=()) -> float:
@@ -121,11 +166,12 @@ def definitions(inputs: Sequence[Input]) -> Iterator[str]:
     """What the code for these inputs' cells refers to."""
     formats: list[ColumnFormat] = [variable.format for variable in inputs]
     has_dates = any(format.date_column for format in formats)
-    yield from (FIND, *_copies(labels, "fold"))
+    yield FIND
     if has_dates or any(variable.scale for variable in inputs):
-        yield from (READ_NUMBER, *_copies(numerals, "RAISED_DIGIT"))
+        yield READ_NUMBER
         patterns = (f"    {mark!r}: {each.pattern!r}," for mark, each in numerals.NUMBER.items())
         yield "\n".join(["NUMBERS = {", *patterns, "}"])
+        yield _patterns(RAISED_DIGIT=numerals.RAISED_DIGIT)
         yield _words("BLANK_NUMBERS", numerals.MISSING_AMONG_NUMBERS)
     if any(variable.labels for variable in inputs):
         yield READ_CATEGORY
@@ -135,25 +181,28 @@ def definitions(inputs: Sequence[Input]) -> Iterator[str]:
         yield f"TRUTH = {{\n{filled_lines(pairs)}\n}}"
     if any(format.is_duration for format in formats):
         yield READ_DURATION
-        names = "parse_duration SECONDS CLOCK_DURATION WORDED_DURATION TWO_PARTS"
-        yield from _copies(quantities, *names.split())
+        yield f"SECONDS = {quantities.SECONDS!r}"
+        yield _patterns(
+            TWO_PARTS=quantities.TWO_PARTS,
+            CLOCK_DURATION=quantities.CLOCK_DURATION,
+            WORDED_DURATION=quantities.WORDED_DURATION,
+        )
     if has_dates:
-        yield from (DATE_IMPORTS, READ_DATE)
-        constants = "NO_DATE OTHER_DATE WEEKDAYS CLOCK HOUR ALL_DIGITS DAY_AND_MONTH"
-        yield from _copies(dates, *constants.split())
-        yield from _copies(dates, "day_orders", "parse", "part_of", "_part_of_day")
+        yield READ_DATE
+        yield f"WEEKDAYS = {dates.WEEKDAYS!r}"
+        yield _patterns(
+            CLOCK=dates.CLOCK,
+            HOUR=dates.HOUR,
+            DAY_AND_MONTH=dates.DAY_AND_MONTH,
+            ALL_DIGITS=dates.ALL_DIGITS,
+        )
 
 
-def _copies(module: Any, *names: str) -> Iterator[str]:
-    """The engine's own functions and constants, as source."""
-    for name in names:
-        value = getattr(module, name)
-        if callable(value):
-            yield inspect.getsource(value).rstrip()
-        elif isinstance(value, re.Pattern):
-            yield f"{name} = re.compile({value.pattern!r}, {int(value.flags)})"
-        else:
-            yield f"{name} = {value!r}".replace("datetime.datetime", "datetime")
+def _patterns(**patterns: re.Pattern) -> str:
+    return "\n".join(
+        f"{name} = {'(?i)' * bool(each.flags & re.IGNORECASE) + each.pattern!r}"
+        for name, each in patterns.items()
+    )
 
 
 def _words(name: str, words: Iterable[str]) -> str:
