@@ -8,6 +8,7 @@ import psycopg
 import pytest
 
 from fuzzyweb.engine import InputError, RuleBase, read_table
+from fuzzyweb.engine.model.consequents import Linear
 from fuzzyweb.engine.model.exports import export
 from fuzzyweb.engine.model.reasoning.additive import Sum
 from fuzzyweb.engine.model.rules import MAX_DEPTH, Condition, Join, Rule
@@ -131,11 +132,48 @@ def test_reads_text_as_the_models_own_file_wrote_it(run, kind):
     assert run(model, rows, ["TEXT"])["prediction"] == pytest.approx(expected)
 
 
-@pytest.mark.parametrize("cell", ["1,250", "12 kg", "1 250", "twelve"])
-def test_text_that_is_no_number_stops_the_query(run, cell):
-    model, _ = model_of("marks")
-    with pytest.raises(Exception, match=r"integer overflow|invalid input syntax"):
-        run(model, [{"x": cell}], ["TEXT"])
+@pytest.mark.parametrize(
+    ("kind", "cells"),
+    [
+        (
+            "marks",
+            ["1,250", "12 kg", "1 250", "twelve", "10-19", "2024-01-05", "1.2.3", "E5", "inf"],
+        ),
+        ("thousands", ["1,5", "1,2,3", "0,125", "1234,567", "1.234,5", "1,2345", "1,000-1,999"]),
+        ("continental", ["1.2.3", "05.01.2024", "1.2,5", "1,2,3"]),
+        ("unit", ["10 19 kg", "10-19 kg", "12 lb"]),
+    ],
+)
+def test_text_that_is_no_number_stops_the_query(run, database, kind, cells):
+    model, _ = model_of(kind)
+    for cell in cells:
+        with pytest.raises(Exception, match=r"integer overflow|invalid input syntax|bigint"):
+            run(model, [{"x": cell}], ["TEXT"])
+        database[0].execute("DROP TABLE data")
+
+
+@pytest.mark.parametrize(
+    ("cells", "stored_as"),
+    [
+        ([1.125, 250.125, -1.125, 0.125, 1234.567, 3000.0], "DOUBLE PRECISION"),
+        (["1.125", "  2.250", "-1.125", "0.125", "1234.567", "1.5e3", "1.250,5", "2.5"], "TEXT"),
+    ],
+)
+def test_a_point_sets_off_thousands_only_in_text(run, cells, stored_as):
+    model, _ = model_of("continental")
+    model = replace(model, rules=(Rule(Join("and", ()), Linear(0, ((0, 1.0),))),), reasoning=Sum(0))
+    expected = [model.explain({"x": cell}).answer for cell in cells]
+    assert run(model, [{"x": cell} for cell in cells], [stored_as])["prediction"] == (*expected,)
+
+
+@pytest.mark.parametrize(
+    ("kind", "column"),
+    [(("weighted_sum", "number"), "rules_answer"), (("poll", "class"), "packed_results")],
+)
+def test_the_results_of_an_earlier_run_are_never_taken_for_the_new_ones(run, kind, column):
+    row = {"a": 0.5, "b": 0.5, "c": 0.5, "d": "p", column: 1}
+    with pytest.raises(Exception, match="ambiguous"):
+        run(random_model(*kind, 0), [row], ["REAL"] * 3 + ["TEXT", "REAL"])
 
 
 @pytest.mark.parametrize("kind", ["flag", "bits"])

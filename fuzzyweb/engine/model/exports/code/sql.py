@@ -55,7 +55,9 @@ answered AS MATERIALIZED (SELECT data.*, (
     ),
     {conclusions}
   ) FROM degrees
-) AS {subquery_column} FROM data)
+) AS {subquery_column} FROM data
+-- If the table has this column already, the name is ambiguous here: drop or rename the old one.
+CROSS JOIN (SELECT 1 AS {subquery_column}) AS new_column WHERE {subquery_column} = 1)
 SELECT *,
   {columns}
 FROM answered;

@@ -1,7 +1,7 @@
 """How an exported query reads a row's cells."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from fuzzyweb.engine.model.exports.code.spellings import exact_spellings
@@ -11,6 +11,14 @@ from fuzzyweb.engine.tables.cells.spellings import mark_values
 from fuzzyweb.engine.tables.column_format import ColumnFormat
 
 REFUSAL = 'Text that is not a number stops it: SQLite then says "integer overflow".'
+GROUP_MARKS = ",. '’"
+# 0 if `plain` is a number. SQLite would read "10-19" as 10, and only an overflow can stop it.
+# To SQLite, `name` is a numeric type, which equals a text only if all of that is a number. To
+# PostgreSQL it is a text type, and the cast to a number refuses all but words such as "inf".
+STOP_UNLESS_NUMBER = (
+    "0 * abs(-9223372036854775807 - CASE WHEN CAST(plain AS name) = plain"
+    " AND ltrim(plain, '0123456789+-.eE') = '' THEN 0 ELSE 1 END)"
+)
 
 
 def text(value: str) -> str:
@@ -67,9 +75,11 @@ def cell(variable: Any) -> str:
 
 def _number(column: str, written: str, format: ColumnFormat) -> str:
     """The column may hold the database's own numbers, or text as the model's file wrote it."""
-    plain = _plain_text(written, format)
-    number = double(column if plain == written and not format.is_flag else plain)
-    number = f"({number} + {_refusal(plain)})"
+    plain = written if format.is_duration else _plain_text(column, written, format)
+    number = double("plain" if format.is_flag else column)
+    if plain != written and not format.is_flag:  # As text, SQLite keeps only 15 digits of a number.
+        number = f"CASE WHEN plain = {written} THEN {number} ELSE {double('plain')} END"
+    number = f"(SELECT {number} + {STOP_UNLESS_NUMBER} FROM (SELECT {plain} AS plain) AS cell)"
     if format.is_flag:
         truths = {word: int(truth) for word, truth in TRUTH.items()}
         number = _lookup(f"lower({written})", truths, number)
@@ -83,26 +93,40 @@ def _number(column: str, written: str, format: ColumnFormat) -> str:
     return f"CASE WHEN {is_known} THEN {number} END"
 
 
-def _refusal(plain: str) -> str:
-    """0 for a plain number. SQLite would read "1,250" as 1, and can only be stopped by overflow."""
-    strays = f"ltrim(trim({plain}), '0123456789+-.eE')"
-    return f"0 * abs(-9223372036854775807 - sign(length({strays})))"
-
-
-def _plain_text(written: str, format: ColumnFormat) -> str:
+def _plain_text(column: str, written: str, format: ColumnFormat) -> str:
     """A number's text without its unit, its groups and its other symbols."""
-    if format.is_duration:
-        return written
     plain = f"rtrim({written}, '-')" if "-" in format.symbols else written
-    dropped = [*(format.unit or "").split(), *format.symbols.replace("-", "")]
-    for symbol in dropped:
+    others = [each for each in format.symbols if each not in f"-{GROUP_MARKS}"]
+    for symbol in (*(format.unit or "").split(), *others):
         plain = f"replace({plain}, {text(symbol)}, {text('-' if symbol in ('(', '−') else '')})"
-    if format.thousands == ",":
-        plain = f"replace({plain}, ',', '')"
-    elif format.thousands:  # a database prints its own numbers with a point too
-        is_grouped = f"{plain} LIKE '%,%' OR {plain} LIKE '%.___'"
-        plain = f"CASE WHEN {is_grouped} THEN replace({plain}, '.', '') ELSE {plain} END"
+    if " " in format.symbols:
+        plain = f"replace(trim({plain}), '- ', '-')"
+    if marks := [each for each in GROUP_MARKS if each in format.symbols + format.thousands]:
+        plain = _without_groups(column, plain, marks, format.decimal or ".")
     return f"replace({plain}, ',', '.')" if format.decimal == "," else plain
+
+
+def _without_groups(column: str, plain: str, marks: Sequence[str], decimal: str) -> str:
+    """A mark is dropped only where it sets off thousands, so that 1,5 is never read as 15."""
+    form, ungrouped = "ltrim(given, '+-')", "given"
+    for mark in marks:
+        form = f"replace({form}, {text(mark)}, '#')"
+        ungrouped = f"replace({ungrouped}, {text(mark)}, '')"
+    faults = ("0%", "#%", "%#_#%", f"%#_{decimal}%", f"%{decimal}%#%")
+    tests = [
+        f"ltrim(form, '0123456789#{decimal}') = ''",
+        "substr(form, 1, 4) LIKE '%#%'",
+        f"form || '{decimal}' LIKE '%#___{decimal}%'",
+        *(f"form NOT LIKE '{fault}'" for fault in faults),
+    ]
+    if "." in marks:
+        # The databases share no function for a cell's type. But the number 1.125 is less than this
+        # literal, and the text "1.125" is not.
+        tests.append(f"NOT ({column} < ' 01000' AND CAST({column} AS TEXT) = given)")
+    return (
+        f"(SELECT CASE WHEN {' AND '.join(tests)} THEN {ungrouped} ELSE given END"
+        f" FROM (SELECT given, {form} AS form FROM (SELECT {plain} AS given) AS cell) AS cell)"
+    )
 
 
 def _other_spellings(spellings: Mapping[str, int]) -> dict[str, int]:
