@@ -1,6 +1,7 @@
 """The REST API's root. An app joins it by defining `router` in its own `api` module."""
 
 from importlib import import_module
+from typing import Any
 
 from django.apps import apps
 from django.core.exceptions import PermissionDenied
@@ -11,14 +12,16 @@ from ninja.security import HttpBearer
 
 from apps.accounts.models import ApiToken
 from apps.core.access import public
+from apps.core.viewer import Viewer
 from fuzzyweb.engine.errors import InputError
 
 
 class PersonalToken(HttpBearer):
-    def authenticate(self, request: HttpRequest, token: str) -> ApiToken | None:
+    def authenticate(self, request: Any, token: str) -> ApiToken | None:
         found = ApiToken.matching(token).filter(user__is_active=True).select_related("user").first()
         if found:
             request.user = found.user
+            request.viewer = Viewer.of(found.user)
             found.note_use()
         return found
 

@@ -16,7 +16,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django_htmx.http import HttpResponseClientRefresh
 from django_htmx.middleware import HtmxDetails
 
-from apps.core.models import ShareLink
+from apps.core.viewer import Viewer
 
 M = TypeVar("M", bound=Model)
 View = Callable[..., HttpResponseBase]
@@ -27,38 +27,42 @@ class Request(HttpRequest):
 
     user: User
     htmx: HtmxDetails
-    share: ShareLink | None
-    shows_rows: bool  # False for a link holder: give no rows of data and no raw error text.
+    viewer: Viewer
 
 
 def public(view: View) -> View:
     """Anybody."""
-    return _guard(view, "public", lambda request: True)
+    return _guard(view, "public", lambda viewer: True)
 
 
 def member(view: View) -> View:
     """Anybody who is signed in."""
-    return _guard(view, "member", lambda request: request.user.is_authenticated)
+    return _guard(view, "member", lambda viewer: viewer.member)
 
 
 def staff(view: View) -> View:
     """Staff only."""
-    return _guard(view, "staff", lambda request: request.user.is_staff)
+    return _guard(view, "staff", lambda viewer: viewer.member and viewer.member.is_staff)
 
 
 def shareable(view: View) -> View:
     """Members, and link holders for what `fetch` lets them see."""
-    return _guard(view, "shareable", lambda request: request.share or request.user.is_authenticated)
+    return _guard(view, "shareable", lambda viewer: viewer.member or viewer.link)
 
 
 def fetch(request: Request, source: type[M] | QuerySet[M], pk: int, *, change: bool = False) -> M:
     """The object, if this viewer may see it and, with `change`, change it."""
-    thing: Any = get_object_or_404(source, pk=pk)
-    if request.share and not request.share.opens(thing):
+    thing = get_object_or_404(source, pk=pk)
+    if not request.viewer.opens(thing):
         raise Http404
-    if change and not thing.may_change(request.user):
+    if change and not request.viewer.may_change(thing):
         raise PermissionDenied("Only its owner or staff can change this.")
     return thing
+
+
+def viewer_context(request: Request) -> dict[str, Viewer]:
+    """Gives every template the `viewer`."""
+    return {"viewer": request.viewer}
 
 
 def full_url(request: HttpRequest, path: str) -> str:
@@ -68,17 +72,17 @@ def full_url(request: HttpRequest, path: str) -> str:
     return request.build_absolute_uri(path)
 
 
-def _guard(view: View, rule: str, allows: Callable[[Request], object]) -> View:
+def _guard(view: View, rule: str, allows: Callable[[Viewer], object]) -> View:
     @wraps(view)
     def guarded(request: Request, *args: Any, **kwargs: Any) -> HttpResponseBase:
-        return view(request, *args, **kwargs) if allows(request) else _refuse(request)
+        return view(request, *args, **kwargs) if allows(request.viewer) else _refuse(request)
 
     guarded.access_rule = rule  # type: ignore[attr-defined]
     return guarded
 
 
 def _refuse(request: Request) -> HttpResponseBase:
-    if request.user.is_authenticated:
+    if request.viewer.member:
         raise PermissionDenied("This page is for staff.")
     if request.htmx:
         return HttpResponseClientRefresh()  # Or the sign-in page would land inside this one.

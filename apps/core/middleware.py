@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 from django.contrib.auth.models import AnonymousUser
 from django.http import Http404, HttpRequest, HttpResponseBase, HttpResponseNotAllowed
@@ -10,9 +10,11 @@ from django.middleware.gzip import GZipMiddleware
 from django.shortcuts import redirect, render
 from django.urls import get_script_prefix, set_script_prefix
 from django.utils.cache import add_never_cache_headers
+from django.utils.functional import SimpleLazyObject
 
 from apps.core.access import Request, View
 from apps.core.models import SHARE_PREFIX, ShareLink
+from apps.core.viewer import Viewer
 
 SHARED_PATH = re.compile(rf"{SHARE_PREFIX}([\w-]+)(/.*)?", re.ASCII)
 
@@ -28,15 +30,17 @@ class PageCompressionMiddleware(GZipMiddleware):
         return super().process_response(request, response)
 
 
-class ShareMiddleware:
-    """Mounts the site at the link's address, so that `reverse` and `{% url %}` stay under it."""
+class ViewerMiddleware:
+    """Gives each request its viewer. For a link, it mounts the site at the link's address, so that
+    `reverse` and `{% url %}` stay under it."""
 
     def __init__(self, get_response: Callable[[Request], HttpResponseBase]) -> None:
         self.get_response = get_response
 
     def __call__(self, request: Request) -> HttpResponseBase:
-        request.share, request.shows_rows = None, True
         if not (match := SHARED_PATH.fullmatch(request.path_info)):
+            # Lazily, since the health check must answer without a database.
+            request.viewer = cast(Viewer, SimpleLazyObject(lambda: Viewer.of(request.user)))
             return self.get_response(request)
         response = self._serve_holder(request, token=match[1], path=match[2] or "/")
         response["X-Robots-Tag"] = "noindex, nofollow"
@@ -47,12 +51,14 @@ class ShareMiddleware:
     def _serve_holder(self, request: Request, token: str, path: str) -> HttpResponseBase:
         # A member who opens a link sees just what its holder will.
         request.user = AnonymousUser()  # type: ignore[assignment]
+        request.viewer = Viewer()
         link = ShareLink.objects.filter(ShareLink.unexpired(), token=token).first()
         if link is None or link.target is None:
             return render(request, "core/dead_link.html", status=404)
         if request.method not in ("GET", "HEAD"):
             return HttpResponseNotAllowed(["GET", "HEAD"])
-        request.share, request.shows_rows, request.path_info = link, False, path
+        request.viewer = Viewer(link=link)
+        request.path_info = path
         root = get_script_prefix()
         set_script_prefix(link.get_absolute_url())
         try:
@@ -61,5 +67,6 @@ class ShareMiddleware:
             set_script_prefix(root)
 
     def process_view(self, request: Request, view: View, *_: Any) -> None:
-        if request.share and getattr(view, "access_rule", None) != "shareable":
+        is_shared = request.path.startswith(SHARE_PREFIX)
+        if is_shared and getattr(view, "access_rule", None) != "shareable":
             raise Http404

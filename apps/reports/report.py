@@ -1,10 +1,9 @@
 """What the report of a saved model holds. A link holder gets only what the link opens."""
 
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from django.contrib.auth.models import AnonymousUser
-
+from apps.core.viewer import Viewer
 from apps.datasets.models import DatasetVersion
 from apps.experiments.models import Run
 from apps.experiments.results.outcomes import outcomes
@@ -14,7 +13,6 @@ from apps.rulebases.checks.display import visible_checks
 from apps.rulebases.display.trade_off import Curve, curves
 from apps.rulebases.model_page import ModelPage
 from apps.rulebases.models import Check, StoredModel
-from apps.rulebases.unsaved_edits import UnsavedEdits
 from fuzzyweb.engine.evaluation.reports.sheets import Sheet, methods_sheet
 from fuzzyweb.engine.evaluation.statistics.verdict import Verdict
 from fuzzyweb.engine.model.explaining.sentences import sentences
@@ -44,17 +42,13 @@ class Compared(NamedTuple):
 
 class Report(ModelPage):
     @cached_property
-    def edits(self) -> UnsavedEdits:
-        """Nobody's: it is of the model as it was saved."""
-        return UnsavedEdits(self.stored, AnonymousUser())  # type: ignore[arg-type]
-
-    def _opens(self, thing: Any) -> bool:
-        return not self.request.share or self.request.share.opens(thing)
+    def viewer(self) -> Viewer:
+        return self.request.viewer.of_document()
 
     @cached_property
     def history(self) -> list[StoredModel]:
         """The model and those that it was made from, the oldest first."""
-        return [each for each in self.stored.lineage() if self._opens(each)][::-1]
+        return [each for each in self.stored.lineage() if self.viewer.opens(each)][::-1]
 
     @property
     def is_edited(self) -> bool:
@@ -80,7 +74,7 @@ class Report(ModelPage):
                 marks = ", ".join(f"“{mark}”" for mark in format.missing)
                 reading = [format.unit and f"in {format.unit}", marks and f"{marks} is missing"]
                 reading.append(format.date_column and f"from “{format.date_column}”")
-            elif self.request.share:
+            elif not self.viewer.sees_team:
                 continue
             elif name in left_out:
                 role = "left out"
@@ -115,7 +109,7 @@ class Report(ModelPage):
     @cached_property
     def compared(self) -> Compared | None:
         run = Run.objects.filter(rule_base=self.stored.root).first()
-        if not (run and self._opens(run)):
+        if not (run and self.viewer.opens(run)):
             return None
         comparison = outcomes(run.experiment).comparison
         sheet = methods_sheet(comparison.tables[run.dataset], comparison)
@@ -175,4 +169,4 @@ class Report(ModelPage):
 
     @cached_property
     def checks(self) -> list[Check]:
-        return list(visible_checks(self.stored, shows_rows=False)[:MOST_CHECKS])
+        return list(visible_checks(self.stored, self.viewer)[:MOST_CHECKS])

@@ -38,8 +38,6 @@ def rendered(request: Request, pk: int) -> HttpResponse:
         "styles": _styles(),
         "check": check,
         "display": check and check.result and CheckDisplay(check.result, model),
-        "is_editable": False,
-        "shows_rows": False,
     }
     response = render(request, "reports/report.html", context)
     name = f"{stem(found.stored)}-report.html"

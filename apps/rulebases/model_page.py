@@ -11,6 +11,7 @@ from django.shortcuts import render
 from django.utils.cache import add_never_cache_headers, patch_vary_headers
 
 from apps.core.access import Request, fetch
+from apps.core.viewer import Viewer
 from apps.datasets.models import DatasetVersion
 from apps.rulebases.analysis.decision_rows import decision_rows
 from apps.rulebases.analysis.model_analysis import ModelAnalysis, score_title
@@ -38,6 +39,10 @@ class ScoreChange(NamedTuple):
     after: str
     verdict: str  # "better", "worse", or "" if they read the same
 
+    @property
+    def tone(self) -> str:
+        return {"better": "text-good", "worse": "text-danger"}.get(self.verdict, "")
+
 
 class ThresholdMove(NamedTuple):
     """What the model's rules find at its original's threshold, and at its own."""
@@ -63,9 +68,13 @@ class ModelPage:
     def of(cls, request: Request, pk: int) -> Self:
         return cls(request, fetch(request, with_rows(), pk))
 
+    @property
+    def viewer(self) -> Viewer:
+        return self.request.viewer
+
     @cached_property
     def edits(self) -> UnsavedEdits:
-        return UnsavedEdits(self.stored, self.request.user)
+        return UnsavedEdits(self.stored, self.viewer.member)
 
     @cached_property
     def analysis(self) -> ModelAnalysis:
@@ -78,8 +87,8 @@ class ModelPage:
     @cached_property
     def original(self) -> StoredModel | None:
         """What the model is an edit of, if the viewer may open that."""
-        original, share = self.stored if self.edits else self.stored.parent, self.request.share
-        return original if original and (not share or share.opens(original)) else None
+        original = self.stored if self.edits else self.stored.parent
+        return original if self.viewer.opens(original) else None
 
     @cached_property
     def decides_otherwise(self) -> bool:
@@ -130,8 +139,8 @@ class ModelPage:
     @property
     def run(self) -> LearningRun | None:
         """The run that learned it, if the viewer may open that."""
-        run, share = self.stored.learning_run, self.request.share
-        return run if run and (not share or share.opens(run)) else None
+        run = self.stored.learning_run
+        return run if self.viewer.opens(run) else None
 
     @cached_property
     def refit_obstacle(self) -> str | None:
@@ -149,7 +158,7 @@ class ModelPage:
             ("case", "Try a case", True),
             ("terms", "Inputs and terms", True),
             ("response", "Response", True),
-            ("errors", "Worst errors", self.request.shows_rows and self.stored.dataset),
+            ("errors", "Worst errors", self.viewer.sees_rows and self.stored.dataset),
             ("network", "Network", self.model.wording.layers),
             ("use", "Use", True),
             ("check", "Check", True),
@@ -167,8 +176,7 @@ class ModelPage:
             "stored": self.stored,
             "analysis": self.analysis,
             "model": self.model,
-            "is_editable": not self.request.share,
-            "shows_rows": self.request.shows_rows,
+            "viewer": self.viewer,
         }
 
     def render(self, template: str, fragment: str = "", **context: Any) -> HttpResponse:

@@ -297,7 +297,7 @@ class Check(FileForModel):
         return "–" if self.score is None else METRICS[self.metric].format(self.score)
 
     def may_change(self, user: User) -> bool:
-        return self.model.may_change(user) or (user.is_authenticated and user.pk == self.owner_id)
+        return self.model.may_change(user) or user.pk == self.owner_id
 
 
 class Refit(Job):

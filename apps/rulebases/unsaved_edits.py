@@ -25,7 +25,7 @@ def one_edit_at_a_time(pk: int) -> Iterator[None]:
 
 
 def version_of(
-    parent: StoredModel, model: RuleBase, name: str, owner: User, origin: Origin
+    parent: StoredModel, model: RuleBase, name: str, owner: User | None, origin: Origin
 ) -> StoredModel:
     """An unsaved child of `parent` that holds `model`."""
     inherited = "method", "dataset", "test_file", "validation", "fold"
@@ -51,14 +51,14 @@ class UnsavedEdits:
     """It is false while there are none. It stands for the moment at which it was first read."""
 
     stored: StoredModel
-    author: User
+    author: User | None  # None for a viewer who may not edit, and so has none
 
     def __bool__(self) -> bool:
         return self._newest is not None
 
     @property
     def _all(self) -> QuerySet[Edit]:
-        return Edit.objects.filter(original=self.stored, author=self.author.pk or 0)
+        return Edit.objects.filter(original=self.stored, author=self.author or 0)
 
     @cached_property
     def _newest(self) -> Edit | None:
@@ -89,7 +89,7 @@ class UnsavedEdits:
         """Once all edits are taken back by hand, none is left, and the interval returns."""
         if edited == self.stored.rule_base:
             self.discard()
-        elif edited != self.model:
+        elif self.author and edited != self.model:
             edit = self.stored.edits.create(author=self.author, document=edited.to_json())
             parse(edit.document, edited)
 

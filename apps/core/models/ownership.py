@@ -3,7 +3,7 @@
 import secrets
 from typing import Any
 
-from django.contrib.auth.models import AnonymousUser, User
+from django.contrib.auth.models import User
 from django.contrib.contenttypes.fields import GenericForeignKey, GenericRelation
 from django.contrib.contenttypes.models import ContentType
 from django.db import models, transaction
@@ -65,8 +65,8 @@ class Owned(models.Model):
     def get_absolute_url(self) -> str:
         raise NotImplementedError
 
-    def may_change(self, user: User | AnonymousUser) -> bool:
-        return user.is_authenticated and (user.is_staff or user.pk == self.owner_id)
+    def may_change(self, user: User) -> bool:
+        return user.is_staff or user.pk == self.owner_id
 
     def shares(self, thing: object) -> bool:
         """Whether a link to this object opens `thing`."""

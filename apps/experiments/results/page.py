@@ -43,7 +43,7 @@ class Rendering(NamedTuple):
 
 
 def results_html(request: Request, experiment: Experiment, progress: Progress) -> SafeString:
-    """It holds nothing of the viewer's own. A link has its own path, and so its own key."""
+    """It holds nothing of one member's own. A link has its own path, and so its own key."""
     choices, is_live = Choices.of(request.GET), bool(progress.active)
     names = [str(version) for version in (*experiment.versions, experiment.test_version)]
     about = request.path, experiment.created, experiment.definition, names, choices
@@ -57,7 +57,7 @@ def results_html(request: Request, experiment: Experiment, progress: Progress) -
     if kept and stamp and kept.stamp == stamp:
         return SafeString(kept.html)
     start = time.thread_time()
-    context = _context(experiment, choices, is_live) | {"shows_rows": request.shows_rows}
+    context = _context(experiment, choices, is_live) | {"viewer": request.viewer}
     html = INDENTATION.sub("\n", render_to_string("experiments/results/all.html", context))
     reuse = min(PATIENCE * (time.thread_time() - start), LONGEST_REUSE)
     cache.set(key, Rendering(html, stamp, time.time() + reuse))

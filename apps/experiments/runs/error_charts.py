@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from apps.core.viewer import Viewer
 from apps.experiments.confusion import class_rows
 from apps.experiments.models import Run, RunDetail
 from apps.ui import charts
@@ -16,7 +17,7 @@ BINS = 16
 MOST_POINTS = 4000
 
 
-def errors_of(run: Run, kept: RunDetail, shows_rows: bool) -> dict[str, Any] | None:
+def errors_of(run: Run, kept: RunDetail, viewer: Viewer) -> dict[str, Any] | None:
     """On the test rows, or for the fit on all rows, which has none, on its training rows."""
     target, labels = run.version.target, tuple(run.version.outline.classes)
     if kept.predictions:
@@ -32,7 +33,8 @@ def errors_of(run: Run, kept: RunDetail, shows_rows: bool) -> dict[str, Any] | N
         classes = class_rows(actual, answers, labels)
         positive = run.experiment.positive_class(run.dataset)
         return {"labels": labels, "classes": classes, "positive": positive}
-    style, draw = charts.method_style(run.entrant.method), _dots if shows_rows else _binned
+    style = charts.method_style(run.entrant.method)
+    draw = _dots if viewer.sees_rows else _binned
     ends = [min(actual.min(), answers.min()), max(actual.max(), answers.max())]
     return {
         "fit": _figure(draw(actual, answers, style), f"Actual {target}", "Predicted", ends, ends),
@@ -43,7 +45,7 @@ def errors_of(run: Run, kept: RunDetail, shows_rows: bool) -> dict[str, Any] | N
             [answers.min(), answers.max()],
             [0, 0],
         ),
-        "sampled": MOST_POINTS if shows_rows and len(actual) > MOST_POINTS else None,
+        "sampled": MOST_POINTS if viewer.sees_rows and len(actual) > MOST_POINTS else None,
     }
 
 

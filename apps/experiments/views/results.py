@@ -48,7 +48,7 @@ def table(request: Request, pk: int, extension: str) -> FileResponse:
 
 @shareable
 def bundle(request: Request, pk: int) -> StreamingHttpResponse:
-    return downloads.bundle(fetch(request, Experiment, pk), with_rows=request.shows_rows)
+    return downloads.bundle(fetch(request, Experiment, pk), with_rows=request.viewer.sees_rows)
 
 
 @member

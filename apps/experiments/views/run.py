@@ -10,6 +10,7 @@ from django.views.decorators.http import require_POST
 
 from apps.core.access import Request, fetch, member, shareable
 from apps.core.models import State
+from apps.core.viewer import Viewer
 from apps.experiments.models import Run, RunDetail
 from apps.experiments.progress import progress_of
 from apps.experiments.runs import error_charts, search_charts, sizes, storage
@@ -34,11 +35,11 @@ def detail(request: Request, pk: int) -> HttpResponse:
         "hold_up": progress_of(run.experiment).hold_up if run.is_active else "",
     }
     if run.state == State.FINISHED:
-        context |= _findings(run, request.shows_rows)
+        context |= _findings(run, request.viewer)
     return render(request, f"experiments/runs/{'live' if request.htmx else 'detail'}.html", context)
 
 
-def _findings(run: Run, shows_rows: bool) -> dict[str, Any]:
+def _findings(run: Run, viewer: Viewer) -> dict[str, Any]:
     kept = get_object_or_404(RunDetail.objects.defer("sizes", "size_scores"), run=run)
     metric, recorded = run.experiment.metric, (run.figures or {})["train"]
     scores = [
@@ -54,7 +55,7 @@ def _findings(run: Run, shows_rows: bool) -> dict[str, Any]:
         "scores": scores,
         "charts": [(each, search_charts.drawn(each, run)) for each in storage.charts_of(kept)],
         "sizes": list(zip_longest(kept.size_choices, kept.size_conditions)),
-        "errors": error_charts.errors_of(run, kept, shows_rows),
+        "errors": error_charts.errors_of(run, kept, viewer),
         "tuned": _tuned_terms(run, kept),
     }
 

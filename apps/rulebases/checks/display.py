@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from django.utils.html import format_html
 
 from apps.core.models import State
+from apps.core.viewer import Viewer
 from apps.rulebases.models import Check, StoredModel
 from fuzzyweb.engine import RuleBase
 from fuzzyweb.engine.analysis.checking.results import (
@@ -23,9 +24,9 @@ from fuzzyweb.engine.model.reference import Outcomes
 MOST_CARDS, MOST_INPUTS, MOST_RULES, MOST_FINDINGS = 9, 40, 25, 12
 
 
-def visible_checks(stored: StoredModel, shows_rows: bool) -> QuerySet[Check]:
+def visible_checks(stored: StoredModel, viewer: Viewer) -> QuerySet[Check]:
     """The finished ones, newest first. The histograms of a handful of rows would give them away."""
-    fewest = 0 if shows_rows else FEWEST_ROWS
+    fewest = 0 if viewer.sees_rows else FEWEST_ROWS
     return stored.checks.filter(state=State.FINISHED, n_rows__gte=fewest).defer("document")
 
 

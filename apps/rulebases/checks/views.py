@@ -49,18 +49,19 @@ def checks(request: Request, pk: int) -> HttpResponse:
             )
         except InputError as error:
             form.add_error("file", str(error))
-    done, asked = visible_checks(stored, request.shows_rows), request.GET.get("check", "")
+    done = visible_checks(stored, request.viewer)
+    asked = request.GET.get("check", "")
     is_id = asked.isdecimal() and len(asked) < 10
     shown = (done.filter(pk=int(asked)).first() if is_id else None) or done.first()
     unfinished = stored.checks.exclude(state=State.FINISHED).order_by("-pk")
     return model_page.render(
         "checks/page",
         form=form,
-        needed=needed_columns(stored.rule_base),
+        needed=[] if shown else needed_columns(stored.rule_base),
         check=shown,
         display=shown and shown.result and CheckDisplay(shown.result, stored.rule_base),
         page=paginate(request, done, CHECKS_A_PAGE),
-        unfinished=[] if request.share else unfinished[:MOST_UNFINISHED],
+        unfinished=unfinished[:MOST_UNFINISHED] if request.viewer.sees_rows else [],
         charts=over_time(list(done[:MOST_PLOTTED])[::-1]),
     )
 

@@ -49,7 +49,7 @@ def with_column(analysis: ModelAnalysis, model: RuleBase, name: str) -> RuleBase
 class EditForm(forms.Form):
     """`action` says which of its buttons was pressed. Only "apply" closes the dialog."""
 
-    template = "rulebases/editor/fields.html"
+    template = ""  # if its fields need more than a list
     preview = "editor/curves"  # what the action "preview" shows
     revisions: tuple[str, ...] = ()  # the actions that only fill the form in
     edited: RuleBase

@@ -40,7 +40,7 @@ def use(request: Request, pk: int) -> HttpResponse:
             form.add_error("file", str(error))
         else:
             return redirect("rulebases:use", pk)
-    own = stored.batches.filter(owner=request.user.pk or 0)
+    own = stored.batches.filter(owner=request.viewer.member or 0)
     return model_page.render(
         "predictions/use",
         form=form,
@@ -50,7 +50,7 @@ def use(request: Request, pk: int) -> HttpResponse:
         kept_days=Batch.kept_for.days,
         formats=downloads.offered_formats(stored),
         stem=downloads.stem(stored),
-        api_url="" if request.share else full_url(request, reverse("api:predict", args=[pk])),
+        api_url=full_url(request, reverse("api:predict", args=[pk])),
         example=shlex.quote(json.dumps({"rows": [_typical_row(model)]}, ensure_ascii=False)),
     )
 

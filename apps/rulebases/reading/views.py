@@ -35,7 +35,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
         "reading/rules",
         form=form,
         page=page,
-        versions=[] if request.share else versions.order_by("-created")[:MOST_LISTED],
+        versions=versions.order_by("-created")[:MOST_LISTED] if request.viewer.sees_team else [],
         **rule_table(model_page, page),
     )
 
@@ -52,7 +52,7 @@ def rule_table(model_page: ModelPage, rules: Iterable[int]) -> dict[str, Any]:
         "outcome_title": _outcome_title(model),
         "n_columns": 2 + analysis.is_weighted + 3 * bool(analysis.statistics) + bool(folds),
         "otherwise": chip(analysis.words["otherwise"], answer_color(model, model.default_answer)),
-        "unused": unused if model_page.request.share else unused + analysis.other_columns,
+        "unused": unused + analysis.other_columns if model_page.viewer.sees_team else unused,
     }
 
 

@@ -42,7 +42,7 @@ class Question:
     def _pick(self, text: str, in_test_file: bool) -> None:
         stored, model = self.model_page.stored, self.model_page.model
         version = stored.test_file if in_test_file else stored.dataset
-        if not self.model_page.request.shows_rows:
+        if not self.model_page.viewer.sees_rows:
             self.problems.append("Only members can open a row, so this starts from typical values.")
         elif not version:
             self.problems.append("This rule base has no dataset to take a row from.")

@@ -37,7 +37,7 @@ def response(request: Request, pk: int) -> HttpResponse:
     context: dict[str, Any] = {"question": question, "along": along}
     context["curve"] = response_figure(model, question.case, along)
     if others and not model.classes:
-        rows = analysis.training_sample(SURFACE_POINTS) if request.shows_rows else None
+        rows = analysis.training_sample(SURFACE_POINTS) if request.viewer.sees_rows else None
         context["surface"] = surface_figure(model, question.case, along, others[0], rows)
         context |= {"against": others[0], "has_rows": bool(rows)}
     return model_page.render("what_if/response", "what_if/response_charts", **context)
