@@ -192,9 +192,9 @@ class ColumnForm(forms.Form):
             options = corrections.changed(options, task=None) if was_target else options
             return corrections.for_column(options, "kinds", name, asked["kind"])
         if part := asked["date_part"]:
-            parts = set(options.get("date_parts", {}).get(name, ()))
+            parts = set(self.draft.parts_of(asked["column"]))
             parts = parts | {part} if asked["checked"] else parts - {part}
-            return corrections.for_column(options, "date_parts", name, sorted(parts))
+            return options | {"date_parts": options.get("date_parts", {}) | {name: sorted(parts)}}
         if asked["drop_strays"]:
             missing = {*options.get("missing", ()), *asked["column"]["strays"]}
             return corrections.changed(options, missing=sorted(missing))

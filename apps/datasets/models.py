@@ -13,9 +13,11 @@ from django.utils import timezone
 
 from apps.core.models import Blob, FileJob, Owned
 from fuzzyweb.engine.methods.knowledge.own_terms import NamedCorners
+from fuzzyweb.engine.tables.options import DATE_PARTS
 from fuzzyweb.engine.tables.profiling.profile import describe_origin
 from fuzzyweb.engine.tables.serialization import unpack
 from fuzzyweb.engine.tables.table import Table
+from fuzzyweb.engine.tables.typing.dates import part_name
 from fuzzyweb.engine.tables.validation.outline import Outline
 
 SMALL_CELLS = 1_000_000
@@ -83,6 +85,11 @@ class Reading(models.Model):
     @property
     def format_phrases(self) -> list[str]:
         return describe_origin(self.origin) if self.origin else []
+
+    def parts_of(self, column: dict[str, Any]) -> list[str]:
+        """For a column of dates in the `profile`, the parts that have a column of their own."""
+        derived = {each["name"] for each in self.profile if each.get("from_date")}
+        return [part for part in DATE_PARTS if part_name(column["name"], part) in derived]
 
     def content(self) -> bytes:
         """The original file, byte for byte."""

@@ -15,6 +15,11 @@ def _by_column(context: Any, option: Any, pairs: Any) -> dict[str, list[str]]:
     return {column: [value for name, value in pairs if name == column] for column, _ in pairs}
 
 
+def _date_parts(context: Any, option: Any, pairs: Any) -> dict[str, list[str]]:
+    by_column = _by_column(context, option, pairs)
+    return {name: [part for part in parts if part != "none"] for name, parts in by_column.items()}
+
+
 BY_COLUMN = {"multiple": True, "nargs": 2, "callback": _by_column}
 OPTIONS: dict[str, dict[str, Any]] = {
     "sheet": {"metavar": "NAME", "help": "The sheet of a workbook."},
@@ -25,7 +30,12 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "encoding": {"metavar": "NAME", "help": "Such as windows-1250."},
     "missing": {"multiple": True, "metavar": "WORD", "help": "Another mark of a missing cell."},
     "keep": BY_COLUMN | {"metavar": "COLUMN VALUE", "help": "A value that is not missing."},
-    "date_parts": BY_COLUMN | {"metavar": "COLUMN PART", "help": "Use its hour, weekday or month."},
+    "date_parts": BY_COLUMN
+    | {
+        "metavar": "COLUMN PART",
+        "callback": _date_parts,
+        "help": "Use its trend, 'day of year', month, weekday or hour, or none of them.",
+    },
 }
 
 

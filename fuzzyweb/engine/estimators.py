@@ -19,8 +19,10 @@ from fuzzyweb.engine.methods.knowledge.given import Knowledge
 from fuzzyweb.engine.methods.knowledge.own_terms import NamedCorners
 from fuzzyweb.engine.methods.registry import DEFAULT, method_named
 from fuzzyweb.engine.model.inference.prediction import Prediction
+from fuzzyweb.engine.tables.options import Options
 from fuzzyweb.engine.tables.reading import read_table
 from fuzzyweb.engine.tables.table import Column, Table
+from fuzzyweb.engine.tables.typing.dates import with_telling_parts
 from fuzzyweb.engine.tables.typing.target import with_target
 
 SETTING = "settings__"
@@ -91,6 +93,11 @@ class FuzzyEstimator(BaseEstimator):
         check_consistent_length(X, y)
         target = self._target(name, y)
         table = Table((*map(_as_input, inputs.columns), target), name)
+        table = with_telling_parts(table, Options())
+        dated = {column.format.date_column for column in table.inputs}
+        for column in table.columns:
+            if column.unused and column.name not in dated:
+                warnings.warn(f"Column “{column.name}” is not used: {column.unused}.", stacklevel=2)
         if np.ptp(target.values):
             table.require_learnable()
         knowledge = Knowledge.of(self.increasing, self.decreasing, self.terms)
@@ -139,7 +146,7 @@ class FuzzyEstimator(BaseEstimator):
             series = np.asarray(X.T, np.float64)
         else:
             series = X.get_columns() if hasattr(X, "get_columns") else (s for _, s in X.items())
-        table = with_target(read_table(dict(zip(names, series, strict=True))), None)
+        table = with_target(read_table(dict(zip(names, series, strict=True)), verbatim=True), None)
         if fitting:
             for note in table.origin.notes:
                 warnings.warn(note, stacklevel=3)
@@ -153,11 +160,7 @@ class FuzzyEstimator(BaseEstimator):
 
 def _as_input(column: Column) -> Column:
     """Every column of numbers is an input, since the caller chose it; dates and prose are not."""
-    if column.kind == "number":
-        return replace(column, unused="")
-    if column.unused:
-        warnings.warn(f"Column “{column.name}” is not used: {column.unused}.", stacklevel=3)
-    return column
+    return replace(column, unused="") if column.kind == "number" else column
 
 
 class FuzzyRegressor(RegressorMixin, FuzzyEstimator):

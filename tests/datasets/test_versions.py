@@ -94,7 +94,7 @@ def test_a_tick_makes_an_input_of_a_date(owner):
     draft = upload(
         owner, b"day,y\n" + b"".join(b"2024-03-%02d,%d.5\n" % (n, n) for n in range(1, 9))
     )
-    assert draft.profile[0]["date_parts"] == ["weekday"]
+    assert draft.profile[0]["date_parts"] == ["trend", "day of year", "weekday"]
     correct(owner, draft, column=0, date_part="weekday", checked="on")
     assert save(owner, draft).table().input_names == ["day (weekday)"]
 

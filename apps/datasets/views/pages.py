@@ -56,10 +56,14 @@ def version_of(request: Request, pk: int, number: int | None) -> DatasetVersion:
 
 def columns_context(reading: Reading, number: str | None = None) -> dict[str, Any]:
     """A page of the columns, and the first rows of just those."""
-    kept, parts = (reading.options.get(option, {}) for option in ("keep", "date_parts"))
+    kept = reading.options.get("keep", {})
     columns = [
         column
-        | {"index": index, "kept": kept.get(column["name"]), "parts": parts.get(column["name"], ())}
+        | {
+            "index": index,
+            "kept": kept.get(column["name"]),
+            "parts": column["kind"] == "date" and reading.parts_of(column),
+        }
         for index, column in enumerate(reading.profile)
     ]
     page = Paginator(columns, COLUMNS_A_PAGE).get_page(number)

@@ -20,7 +20,8 @@ class ColumnFormat:
         spellings: Pairs of a stray spelling and the label that it was merged into.
         encoding: The code page of its file, if that was not Unicode.
         date_column: The column of dates that it was taken from, if it was.
-        date_part: What was taken from each date: "hour", "weekday" or "month".
+        date_part: What was taken from each date: "trend" (days since 1970-01-01), "day of year",
+            "hour", "weekday" or "month".
         day_first: Whether 03/04/2024 among those dates was in April, if they showed it.
     """
 

@@ -8,7 +8,8 @@ from fuzzyweb.engine.errors import InputError
 
 Task = Literal["regression", "classification"]
 Kind = Literal["number", "category", "date", "text"]
-DatePart = Literal["hour", "weekday", "month"]
+DatePart = Literal["trend", "day of year", "hour", "weekday", "month"]
+DATE_PARTS: tuple[DatePart, ...] = get_args(DatePart)
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Options:
     kinds: Mapping[str, Kind] = field(default_factory=dict)
     use: Mapping[str, bool] = field(default_factory=dict)  # whether a column is an input
     keep: Mapping[str, Sequence[str]] = field(default_factory=dict)  # never merged or missing
+    # Of a date that is not named here, the parts that the target moves with are inputs.
     date_parts: Mapping[str, Sequence[DatePart]] = field(default_factory=dict)
     # A file for prediction sets these two.
     verbatim: bool = False  # keep every row that could be a case, and every cell's text
@@ -44,9 +46,9 @@ class Options:
                 f"A column's type is number, category, date or text, not “{unknown.pop()}”."
             )
         parts = {part for parts in self.date_parts.values() for part in parts}
-        if unknown_parts := parts - set(get_args(DatePart)):
+        if unknown_parts := parts - set(DATE_PARTS):
             raise InputError(
-                f"A date gives its hour, weekday or month, not “{unknown_parts.pop()}”."
+                f"The parts of a date are {', '.join(DATE_PARTS)}, but not “{unknown_parts.pop()}”."
             )
         if not all(isinstance(line, int) and line > 0 for line in self.skip):
             raise InputError("The lines to skip are given by their numbers, counting from 1.")

@@ -5,13 +5,13 @@ from dataclasses import replace
 from numbers import Real
 from typing import Any
 
-from fuzzyweb.engine.tables.options import Options, Task
+from fuzzyweb.engine.tables.options import DATE_PARTS, Options, Task
 from fuzzyweb.engine.tables.raw_table import RawTable
 from fuzzyweb.engine.tables.readers.cleaning import clean
 from fuzzyweb.engine.tables.readers.sources import read_source
 from fuzzyweb.engine.tables.table import Table
 from fuzzyweb.engine.tables.typing.columns import typed_columns
-from fuzzyweb.engine.tables.typing.dates import with_date_parts
+from fuzzyweb.engine.tables.typing.dates import part_name, with_asked_parts, with_telling_parts
 from fuzzyweb.engine.tables.typing.decimals import with_decimal_mark
 from fuzzyweb.engine.tables.typing.missing import notes_on_codes, notes_on_marks
 from fuzzyweb.engine.tables.typing.roles import with_roles
@@ -61,8 +61,9 @@ def typed_table(raw: RawTable, options: Options) -> Table:
     columns = with_roles(typed_columns(raw, options), raw, options)
     origin = raw.with_notes(*notes_on_codes(columns), *notes_on_marks(columns, options)).origin
     table = Table(tuple(columns), origin=origin, published=raw.published)
-    for name in (*options.kinds, *options.use, *options.keep, *options.date_parts):
-        if not any(name.startswith(f"{date} (") for date in options.date_parts):
-            table[name]  # a misspelt name is refused
+    parts = {part_name(column.name, part) for column in columns for part in DATE_PARTS}
+    for name in {*options.kinds, *options.use, *options.keep} - parts:
+        table[name]  # a misspelt name is refused
     target = options.target or raw.target or default_target(columns, raw)
-    return with_target(with_date_parts(table, options), target, options.task)
+    table = with_target(with_asked_parts(table, options), target, options.task)
+    return table if options.verbatim else with_telling_parts(table, options)

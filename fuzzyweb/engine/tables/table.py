@@ -250,15 +250,17 @@ class Table:
 
         Args:
             name: The column's name when the model learned.
-            format: How it was read then. An hour, weekday or month is taken from its dates.
+            format: How it was read then. A part such as the weekday is taken from its dates.
         """
         format = format or ColumnFormat()
-        if column := self._spelt_like(name, format):
+        column = self._spelt_like(name, format)
+        if not format.date_column:
+            return column or self[name]
+        dates = self._spelt_like(format.date_column, format)
+        # This table's own part may have been taken with the day and the month the other way round.
+        if column and not (dates and column.format.date_column and column.format != format):
             return column
-        if format.date_column:
-            dates = self._spelt_like(format.date_column, format) or self[format.date_column]
-            return dates.date_part(name, format)
-        return self[name]
+        return (dates or self[format.date_column]).date_part(name, format)
 
     def has(self, name: str, format: ColumnFormat, taken: Container[str] = ()) -> bool:
         """Whether `find` has a column to give.

@@ -43,6 +43,7 @@ COLUMNS = {
     "duration": ([f"{n}:30:00" for n in STEPS], {}),
     "month": ([f"28.{(n + 4) // 5}.2024 10:00" for n in STEPS], {"date_parts": {"x": ["month"]}}),
     "weekday": ([f"2024-01-0{(n + 8) // 9}" for n in STEPS], {"date_parts": {"x": ["weekday"]}}),
+    "trend": ([f"{n % 20 + 1}/{n // 20 + 1}/2024" for n in STEPS], {}),
 }
 
 
@@ -80,7 +81,7 @@ def test_every_way_of_predicting_agrees_on_the_training_file(kind):
 
     exec(export(model, "python"), module := {})
     assert list(map(module["predict"], csv.DictReader(io.StringIO(text)))) == expected
-    if kind in ("duration", "month", "weekday"):
+    if kind in ("duration", "month", "weekday", "trend"):
         assert "-- It needs a column" in export(model, "sql")
     else:
         assert in_sqlite(model, pd.DataFrame({"x": list(map(str, cells))})) == expected

@@ -34,7 +34,7 @@ def test_a_surveys_row_of_choices_completes_its_names():
 
 def test_questions_above_answers_in_words_are_no_case():
     table = read("Q1,Q2\nHow was the food?,Will you return?\n" + "good,yes\npoor,no\n" * 9)
-    assert table["Q1"].labels == ("good", "poor")
+    assert table["Q1"].labels == ("poor", "good")
 
 
 @pytest.mark.parametrize("first", ["<0.1,<0.1,<1,<1,a", "oops,oops,oops,oops,a", "oops,1,2,3,c"])

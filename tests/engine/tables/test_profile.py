@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from fuzzyweb.engine import read_table
 from fuzzyweb.engine.tables.profiling.profile import report
 from fuzzyweb.engine.tables.spreadsheet import spreadsheet_csv
 from tests.engine.samples import smooth, table_of
@@ -43,6 +44,12 @@ def test_duplicates_rare_classes_and_missing_cells():
         "missing": "Many cells are missing in “a” (42%).",
         "no-target": "1 row has no value for the target.",
     }
+
+
+def test_a_column_with_too_many_categories_says_so():
+    columns = {"street": [f"s{n % 120}" for n in range(400)]} | smooth("regression", rows=400)
+    [caution] = report(read_table(columns))["warnings"]
+    assert caution["title"] == "“street” (120) cannot be used, for having too many categories."
 
 
 @pytest.mark.parametrize("values", [[1, 2, 2, 9], [5, 5], [-1e308, 1e308], [0.1, None, 0.7, 0.3]])

@@ -31,20 +31,24 @@ def test_a_published_file_needs_no_option(name):
     table = read_table(shared(f"files/{name}"), target=NOT_LAST.get(name))
     table.require_learnable()
     missing = sum(column.missing.sum() for column in table.columns)
-    shape = (table.n_rows, len(table.columns), len(table.inputs), missing)
+    n_parts = sum(bool(column.format.date_part) for column in table.columns)
+    shape = (table.n_rows, len(table.columns) - n_parts, len(table.inputs) - n_parts, missing)
     assert (*shape, table.target, table.task == "classification") == FILES[name]
 
 
 @pytest.mark.parametrize(
     ("name", "cause"),
     [
-        ("airline.arff", "besides the target “passenger_numbers”"),
         ("string.arff", "nothing to learn from"),
         ("Algerian_forest_fires.csv", "Line 127 repeats the header"),
     ],
 )
 def test_a_published_file_that_cannot_serve_says_why(name, cause):
     assert cause in refusal(shared(f"files/{name}").read_bytes())
+
+
+def test_a_series_with_nothing_but_its_dates_is_learned_from_them():
+    assert "Date (trend)" in read_table(shared("files/airline.arff")).input_names
 
 
 def test_every_column_of_the_benchmark_data_is_used():

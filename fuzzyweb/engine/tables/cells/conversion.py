@@ -6,6 +6,7 @@ can only lead to a refusal.
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -130,19 +131,27 @@ def to_codes(cells: Spellings, known: Sequence[str], format: ColumnFormat) -> In
     return codes
 
 
+def to_dates(cells: Spellings, format: ColumnFormat) -> dates.Dates:
+    """The distinct texts as dates, with a blank for each mark of a missing one."""
+    return _dates(cells.texts, frozenset(format.missing))
+
+
+@lru_cache(2)  # Each part of a date asks again.
+def _dates(texts: tuple[str, ...], marks: frozenset[str]) -> dates.Dates:
+    return dates.Dates(["" if text in marks else text for text in texts] if marks else texts)
+
+
 def to_date_parts(name: str, cells: Spellings, format: ColumnFormat) -> Floats:
     """For each distinct date, the part of it that `format` names, or NaN if it is missing."""
     absent = cells.among([*numerals.MISSING_AMONG_NUMBERS, *format.missing])
+    found = to_dates(cells, format)
     orders = [False, True] if format.day_first is None else [format.day_first]
     if format.date_part != "hour":
-        shown = dates.day_orders(cells.chosen(~absent))
-        if not (orders := [order for order in orders if order in shown]):
+        orders = [order for order in found.day_orders() if order in orders]
+        if not orders:
             first = "day" if format.day_first else "month"
             raise InputError(f"Not every date in “{name}” starts with the {first}. {dates.ADVICE}")
-    values, *others = (
-        np.array([dates.part_of(text, format.date_part, order) for text in cells.texts], float)
-        for order in orders
-    )
+    values, *others = (found.part(format.date_part, order) for order in orders)
     if cited := cells.cite(np.isnan(values) & ~absent):
         raise InputError(f"Column “{name}” gives no {format.date_part} for {cited}. {dates.ADVICE}")
     if others and (cited := cells.cite((values != others[0]) & ~absent, 1)):

@@ -3,8 +3,14 @@
 import math
 import re
 from collections.abc import Sequence
-from datetime import datetime
-from functools import lru_cache
+from contextlib import suppress
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+import numpy as np
+
+from fuzzyweb.engine.arrays import Floats
+from fuzzyweb.engine.tables.cells.spellings import Spellings
 
 # English, German, French and Spanish, in full or cut short.
 MONTH = (
@@ -33,9 +39,12 @@ CLOCK = re.compile(rf"(?:[t:]|,? | at |^){TIME}", re.I)
 HOUR = re.compile(r"(\d\d?):\d\d(?::[\d.,]+)? ?(?:([ap])\.?m)?", re.I)
 DAY_AND_MONTH = re.compile(r"(?<![\d/.:-])(\d\d?)([-/.]) ?(\d\d?)\2 ?\d\d")
 ALL_DIGITS = re.compile(r"(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4})")
-PERIOD = re.compile(r"(\d{4})[- ]?[qwm](\d\d?)", re.I)  # 2024Q1, 2024-W07
-NO_DATE = datetime(4, 1, 1)  # fills in what a text leaves out; a leap year
-OTHER_DATE = datetime(8, 3, 3)
+PERIOD = re.compile(r"(\d{4})[- ]?([qm])(\d\d?)|q([1-4])[-/ ]?(\d{4})", re.I)  # 2024Q1, 2024M03
+CLOCK_PARTS = re.compile(
+    r"(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))? ?(?:([ap])\.?m)?(?:.*?([-+])(\d\d):?(\d\d)?)?", re.I
+)
+TO_SHAPE = str.maketrans("123456789", "0" * 9)
+EPOCH = datetime(1970, 1, 1)
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 ADVICE = "Write the dates as 2024-03-31."
 
@@ -45,28 +54,105 @@ def is_date(text: str) -> bool:
     return len(text) < 50 and bool(DATE_OR_TIME.fullmatch(text))
 
 
-def day_orders(texts: Sequence[str]) -> list[bool]:
-    """Each value of `day_first` that suits all of these dates, if any is like 03/04/2024."""
-    found = [match for text in texts if (match := DAY_AND_MONTH.search(text))]
-    day_leads = any(int(match[1]) > 12 for match in found)
-    month_leads = any(int(match[3]) > 12 for match in found)
-    if day_leads and month_leads:
-        return []
-    if month_leads:
-        return [False]
-    return [True] if day_leads or (found and found[0][2] == ".") else [False, True]
+def iso_date(days: float) -> str:
+    """A value of the trend as the date that it is, such as 2024-03-31."""
+    return (EPOCH + timedelta(days)).date().isoformat()
 
 
-def parse(text: str, day_first: bool, default: datetime = NO_DATE) -> datetime:
-    """The moment that a text names, with `default` for the parts that it leaves out.
+class Day(NamedTuple):
+    """The parts of a date, with NaN for those that it does not tell."""
 
-    Raises:
-        ValueError, OverflowError: If it names none.
-    """
+    trend: float = math.nan  # days since 1970-01-01; a month counts as its first day
+    day_of_year: float = math.nan
+    month: float = math.nan
+    weekday: float = math.nan  # from 0 for Monday
+    seconds: float = math.nan  # since midnight
+
+
+class Dates:
+    """Texts taken apart into a day and a time. Both recur, so each is read only once."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        # Where the time stands depends only on which characters are digits.
+        shapes = Spellings.of("\0".join(texts).translate(TO_SHAPE).split("\0"))
+        spans = [
+            found.span() if (found := CLOCK.search(s)) else (len(s),) * 2 for s in shapes.texts
+        ]
+        starts, ends = np.array(spans)[shapes.positions].T.tolist()
+        cuts = list(zip(texts, starts, ends, strict=False))
+        self._days = Spellings.of([f"{text[:start]} {text[end:]}" for text, start, end in cuts])
+        self._clocks = Spellings.of([text[start:end] for text, start, end in cuts])
+        self._times = np.array([_time(text) for text in self._clocks.texts]).reshape(-1, 2)
+        self._read: dict[bool, Floats] = {}
+
+    def day_orders(self) -> list[bool]:
+        """Each value of `day_first` that suits all of the dates, if any is like 03/04/2024."""
+        found = [match for text in self._days.texts if (match := DAY_AND_MONTH.search(text))]
+        day_leads = any(int(match[1]) > 12 for match in found)
+        month_leads = any(int(match[3]) > 12 for match in found)
+        if day_leads and month_leads:
+            return []
+        if month_leads:
+            return [False]
+        return [True] if day_leads or any(match[2] == "." for match in found) else [False, True]
+
+    def part(self, part: str, day_first: bool) -> Floats:
+        """For each text, this part of it, or NaN if it does not tell it."""
+        if part == "hour":
+            return self._seconds_of_day(day_first) // 3600
+        return self._of_days(part.replace(" ", "_"), day_first)
+
+    def seconds(self, day_first: bool) -> Floats:
+        """For each text, the seconds since 1970 began in Greenwich, or NaN."""
+        local = 86_400 * self._of_days("trend", day_first) + self._seconds_of_day(day_first)
+        return local - self._times[self._clocks.positions, 1]
+
+    def _seconds_of_day(self, day_first: bool) -> Floats:
+        """Spreadsheets and frames leave out the time at midnight, so a bare day gives 0."""
+        seconds = self._times[self._clocks.positions, 0]
+        return np.where(np.isnan(seconds), self._of_days("seconds", day_first), seconds)
+
+    def _of_days(self, field: str, day_first: bool) -> Floats:
+        if day_first not in self._read:
+            days = [_day(text.strip(), day_first) for text in self._days.texts]
+            self._read[day_first] = np.array(days, float).reshape(-1, len(Day._fields))
+        return self._read[day_first][self._days.positions, Day._fields.index(field)]
+
+
+def _time(clock: str) -> tuple[float, float]:
+    """The seconds since midnight or NaN, and the seconds by which its zone is ahead."""
+    if not (found := CLOCK_PARTS.search(clock)):
+        return math.nan, 0
+    hours, minutes, seconds, half, sign, zone_hours, zone_minutes = found.groups("")
+    hour = int(hours) % 12 + 12 * (half in "pP") if half else int(hours)
+    ahead = 3600 * int(sign + zone_hours or 0) + 60 * int(sign + (zone_minutes or "0"))
+    return 3600 * hour + 60 * int(minutes) + float(seconds.replace(",", ".") or 0), ahead
+
+
+def _day(text: str, day_first: bool) -> Day:
+    with suppress(ValueError, OverflowError):
+        # What a text leaves out is filled in, so a part that it tells comes out alike both times.
+        one, other = (_parse(text, day_first, datetime(4 * n, n, n)) for n in (1, 3))
+        has_month = one.month == other.month
+        return Day(
+            (one.toordinal() - EPOCH.toordinal()) if one.year == other.year else math.nan,
+            one.timetuple().tm_yday if one == other else math.nan,
+            one.month if has_month else math.nan,
+            one.weekday() if one == other else math.nan,
+            3600 * one.hour + 60 * one.minute + one.second,
+        )
+    return Day()
+
+
+def _parse(text: str, day_first: bool, default: datetime) -> datetime:
     if found := ALL_DIGITS.fullmatch(text):
         first, second, year = map(int, found.groups())
         is_day_first = first > 12 or (day_first and second <= 12)
         return datetime(year, second, first) if is_day_first else datetime(year, first, second)
+    if found := PERIOD.fullmatch(text):
+        number = int(found[3] or found[4])
+        month = number if found[2] in ("m", "M") else 3 * number - 2
+        return default.replace(int(found[1] or found[5]), month)
     try:
         return datetime.fromisoformat(text)
     except ValueError:
@@ -74,29 +160,3 @@ def parse(text: str, day_first: bool, default: datetime = NO_DATE) -> datetime:
 
         # dateutil would apply `dayfirst` to 2024/03/04 too.
         return parser.parse(text, default=default, dayfirst=day_first and not text[:4].isdigit())
-
-
-def part_of(text: str, part: str, day_first: bool) -> float:
-    """The hour, the weekday from 0 for Monday, or the month. NaN if the text does not tell it."""
-    clock = CLOCK.search(text)
-    if part != "hour":
-        day = text[: clock.start()] + text[clock.end() :] if clock else text
-        return _part_of_day(day, part, day_first)
-    if not clock or not (found := HOUR.search(clock[0])):
-        return _part_of_day(text, part, day_first)
-    hour = int(found[1])
-    return hour % 12 + 12 * (found[2].lower() == "p") if found[2] else hour
-
-
-@lru_cache(1 << 14)
-def _part_of_day(text: str, part: str, day_first: bool) -> float:
-    try:
-        # A part that comes out alike under two defaults was written in the text.
-        one, other = (parse(text, day_first, default) for default in (NO_DATE, OTHER_DATE))
-    except (ValueError, OverflowError):
-        return math.nan
-    if part == "hour":
-        return one.hour  # or 0, as spreadsheets and frames leave out the time at midnight
-    if part == "month":
-        return one.month if one.month == other.month else math.nan
-    return one.weekday() if one == other else math.nan

@@ -8,6 +8,8 @@ import numpy as np
 from fuzzyweb.engine.tables.cells.spellings import shorten
 from fuzzyweb.engine.tables.profiling.leaks import GIVES_AWAY, joint_giveaway
 from fuzzyweb.engine.tables.table import Column, Table
+from fuzzyweb.engine.tables.typing import roles
+from fuzzyweb.engine.tables.typing.categories import MOST_CATEGORIES
 from fuzzyweb.engine.tables.validation.equal_rows import row_digests
 
 FEW_ROWS = 30
@@ -31,6 +33,7 @@ def cautions(table: Table, strengths: Mapping[str, float]) -> list[Caution]:
     return [
         *_giveaways(table, strengths),
         *_duplicates(table, target),
+        *_too_many_categories(table),
         *_rare_classes(target),
         *_missing(table, target),
         *_too_little(table),
@@ -64,6 +67,17 @@ def _duplicates(table: Table, target: Column) -> Iterator[Caution]:
             f"{_rows(repeats)} of {table.n_rows:,} repeat{'s' * (repeats == 1)} an earlier row.",
             "Every input and the target are the same. Copies count more than once in learning, so "
             "remove them if they are not separate cases.",
+        )
+
+
+def _too_many_categories(table: Table) -> Iterator[Caution]:
+    columns = [c for c in table.columns if c.unused == roles.TOO_MANY and c.name != table.target]
+    if names := [f"{_quoted(column.name)} ({len(column.labels):,})" for column in columns]:
+        yield Caution(
+            "too-many-categories",
+            f"{_listed(names)} cannot be used, for having too many categories.",
+            f"An input may have {MOST_CATEGORIES:,}. Beyond {roles.MANY_CATEGORIES}, it needs "
+            f"{roles.FEWEST_ROWS_EACH} rows for each on average. Join the categories into fewer.",
         )
 
 

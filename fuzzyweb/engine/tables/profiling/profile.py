@@ -9,6 +9,7 @@ import numpy as np
 from fuzzyweb.engine.arrays import Floats
 from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.tables.associations import strengths
+from fuzzyweb.engine.tables.cells.dates import iso_date
 from fuzzyweb.engine.tables.cells.labels import MISSING
 from fuzzyweb.engine.tables.cells.numerals import spell
 from fuzzyweb.engine.tables.cells.spellings import shorten
@@ -74,13 +75,14 @@ def _describe(column: Column, is_target: bool) -> dict[str, Any]:
         "reason": "" if is_target else column.unused,
         "ordered": column.ordered,
         "from_date": column.format.date_column,
+        "date_part": column.format.date_part,
         "fault": column.fault,
         "strays": list(column.strays),
         "missing": len(column.values) - len(known),
         "changes": [change._asdict() for change in column.changes],
     }
     if column.kind == "date":
-        about["date_parts"] = available_parts(column)
+        about["date_parts"] = list(available_parts(column))
     if column.kind == "number":
         return about | _numbers(known) | {"unit": column.format.unit or ""}
     counts = column.label_counts
@@ -122,6 +124,8 @@ def first_rows(table: Table, count: int = 10) -> list[list[str | None]]:
 
 
 def _cell(column: Column, value: Any) -> str | None:
+    if column.format.date_part == "trend" and not np.isnan(value):
+        return iso_date(value)
     if column.kind == "number":
         return spell(value) or None
     return None if value == MISSING else shorten(column.labels[value], 80)

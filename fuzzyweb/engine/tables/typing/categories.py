@@ -11,21 +11,24 @@ from fuzzyweb.engine.tables.cells.labels import MISSING, UNSEEN, fold, match, na
 from fuzzyweb.engine.tables.cells.numerals import MISSING_ANYWHERE
 from fuzzyweb.engine.tables.column_format import ColumnFormat
 from fuzzyweb.engine.tables.table import Change, Column
-from fuzzyweb.engine.tables.typing.scales import scale_order
+from fuzzyweb.engine.tables.typing.scales import calendar_order, scale_order
 from fuzzyweb.engine.tables.typing.untyped import UntypedColumn
 
-MOST_LABELS = 1000  # more are neither merged nor sorted, since they are no categories
+MOST_CATEGORIES = 2000  # More labels are no input, and are neither merged nor sorted.
 TRUTH_WORDS = {"true", "false", "yes", "no"}
 
 
 def category_column(untyped: UntypedColumn) -> Column:
-    """The column as labels, in order of size if they have a certain one."""
+    """The column as labels, in order of size or of the calendar if they have such an order."""
     is_declared = untyped.declared.kind == "category" and untyped.declared.labels
     column = _declared_labels(untyped) if is_declared else _found_labels(untyped)
-    if column.ordered or not (order := scale_order(column.labels)):
+    if column.ordered:
+        return column
+    by_size = scale_order(column.labels)
+    if not (order := by_size or calendar_order(column.labels)):
         return column
     moved_to = np.array([*map(order.index, column.labels), MISSING], np.int32)
-    return replace(column, values=moved_to[column.values], labels=order, ordered=True)
+    return replace(column, values=moved_to[column.values], labels=order, ordered=bool(by_size))
 
 
 def _declared_labels(untyped: UntypedColumn) -> Column:
@@ -49,11 +52,11 @@ def _declared_labels(untyped: UntypedColumn) -> Column:
 
 def _found_labels(untyped: UntypedColumn) -> Column:
     cells = untyped.spellings
-    absent = untyped.absent(_usual_marks(cells.texts[:MOST_LABELS]))
+    absent = untyped.absent(_usual_marks(cells.texts[:MOST_CATEGORIES]))
     labels = cells.chosen(~absent) if absent.any() else cells.texts
     changes = untyped.taken_as_missing(absent)
     merges: dict[str, str] = {}
-    if len(labels) > MOST_LABELS:
+    if len(labels) > MOST_CATEGORIES:
         codes = np.cumsum(~absent, dtype=np.int32) - 1
     else:
         counts = dict(zip(labels, untyped.counts[~absent].tolist(), strict=True))

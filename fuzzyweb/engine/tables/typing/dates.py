@@ -1,94 +1,113 @@
 """What a column of dates can give: an order of the rows, and inputs such as the weekday."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
-from datetime import UTC, datetime
-from typing import get_args
 
 import numpy as np
 
 from fuzzyweb.engine.arrays import Floats
 from fuzzyweb.engine.errors import InputError
-from fuzzyweb.engine.tables.cells import dates
-from fuzzyweb.engine.tables.cells.dates import ADVICE
-from fuzzyweb.engine.tables.options import DatePart, Options
+from fuzzyweb.engine.tables.cells import conversion
+from fuzzyweb.engine.tables.cells.dates import ADVICE, Dates
+from fuzzyweb.engine.tables.options import DATE_PARTS, DatePart, Options
 from fuzzyweb.engine.tables.table import Column, Table
+from fuzzyweb.engine.tables.typing.roles import DATE, LEFT_OUT
+from fuzzyweb.engine.tables.typing.seasons import telling_parts
+
+MOST_UNDATED = 0.2  # of the rows. A date that is often blank may be known only afterwards.
 
 
 def timestamps(column: Column) -> Floats:
     """A number for each row that grows with time, or NaN for a missing cell."""
     if column.kind == "number":
         return column.numbers()
-    if not (orders := dates.day_orders(column.labels)):
+    dates = _dates_of(column)
+    if not (orders := dates.day_orders()):
         raise InputError(
             f"Some dates in “{column.name}” start with the day and some do not. {ADVICE}"
         )
-    if not any(map(dates.DAY_AND_MONTH.search, column.labels)):
-        orders = [False]
-    first, *others = (
-        np.array([_timestamp(column.name, label, day_first) for label in column.labels])
-        for day_first in orders
-    )
+    cells = column.spellings
+    first, *others = (dates.seconds(day_first)[cells.positions] for day_first in orders)
+    if (is_unclear := np.isnan(first) & ~column.missing).any():
+        text = cells.texts[cells.positions[is_unclear.argmax()]]
+        raise InputError(f"“{column.name}” gives no order: “{text}” is no clear date. {ADVICE}")
     if others and (first.argsort(kind="stable") != others[0].argsort(kind="stable")).any():
         raise InputError(
             f"The dates in “{column.name}” could start with the day or with the month, and their"
             f" order depends on it. {ADVICE}"
         )
-    return np.where(column.missing, np.nan, np.append(first, np.nan)[column.values])
+    return first
 
 
-def _timestamp(name: str, text: str, day_first: bool) -> float:
-    try:
-        if period := dates.PERIOD.fullmatch(text):
-            moment = datetime(int(period[1]), 1, 1, 0, int(period[2]))
-        else:
-            moment = dates.parse(text, day_first)
-    except (ValueError, OverflowError):
-        raise InputError(f"“{name}” gives no order: “{text}” is not a date. {ADVICE}") from None
-    if moment.year == dates.NO_DATE.year:
-        raise InputError(f"“{name}” gives no order: the year of “{text}” is unclear. {ADVICE}")
-    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+def available_parts(column: Column) -> dict[DatePart, Floats]:
+    """Each part that all of a column's dates tell and in which they differ, for each row."""
+    dates = _dates_of(column)
+    is_dated = ~column.missing
+    parts = {}
+    for day_first in dates.day_orders()[:1] if is_dated.any() else ():
+        for part in DATE_PARTS:
+            values = dates.part(part, day_first)[column.spellings.positions]
+            if np.ptp(values[is_dated]) > 0:
+                parts[part] = values
+    return parts
 
 
-def available_parts(column: Column) -> list[DatePart]:
-    """The parts in which the first dates of a column differ."""
-    labels = column.labels[:: len(column.labels) // 50 + 1]
-    day_first = dates.day_orders(labels) == [True]
-    values = {
-        part: np.array([dates.part_of(label, part, day_first) for label in labels])
-        for part in get_args(DatePart)
-    }
-    return [part for part, found in values.items() if len(labels) and np.ptp(found) > 0]
+def with_asked_parts(table: Table, options: Options) -> Table:
+    """The table with a column such as "sold (weekday)" for each part that was asked for."""
+    for name, parts in options.date_parts.items():
+        table = _with_parts(table, table[name], parts, options)
+    return table
 
 
-def with_date_parts(table: Table, options: Options) -> Table:
-    """The table with a column such as "sold (weekday)" after each date that was asked for one."""
-    columns: list[Column] = []
+def with_telling_parts(table: Table, options: Options) -> Table:
+    """The table with the parts that its target moves with, unless a date's parts were chosen."""
     for column in table.columns:
-        columns += [column, *_parts(column, table, options)]
-    return replace(table, columns=tuple(columns))
+        is_open = column.unused == DATE and column.name not in (table.target, *options.date_parts)
+        if not (table.target and is_open) or column.missing.mean() > MOST_UNDATED:
+            continue
+        found = telling_parts(table, available_parts(column))
+        parts = [part for part in found if part_name(column.name, part) not in table]
+        fuller = _with_parts(table, column, parts, options)
+        if fault := next((c.fault for c in fuller.columns if c.fault and c.name not in table), ""):
+            notes = [*table.origin.notes, f"{fault} Until then, they give no inputs."]
+            fuller = replace(table, origin=replace(table.origin, notes=notes))
+        table = fuller
+    return table
 
 
-def _parts(column: Column, table: Table, options: Options) -> Iterator[Column]:
-    asked = options.date_parts.get(column.name, ())
-    if not asked:
-        return
-    orders = dates.day_orders(column.labels)
-    for part in (part for part in get_args(DatePart) if part in asked):
-        name = f"{column.name} ({part})"
-        if name in table:
-            raise InputError(f"The table already has a column named “{name}”.")
+def part_name(date: str, part: str) -> str:
+    """The name of the column that holds a part of these dates."""
+    return f"{date} ({part})"
+
+
+def _with_parts(table: Table, date: Column, parts: Collection[str], options: Options) -> Table:
+    derived = tuple(_parts(date, parts, options))
+    if taken := [column.name for column in derived if column.name in table]:
+        raise InputError(f"The table already has a column named “{taken[0]}”.")
+    end = table.columns.index(date) + 1
+    return replace(table, columns=table.columns[:end] + derived + table.columns[end:])
+
+
+def _parts(date: Column, asked: Collection[str], options: Options) -> Iterator[Column]:
+    for part in (part for part in DATE_PARTS if part in asked):
+        name = part_name(date.name, part)
+        orders = _dates_of(date).day_orders()
         format = replace(
-            column.format,
+            date.format,
             decimal=".",
             unit="",
             spellings=(),
-            date_column=column.name,
+            date_column=date.name,
             date_part=part,
             day_first=orders[0] if len(orders) == 1 else None,
         )
         try:
-            derived = column.date_part(name, format)
+            column = date.date_part(name, format)
         except InputError as error:
-            derived = Column(name, "number", np.full(table.n_rows, np.nan), fault=str(error))
-        yield derived if options.use.get(name, True) else replace(derived, unused="left out")
+            column = Column(name, "number", np.full(len(date.values), np.nan), fault=str(error))
+            column = replace(column, format=format)
+        yield column if options.use.get(name, True) else replace(column, unused=LEFT_OUT)
+
+
+def _dates_of(column: Column) -> Dates:
+    return conversion.to_dates(column.spellings, column.format)

@@ -12,6 +12,7 @@ from fuzzyweb.engine.tables.cells.dates import is_date
 from fuzzyweb.engine.tables.options import Kind, Options
 from fuzzyweb.engine.tables.raw_table import Declaration, RawTable
 from fuzzyweb.engine.tables.table import Column
+from fuzzyweb.engine.tables.typing.categories import MOST_CATEGORIES
 
 EMPTY = "empty"
 ROW_NUMBER = "a row number"
@@ -29,8 +30,8 @@ KIND_OF_ROLE: dict[str, Kind] = {
     OPAQUE: "text",
 }
 
-MOST_CATEGORIES = 100
-MOST_DECLARED_CATEGORIES = 1000
+MANY_CATEGORIES = 100
+FEWEST_ROWS_EACH = 5  # on average, for each of many categories
 FEW = 20
 PROBE = 500
 YEARS = range(1500, 2100)
@@ -150,7 +151,7 @@ def _label_role(column: Column, declared: Declaration, place: Place, options: Op
     if declared.is_opaque:
         return OPAQUE
     if column.declared == "category":
-        return TOO_MANY if n_labels > MOST_DECLARED_CATEGORIES and not declared.labels else ""
+        return TOO_MANY if n_labels > MOST_CATEGORIES and not declared.labels else ""
     if column.declared == "date":
         return DATE
     n_cells = np.count_nonzero(~column.missing)
@@ -169,7 +170,13 @@ def _label_role(column: Column, declared: Declaration, place: Place, options: Op
         return IDENTIFIER
     if n_labels >= max(8, 0.9 * n_cells) or n_labels > max(FEW, n_cells / 2):
         return IDENTIFIER
-    return TOO_MANY if n_labels > MOST_CATEGORIES else ""
+    return "" if _has_few_enough(column) else TOO_MANY
+
+
+def _has_few_enough(column: Column) -> bool:
+    """Whether a model could learn about each of the labels."""
+    supported = int(column.label_counts.sum()) // FEWEST_ROWS_EACH
+    return len(column.labels) <= max(MANY_CATEGORIES, min(supported, MOST_CATEGORIES))
 
 
 def _is_free_text(column: Column, probe: Sequence[str]) -> bool:
@@ -178,4 +185,4 @@ def _is_free_text(column: Column, probe: Sequence[str]) -> bool:
         return True
     if n_words < 4 or len(probe) <= 3:
         return False
-    return len(probe) > MOST_CATEGORIES or 2 * (column.label_counts == 1).sum() >= len(probe)
+    return not _has_few_enough(column) or 2 * (column.label_counts == 1).sum() >= len(column.labels)

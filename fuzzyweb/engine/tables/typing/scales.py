@@ -1,4 +1,4 @@
-"""Put labels in order of size, where that order is certain."""
+"""Put labels in order of size or of the calendar, where that order is certain."""
 
 import math
 import re
@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from fuzzyweb.engine.tables.cells.labels import fold
 
-FEWEST_LABELS, MOST_LABELS = 3, 100
+MOST_LABELS = 100
 
 
 def _two_sided(low: str, high: str) -> str:
@@ -35,6 +35,25 @@ SCALES = [
         _two_sided("disagree", "agree"),
         _two_sided("dissatisfied", "satisfied"),
         _two_sided("unlikely", "likely"),
+        "cold, cool, mild, warm, hot",
+        "slow, medium|normal, fast",
+        "short, medium, long|tall",
+        "weak|light, medium|moderate, strong|heavy",
+        "lower|min|minimum, middle, upper|higher|max|maximum",
+        "off|disabled|inactive|absent|without, on|enabled|active|present|with",
+    )
+]
+CALENDARS = [
+    names.split()
+    for names in (
+        "monday tuesday wednesday thursday friday saturday sunday",
+        "montag dienstag mittwoch donnerstag freitag samstag sonntag",
+        "lundi mardi mercredi jeudi vendredi samedi dimanche",
+        "lunes martes miércoles jueves viernes sábado domingo",
+        "january february march april may june july august september october november december",
+        "januar februar märz april mai juni juli august september oktober november dezember",
+        "janvier février mars avril mai juin juillet août septembre octobre novembre décembre",
+        "enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre",
     )
 ]
 DEGREE_WORDS = {word for scale in SCALES for step in scale for word in step.split()} | {"some"}
@@ -50,13 +69,22 @@ ABOVE = re.compile(r">=?|≥|\+|\b(?:or |and )?(?:over|above|more|older|plus|up)
 
 def scale_order(labels: Sequence[str]) -> tuple[str, ...] | None:
     """The labels from least to most, if they are words of one scale, ranks or ranges."""
-    if not FEWEST_LABELS <= len(labels) <= MOST_LABELS:
+    if not 2 <= len(labels) <= MOST_LABELS:
         return None
     texts = [fold(label.replace("_", " ")) for label in labels]
     sizes: Sequence = _steps_of_a_scale(texts) or _ranges(texts) or _ranks(texts)
     if len(set(sizes)) < len(labels):
         return None
     return tuple(label for _, label in sorted(zip(sizes, labels, strict=True)))
+
+
+def calendar_order(labels: Sequence[str]) -> tuple[str, ...] | None:
+    """The labels from Monday or January on, if they are weekdays or months, even cut short."""
+    for names in CALENDARS if len(labels) <= 12 else ():
+        places = [[at for at, name in enumerate(names) if name.startswith(fold(x))] for x in labels]
+        if all(len(found) == 1 for found in places) and all(len(label) > 1 for label in labels):
+            return tuple(label for _, label in sorted(zip(places, labels, strict=True)))
+    return None
 
 
 def _steps_of_a_scale(texts: list[str]) -> list[int]:

@@ -13,6 +13,7 @@ from fuzzyweb.engine.model.variables.categories import CategoryInput
 from fuzzyweb.engine.model.variables.numbers import NumberInput
 from fuzzyweb.engine.tables.cells.dates import WEEKDAYS
 from fuzzyweb.engine.tables.column_format import ColumnFormat
+from fuzzyweb.engine.tables.options import DATE_PARTS
 from tests.engine.model.exports import cases
 from tests.engine.model.random_models import random_columns, random_model
 
@@ -71,6 +72,7 @@ DATES = [
     *("2024-03-05", "2024-03-05T14:30:00Z", "2024/03/05 2:30 pm", "20240305T0930", "12:15 AM"),
     *("05.03.2024 23:59", "05/03/2024", "13/03/2024", "03/13/2024", "13/13/2024", "03/03/24"),
     *("5 March 2024", "Mar 5, 2024 at 9:05", "March 2024", "2024-02-30", "soon", "", "NA"),
+    *("2024-03", "2024Q2", "Q4 2024", "2024M03", "2024-W07", "Tue Mar 5 14:30:00 2024"),
 ]
 DURATIONS = ["26:30:00", "1 days 02:30:00", "1h 30m", "P1DT2H", "3:30", "90", "", "long"]
 
@@ -81,7 +83,7 @@ DURATIONS = ["26:30:00", "1 days 02:30:00", "1h 30m", "P1DT2H", "3:30", "90", ""
         (ColumnFormat(unit="h", is_duration=True), DURATIONS),
         *(
             (ColumnFormat(date_column="when", date_part=part, day_first=order), DATES)
-            for part in ("hour", "month", "weekday")
+            for part in DATE_PARTS
             for order in (None, True, False)
         ),
     ],

@@ -66,7 +66,7 @@ def read_duration(cell, seconds_a_unit: float, missing=()) -> float:
 
 READ_DATE = '''\
 def read_date(cell, part: str, day_first, missing=()):
-    """The hour, the month or the weekday's name."""
+    """The trend in days since 1970, the day of year, the month, the weekday's name or the hour."""
     text = str(cell).strip()
     if text in BLANK_NUMBERS or text in missing:
         return None
@@ -74,15 +74,21 @@ def read_date(cell, part: str, day_first, missing=()):
         hour, half = re.search(HOUR, clock[0]).groups()
         if part == "hour":
             return int(hour) % 12 + 12 * (half in "pP") if half else int(hour)
-        text = text[: clock.start()] + text[clock.end() :]
+        text = f"{text[: clock.start()]} {text[clock.end() :]}".strip()
     values = set()
     for order in [False] if part == "hour" else day_orders(text, day_first):
         # What a text leaves out is filled in, so a part that it tells comes out alike both times.
         one, other = (parse_date(text, order, datetime(4 * n, n, n)) for n in (1, 3))
-        is_told = {"hour": True, "month": one.month == other.month}.get(part, one == other)
+        value, is_told = {
+            "trend": (one.toordinal() - datetime(1970, 1, 1).toordinal(), one.year == other.year),
+            "day of year": (one.timetuple().tm_yday, one == other),
+            "month": (one.month, one.month == other.month),
+            "weekday": (WEEKDAYS[one.weekday()], one == other),
+            "hour": (one.hour, True),
+        }[part]
         if not is_told:
             raise ValueError(f"{cell!r} gives no {part}")
-        values.add(WEEKDAYS[one.weekday()] if part == "weekday" else getattr(one, part))
+        values.add(value)
     if len(values) > 1:
         raise ValueError(f"{cell!r} could start with the day or with the month")
     return values.pop()
@@ -107,6 +113,10 @@ def parse_date(text: str, day_first: bool, default: datetime) -> datetime:
         first, second, year = map(int, found.groups())
         day, month = (first, second) if day_first or first > 12 else (second, first)
         return datetime(year, month, day)
+    if found := re.fullmatch(PERIOD, text):
+        number = int(found[3] or found[4])
+        month = number if found[2] in ("m", "M") else 3 * number - 2
+        return default.replace(int(found[1] or found[5]), month)
     try:
         return datetime.fromisoformat(text)
     except ValueError:
@@ -195,6 +205,7 @@ def definitions(inputs: Sequence[Input]) -> Iterator[str]:
             HOUR=dates.HOUR,
             DAY_AND_MONTH=dates.DAY_AND_MONTH,
             ALL_DIGITS=dates.ALL_DIGITS,
+            PERIOD=dates.PERIOD,
         )
 
 

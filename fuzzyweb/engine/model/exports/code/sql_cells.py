@@ -53,8 +53,9 @@ def requirements(inputs: Iterable[Any]) -> Iterator[str]:
         if format.is_duration:
             yield f"It needs a column {name}, with each duration of {variable.name} as a number."
         elif format.date_column:
-            form = "English name" if format.date_part == "weekday" else "number"
-            yield f"It needs a column {name}, with the {form} of each date's {format.date_part}."
+            forms = {"weekday": "weekday as its English name", "trend": "days since 1970-01-01"}
+            form = forms.get(format.date_part, f"{format.date_part} as a number")
+            yield f"It needs a column {name}, with each date's {form}."
 
 
 def cell(variable: Any) -> str:
