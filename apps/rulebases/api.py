@@ -87,10 +87,14 @@ def list_models(
 
 @router.post("/models", response={201: UploadedModelOut})
 def upload_model(
-    request: Request, file: File[UploadedFile], name: Form[str] = "", output: Form[str] = ""
+    request: Request,
+    file: File[UploadedFile],
+    name: Form[str] = "",
+    output: Form[str] = "",
+    encoding: Form[str] = "",
 ) -> Status:
     """Store a model's JSON export, or a .fis or .fll file: its `output`, or else each of them."""
-    (first, *others), refusals = store_upload(file, name, request.user, output)
+    (first, *others), refusals = store_upload(file, name, request.user, output, encoding)
     vars(first).update(other_ids=[each.pk for each in others], refusals=refusals)
     return Status(201, first)
 

@@ -47,6 +47,11 @@ class ModelUpload(forms.Form):
     name = forms.CharField(
         max_length=NAME_LENGTH, required=False, help_text="Leave it empty to use the file’s name."
     )
+    encoding = forms.CharField(
+        max_length=40,
+        required=False,
+        help_text="Only for a .fis or .fll file whose names come out garbled: cp1251, say.",
+    )
 
 
 class EmptyModelForm(forms.Form):

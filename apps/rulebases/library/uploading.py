@@ -25,7 +25,9 @@ class Upload(NamedTuple):
     refusals: list[str]  # of the other outputs
 
 
-def store_upload(file: UploadedFile, name: str, owner: User, output: str = "") -> Upload:
+def store_upload(
+    file: UploadedFile, name: str, owner: User, output: str = "", encoding: str = ""
+) -> Upload:
     """Store the models in a file, or raise an `InputError` that says what is wrong with it.
 
     Args:
@@ -33,6 +35,7 @@ def store_upload(file: UploadedFile, name: str, owner: User, output: str = "") -
         name: What to call the model. If empty, it is called after the file.
         owner: Who uploaded it.
         output: The one output of a fuzzy system to take. If empty, all are taken.
+        encoding: The encoding of a fuzzy system's file. If empty, it is guessed.
     """
     content, suffix = file.read(MAX_BYTES + 1), PurePath(file.name or "").suffix.lower()
     name = name.replace("\0", "").strip() or name_of(file.name or "")
@@ -41,7 +44,7 @@ def store_upload(file: UploadedFile, name: str, owner: User, output: str = "") -
         found, refusals = {name: Imported(RuleBase.from_json(content), [])}, list[str]()
     else:
         require_few_rules(len(SYSTEM_RULE.findall(content)))
-        found, refusals = _models_of_outputs(SystemFile(content), name, output)
+        found, refusals = _models_of_outputs(SystemFile(content, encoding), name, output)
     for each in found.values():
         require_within_limits(each.model)
     models = [

@@ -37,13 +37,12 @@ def input_card(analysis: ModelAnalysis, index: int, rows: TrainingSample | None)
 
 
 def output_card(analysis: ModelAnalysis, rows: TrainingSample | None) -> dict[str, Any]:
-    model, reasoning, output = analysis.model, analysis.model.reasoning, analysis.model.output
+    model = analysis.model
+    output = model.output
     assert output is not None
     card = _number_card(output, rows.truth if rows and not model.classes else None, "terms-output")
     for at, row in enumerate(card["terms"]):
-        answer = reasoning.lone_answer(model, OutputTerm(at))
-        words = model.answer_words(answer) if model.classes else output.cell_words(answer)
-        card["terms"][at] = row._replace(stands_for=words)
+        card["terms"][at] = row._replace(stands_for=model.wording.stands_for(OutputTerm(at)))
     return card | {"index": None, "name": model.target, "is_used": True}
 
 

@@ -149,7 +149,7 @@ def change_terms(
     change = (
         replace if all(old.outline == new.outline for old, new in pairs) else with_other_answers
     )
-    return change(model, **_with_scale(model, index, changed))
+    return _unless_a_term_is_idle(model, change(model, **_with_scale(model, index, changed)))
 
 
 @refusing()
@@ -166,7 +166,15 @@ def add_term(model: RuleBase, index: int | None, term: AnyTerm) -> RuleBase:
     grown = replace(scale, terms=(*scale.terms, term))
     orders = ([*range(at), count, *range(at, count)] for at in reversed(range(count + 1)))
     order = next(filter(grown.are_in_order, orders), list(range(count + 1)))
-    return _reordered(model, index, grown, order)
+    return _unless_a_term_is_idle(model, _reordered(model, index, grown, order))
+
+
+def _unless_a_term_is_idle(old: RuleBase, new: RuleBase) -> RuleBase:
+    if len(new.reasoning.idle_terms(new)) > len(old.reasoning.idle_terms(old)):
+        raise InputError(
+            "A centroid would ignore this term: it needs some width within the output’s range."
+        )
+    return new
 
 
 @refusing()

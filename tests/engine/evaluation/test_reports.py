@@ -61,6 +61,7 @@ def test_the_latex_compiles_and_fits_the_page(tmp_path):
     tables = [
         reports.as_latex(compared(*wide, control="method_2 (x=2)", name="[5%] & señor_\\x^2")),
         reports.as_latex(compared(SCORES, metric="r2", name="*")),
+        reports.as_latex(compared(SCORES, SCORES, name="β ≥ 2 µg CO₂ «Łódź» ę é́ 水 ж 🙂")),
     ]
     preamble = r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}"
     (tmp_path / "paper.tex").write_text("\n".join([preamble, *tables, r"\end{document}"]), "utf-8")

@@ -3,28 +3,11 @@
 import re
 from collections.abc import Callable
 
+from fuzzyweb.engine.evaluation.reports import latex
 from fuzzyweb.engine.evaluation.reports.sheets import Best, Sheet, sheets
 from fuzzyweb.engine.evaluation.statistics.comparison import Comparison
-from fuzzyweb.engine.evaluation.statistics.wording import DASH
 from fuzzyweb.engine.tables.spreadsheet import spreadsheet_csv
 
-LATEX = {
-    **{mark: "\\" + mark for mark in "&%$#_{}"},
-    # At the start of a row, these two would be read as options of the line break before it.
-    "[": "{[}",
-    "*": "{*}",
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "±": r"$\pm$",
-    "²": r"$^2$",
-    "“": "``",
-    "”": "''",
-    DASH: "--",
-}
 # Shrinks a table that is wider than the text, and leaves a narrower one alone.
 FIT_TO_WIDTH = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
 
@@ -58,14 +41,16 @@ def as_latex(comparison: Comparison) -> str:
     needs = r"% Needs \usepackage{booktabs,graphicx}."
     blocks = [f"{needs}\n% {_one_line(str(comparison.verdict))}"]
     for sheet in sheets(comparison):
-        cells = _aligned(sheet, _latex, bold=r"\textbf{%s}")
+        cells = _aligned(sheet, lambda text: latex.escape(_one_line(text)), bold=r"\textbf{%s}")
         header, *rows = (" & ".join(row) + r" \\" for row in cells)
+        caption = latex.escape(_one_line(sheet.caption))
         if sheet.footer:
             rows.insert(len(sheet.rows), r"\midrule")
         lines = [
             r"\begin{table}[htbp]",
             r"\centering\footnotesize\setlength{\belowcaptionskip}{6pt}",
-            rf"\caption{{{_latex(sheet.caption)}}}",
+            *latex.stand_ins(caption + "".join([header, *rows])),
+            rf"\caption{{{caption}}}",
             FIT_TO_WIDTH,
             rf"\begin{{tabular}}{{l{'r' * (len(sheet.header) - 1)}}}",
             *(r"\toprule", header, r"\midrule", *rows, r"\bottomrule"),
@@ -100,7 +85,3 @@ def _one_line(text: str) -> str:
 
 def _markdown(text: str) -> str:
     return re.sub(r"[\\`*_\[\]<>|#&~$!]", r"\\\g<0>", _one_line(text))
-
-
-def _latex(text: str) -> str:
-    return "".join(LATEX.get(character, character) for character in _one_line(text))

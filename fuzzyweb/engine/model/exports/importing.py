@@ -16,7 +16,7 @@ from fuzzyweb.engine.model.serialization.document import MAX_BYTES
 from fuzzyweb.engine.model.words import listed
 from fuzzyweb.engine.tables.cells.labels import letters
 from fuzzyweb.engine.tables.cells.spellings import shorten
-from fuzzyweb.engine.tables.readers.text.encoding import decode
+from fuzzyweb.engine.tables.readers.text.encoding import recode
 
 MOST_OUTPUTS = 20
 # The fewest bytes that each takes in JSON. They show early that a system is too large to store.
@@ -43,23 +43,27 @@ class SystemFile:
 
     Args:
         data: The file's content, by which its format is known.
+        encoding: Its encoding, such as "cp1251", if that is neither Unicode nor Windows-1252.
 
     Attributes:
         name: What the file calls the system, if anything.
         outputs: The names of its outputs.
     """
 
-    def __init__(self, data: bytes) -> None:
+    def __init__(self, data: bytes, encoding: str | None = None) -> None:
         if len(data) > MAX_BYTES:
             raise InputError(f"A model's file may have {MAX_BYTES // 10**6} MB at most.")
-        text = decode(data).text
+        recoded = recode(data, encoding)
+        text = recoded.text.decode()
         self._lines = re.split("\r\n|\r|\n", text.replace("\0", " "), maxsplit=MOST_LINES)
         if len(self._lines) > MOST_LINES:
             raise InputError(f"A fuzzy system's file may have {MOST_LINES:,} lines at most.")
         with self._quoting_the_line():
             self._system = _read(self._lines)
             self._positions = answer_names(self._system)
-        self.name, self.outputs = self._system.name, list(self._positions)
+        self._system.notes += recoded.notes
+        self.name = self._system.name
+        self.outputs = list(self._positions)
         if not self._system.inputs or not self.outputs:
             raise InputError("A fuzzy system needs at least one input and one output.")
         if len(self.outputs) > MOST_OUTPUTS:

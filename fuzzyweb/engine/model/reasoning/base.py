@@ -84,6 +84,10 @@ class Reasoning:
         """The number, or the position of the class, that a consequent stands for on its own."""
         return consequent.typical_answer(model)
 
+    def idle_terms(self, model: Vocabulary) -> list[int]:
+        """The output terms that can have no say in the answer."""
+        return []
+
     def spoken_class(self, model: Vocabulary, rule: Rule) -> int:
         """The position of the class that a rule is worded for."""
         return int(self.lone_answer(model, rule.consequent))

@@ -83,6 +83,11 @@ class Mamdani(Competing):
             return self.otherwise
         return model.output.nearest_class(point) if model.classes else point
 
+    def idle_terms(self, model: Vocabulary) -> list[int]:
+        """Those with no area: a single point, or a term outside the range."""
+        assert model.output is not None
+        return np.flatnonzero(np.isnan(_lone_centroids(model.output))).tolist()
+
     def shape(self, degrees: Floats, heights: Floats) -> Floats:
         """The outline that is balanced, from each bin's height and its term's degrees along it."""
         imply = np.minimum if self.implication == "minimum" else np.multiply

@@ -62,11 +62,19 @@ class Wording(Generic[R]):
         model = self.model
         if not model.output:
             return ""
-        answer = self.reasoning.lone_answer(model, consequent)
+        meant = self.stands_for(consequent)
         if not model.classes:
-            return f"stands for {model.output.cell_words(answer)}"
-        label = model.classes[int(answer)]
-        return "" if label == consequent.words(model) else f"class {label}"
+            return f"stands for {meant}"
+        return "" if meant == consequent.words(model) else f"class {meant}"
+
+    def stands_for(self, term: Consequent) -> str:
+        """The answer that a full match of an output term alone gives."""
+        model = self.model
+        assert model.output is not None
+        if term.choice in self.reasoning.idle_terms(model):
+            return "nothing, as it has no area"
+        answer = self.reasoning.lone_answer(model, term)
+        return model.answer_words(answer) if model.classes else model.output.cell_words(answer)
 
     def reads_as_trend(self, rule: Rule) -> bool:
         """Whether a wide ramp in this rule is worded as "the higher this, the more that"."""

@@ -2,6 +2,7 @@
 
 import random
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from click.testing import CliRunner
 
 from fuzzyweb.cli import main
 from fuzzyweb.engine import InputError, RuleBase
+from fuzzyweb.engine.model.editing import change_terms
 from fuzzyweb.engine.model.exports import FORMATS, export
 from fuzzyweb.engine.model.exports.importing import MOST_LINES, SystemFile
 from fuzzyweb.engine.model.serialization.document import MAX_BYTES
@@ -116,7 +118,7 @@ def test_no_shoulder_is_added_and_a_missing_default_is_said():
     ],
 )
 def test_a_file_may_be_saved_in_any_usual_way(saved):
-    assert SystemFile(saved(FAN_FIS)).model() == imported(FAN_FIS)
+    assert SystemFile(saved(FAN_FIS)).model().model == imported(FAN_FIS).model
 
 
 def test_what_early_matlab_wrote():
@@ -256,3 +258,48 @@ def test_the_command_saves_the_chosen_output(tmp_path):
     assert "THEN speed is slow" in result.stdout and "not covered" in result.stderr
     saved = RuleBase.from_json((tmp_path / "fan.json").read_bytes())
     assert saved == imported(FAN_FLL, "speed").model
+
+
+def test_an_output_term_that_is_one_point_is_refused_and_cannot_be_made():
+    with pytest.raises(InputError, match=r"“slow” is a single point.*line 34"):
+        imported(changed(FAN_FIS, "'gaussmf',[12 10]", "'trimf',[0 0 0]"))
+    model = imported(FAN_FLL, "speed").model
+    with pytest.raises(InputError, match="needs some width"):
+        change_terms(model, None, {1: {"left": 50, "right": 50}})
+    stored = replace(model, output=model.output.with_changes({1: {"left": 50, "right": 50}}))
+    assert "medium (stands for nothing, as it has no area)" in repr(stored)
+
+
+SHARED_TERM = """InputVariable: x
+  range: 0 1
+  term: low Ramp 1 0
+  term: high Ramp 0 1
+  term: middle Triangle -0.5 0 1
+OutputVariable: y
+  aggregation: Maximum
+  defuzzifier: WeightedAverage
+  default: 0
+  term: none Constant 0
+  term: full Constant 100
+RuleBlock:
+  rule: if x is low then y is full
+  rule: if x is middle then y is full
+  rule: if x is high then y is none"""
+
+
+def test_sugeno_rules_of_one_term_are_aggregated_as_the_file_says():
+    model, [note] = imported(SHARED_TERM)
+    assert answers(model, [[0.5]]) == [50] and "joined by OR" in note
+    model, notes = imported(changed(SHARED_TERM, "Maximum", "none"))
+    assert answers(model, [[0.5]]) == pytest.approx([200 / 3]) and not notes
+    fis = changed(export(model, "fis"), "AggMethod='sum'", "AggMethod='max'")
+    assert answers(imported(fis).model, [[0.5]]) == pytest.approx([200 / 3])
+    with pytest.raises(InputError, match=r"weights are equal.*line 7"):
+        imported(changed(SHARED_TERM, "y is full", "y is full with 0.5"))
+
+
+def test_another_code_page_is_noted_and_can_be_given():
+    data = FAN_FIS.replace("heat(°C)", "жара").encode("cp1251")
+    assert "set the encoding" in SystemFile(data).model().notes[0]
+    model, notes = SystemFile(data, "cp1251").model()
+    assert model.inputs[0].name == "жара" and not any("encoding" in note for note in notes)

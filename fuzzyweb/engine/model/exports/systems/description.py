@@ -81,6 +81,10 @@ class SystemOutput(SystemVariable):
     default: float = math.nan  # where no rule fires
     locks_previous: bool = False  # whether the last answer stands where no rule fires
 
+    @property
+    def is_sugeno(self) -> bool:
+        return self.defuzzifier in ("WeightedAverage", "WeightedSum")
+
 
 class Proposition(NamedTuple):
     """An input is one of some terms, which exclude each other. With no term it is anything."""

@@ -1,6 +1,7 @@
 """One output of a fuzzy system as a model. What no model can say raises `LineError`."""
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -37,7 +38,7 @@ from fuzzyweb.engine.model.reasoning.mamdani import Mamdani
 from fuzzyweb.engine.model.reasoning.product import Product
 from fuzzyweb.engine.model.reasoning.winner import Poll, SingleWinner
 from fuzzyweb.engine.model.rule_base import RuleBase
-from fuzzyweb.engine.model.rules import Antecedent, Rule
+from fuzzyweb.engine.model.rules import Antecedent, Join, Rule
 from fuzzyweb.engine.model.variables.output import Output
 from fuzzyweb.engine.model.words import listed, number
 
@@ -106,10 +107,13 @@ class _Builder:
                 " its own. Switch it off, and hold the answer yourself where a row is not covered.",
             )
         with refusing_at(output.line):
-            rules, reasoning = self._reasoning()()
+            conclude = self._reasoning()
             for name, word in (("conjunction", "and"), ("disjunction", "or")):
                 users = [r for r in self.rules if word in operators_in(r.written.premise)]
                 self.fields[name] = _operator(name, [rule.block for rule in users])
+            if output.is_sugeno and output.aggregation not in ("none", OPERATORS["sum"]):
+                self._join_rules_by_term()
+            rules, reasoning = conclude()
             inputs = tuple(each.input for each in self.inputs)
             return RuleBase(self.target, inputs, tuple(rules), reasoning, **self.fields)
 
@@ -156,6 +160,33 @@ class _Builder:
                 enabled = can_hold(rule.premise, self.inputs) and block.enabled
                 yield FileRule(antecedent, terms, rule.weight, enabled, block, rule)
 
+    def _join_rules_by_term(self) -> None:
+        """Under an aggregation, fuzzylite joins the rules of a Sugeno term before it weighs it."""
+        groups: dict[tuple[int, bool], list[FileRule]] = defaultdict(list)
+        for rule in self.rules:
+            for term in rule.terms:
+                groups[term, rule.enabled].append(rule._replace(terms=[term]))
+        if all(len(group) == 1 for group in groups.values()):
+            return
+        advice = "To count each rule, as MATLAB and fuzzylite 6 do, write “aggregation: none”."
+        is_or = self.output.aggregation == OPERATORS[self.fields["disjunction"]] == "Maximum"
+        if not is_or or any(rule.weight != g[0].weight for g in groups.values() for rule in g):
+            raise LineError(
+                self.output.line_of("aggregation"),
+                "Joining the rules of one term is supported only by the maximum, where that is OR"
+                f" too and their weights are equal. {advice}",
+            )
+        self.rules = [
+            first._replace(antecedent=Join("or", tuple(r.antecedent for r in (first, *others))))
+            if others
+            else first
+            for first, *others in groups.values()
+        ]
+        self.notes.append(
+            "The rules of one term are joined by OR, since fuzzylite counts only the strongest of"
+            f" them under “aggregation: Maximum”. {advice}"
+        )
+
     def _shares(
         self, consequent: Callable[[int], AnyConsequent], weights: Sequence[float] = ()
     ) -> list[Rule]:
@@ -181,6 +212,14 @@ class _Builder:
                 raise LineError(rule.written.line, "A rule's weight must be from 0 to 1.")
         rules = self._shares(lambda term: OutputTerm(terms.place(term)))
         self._note_left_out(terms, self.target)
+        for position in sorted({term for rule in self.rules for term in rule.terms}):
+            term = terms.kept[terms.place(position)]
+            if term.outline.support[0] == term.outline.support[1]:
+                raise LineError(
+                    output.terms[position].line,
+                    f"The term “{term.name}” is a single point, which has no area, so a centroid"
+                    " would ignore it. Give it a width, or make the system a Sugeno one.",
+                )
         if not -math.inf < output.low < output.high < math.inf:
             raise LineError(output.line_of("low"), "A centroid needs a range with two ends.")
         positions = annotated(output, "class_positions", tuple[float, ...], ())

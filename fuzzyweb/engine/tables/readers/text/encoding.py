@@ -58,7 +58,14 @@ def decode(data: bytes, *likely: str) -> Decoded:
 
 
 def to_utf8(data: bytes, encoding: str | None, code_page: str | None = None) -> Recoded:
-    """A text file in UTF-8, with a note if its encoding is a guess. Any other file is refused.
+    """What `recode` gives for a table's file. One that is not text is refused."""
+    recoded = recode(data, encoding, code_page)
+    require_text(recoded.text)
+    return recoded
+
+
+def recode(data: bytes, encoding: str | None, code_page: str | None = None) -> Recoded:
+    """A text file in UTF-8, with a note if its encoding is a guess.
 
     Args:
         data: Its bytes.
@@ -82,7 +89,6 @@ def to_utf8(data: bytes, encoding: str | None, code_page: str | None = None) -> 
                 f"If {', '.join(f'“{shorten(word)}”' for word in words)} looks wrong, set the "
                 "encoding."
             )
-    require_text(text)
     return Recoded(text.removeprefix(BOM_UTF8).removesuffix(DOS_END), encoding, notes)
 
 

@@ -148,6 +148,8 @@ def _variable(cls: type[V], part: _Part) -> V:
 def _output(part: _Part, head: _Part) -> SystemOutput:
     output = _variable(SystemOutput, part)
     _set_methods(output, head, aggregation="AggMethod", defuzzifier="DefuzzMethod")
+    if output.is_sugeno:
+        output.aggregation = "none"  # MATLAB counts every rule, whatever AggMethod says.
     _set_switch(output, "locks_previous", part.get("LockPrevious", part.get("LockValid", "0")[0]))
     default, output.lines["default"] = part.get("Default", "nan")
     output.default = number(default, output.lines["default"])

@@ -133,14 +133,13 @@ def _require_within_limits(output: SystemOutput, rules: Sequence[FlatRule]) -> N
 def _otherwise(system: FuzzySystem, rules: Sequence[FlatRule]) -> list[FlatRule]:
     output, default = system.outputs[0], system.outputs[0].default
     output.annotation["otherwise"] = default
-    is_sugeno = output.defuzzifier != "Centroid"
     is_middle = default == (output.low + output.high) / 2
     width = min(
         OTHERWISE_WIDTH * (output.high - output.low), default - output.low, output.high - default
     )
     boxes = None if is_middle else _gaps(system, rules)
     if boxes is None or (boxes and width <= 0):
-        if not is_sugeno and not is_middle:
+        if not output.is_sugeno and not is_middle:
             raise InputError(
                 "A .fis system has no “otherwise” answer for the cases that these rules leave out."
             )
@@ -150,7 +149,7 @@ def _otherwise(system: FuzzySystem, rules: Sequence[FlatRule]) -> list[FlatRule]
         )
     if not boxes:
         return []
-    if is_sugeno:
+    if output.is_sugeno:
         output.terms.append(SystemTerm("otherwise", "Constant", (default,)))
     else:
         corners = default - width, default, default + width
