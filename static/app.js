@@ -35,7 +35,18 @@ on("change", ({ target }) => {
   if (target.closest("[data-submit-on-change]")) target.form?.requestSubmit();
 });
 
-// A double click would send a form twice, and the browser would show the second answer.
+// The first half of a double click may move the page, and the second would then press another
+// button. `data-confirm` asks its question before a button or a link does anything.
+on("click", (event) => {
+  const pressed = event.target.closest("form[method=post] button:not([type=button]), .danger, [data-confirm]");
+  const question = pressed?.dataset.confirm;
+  if (pressed && (event.detail > 1 || (question && !confirm(question)))) {
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  }
+}, true);
+
+// Enter pressed twice would send a form twice, and the browser would show the second answer.
 const DOUBLE_CLICK_MS = 1000;
 let lastSent = {};
 

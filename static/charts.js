@@ -36,10 +36,19 @@ const THEME = {
   },
 };
 
-function loadPlotly() {
-  return new Promise((onload, onerror) => {
-    document.head.append(Object.assign(document.createElement("script"), { src: plotlyAddress, onload, onerror }));
-  });
+const RETRY_MS = 3000;
+
+// It tries until it succeeds. Meanwhile each empty chart says why it is so.
+async function loadPlotly() {
+  const say = (words) => document.querySelectorAll(".chart-plot").forEach((plot) => (plot.textContent = words));
+  while (!window.Plotly) {
+    const script = Object.assign(document.createElement("script"), { src: plotlyAddress });
+    await new Promise((end) => document.head.append(Object.assign(script, { onload: end, onerror: end })));
+    if (window.Plotly) return say("");
+    script.remove();
+    say("The chart could not be loaded. Trying again…");
+    await new Promise((end) => setTimeout(end, RETRY_MS));
+  }
 }
 
 // Plotly knows neither the stylesheet's tokens nor color-mix(), so the browser works them out.

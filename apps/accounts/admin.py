@@ -2,16 +2,25 @@
 
 from django.contrib import admin
 from django.contrib.auth import admin as auth_admin
+from django.contrib.auth.forms import UserChangeForm
 from django.contrib.auth.models import Group, User
 from django.http import HttpRequest
+
+from apps.core.forms import FreshForm
+from apps.core.owned_admin import FreshAdmin
 
 admin.site.unregister([User, Group])
 
 
+class PersonForm(FreshForm, UserChangeForm):
+    pass
+
+
 @admin.register(User)
-class PersonAdmin(auth_admin.UserAdmin):
+class PersonAdmin(FreshAdmin, auth_admin.UserAdmin):
     """There are two roles, so Django's groups and permissions are left out."""
 
+    form = PersonForm
     fieldsets = [
         (None, {"fields": ["username", "password", "first_name", "last_name", "email"]}),
         ("Access", {"fields": ["is_active", "is_staff", "last_login", "date_joined"]}),

@@ -1,17 +1,19 @@
 """What goes with an object when it is deleted, counted without loading any of it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import reduce
 from operator import or_
 
 from django.contrib.auth.models import User
-from django.db.models import CASCADE, PROTECT, RESTRICT, Model, Q, QuerySet
+from django.db.models import CASCADE, PROTECT, RESTRICT, SET_NULL, Model, Q, QuerySet
 
 from apps.core.models import Owned
 from apps.core.relations import incoming_relations
 
-NAMED = 5
+NAMED = 10
+
+OnDelete = Callable[..., None]
 
 
 @dataclass
@@ -27,19 +29,26 @@ class ObjectCount:
 class Consequences:
     deleted: list[ObjectCount]
     obstacles: list[ObjectCount]  # What depends on the object, and is not this member's to delete.
+    bereft: list[ObjectCount]  # Work of another kind that stays, but loses its rows.
 
 
 def consequences(thing: Owned, user: User) -> Consequences:
     itself = type(thing)._base_manager.filter(pk=thing.pk)
     belongings = thing.belongings()
-    reached = [(rows, True) for rows in belongings]
+    reached = [(rows, CASCADE) for rows in belongings]
     for rows in (itself, *belongings):
         reached += _dependants(rows, {rows.model})
-    deleted = _by_model([rows for rows, cascades in reached if cascades])
-    obstacles = [
-        rows.exclude(pk__in=deleted.get(rows.model, rows.none()))
-        for rows, cascades in reached
-        if not cascades
+    deleted = _by_model([rows for rows, on_delete in reached if on_delete is CASCADE])
+
+    def staying(*kinds: OnDelete) -> list[QuerySet]:
+        found = (rows for rows, on_delete in reached if on_delete in kinds)
+        return [rows.exclude(pk__in=deleted.get(rows.model, rows.none())) for rows in found]
+
+    obstacles = staying(PROTECT, RESTRICT)
+    bereft = [
+        rows
+        for rows in staying(SET_NULL)
+        if issubclass(rows.model, Owned) and rows.model not in (type(thing), *deleted)
     ]
     if not user.is_staff:
         owned = [rows for model, rows in deleted.items() if issubclass(model, Owned)]
@@ -50,19 +59,17 @@ def consequences(thing: Owned, user: User) -> Consequences:
         for model, rows in deleted.items()
         if model is type(thing) or model._meta.verbose_name != thing._meta.verbose_name
     }
-    return Consequences(_groups(others), _groups(_by_model(obstacles)))
+    return Consequences(_groups(others), _groups(_by_model(obstacles)), _groups(_by_model(bereft)))
 
 
-def _dependants(rows: QuerySet, path: set[type[Model]]) -> Iterator[tuple[QuerySet, bool]]:
-    """The rows that point at these, each with whether it cascades rather than protects."""
+def _dependants(rows: QuerySet, path: set[type[Model]]) -> Iterator[tuple[QuerySet, OnDelete]]:
+    """The rows that point at these, each with what their deletion does to it."""
     for relation in incoming_relations(rows.model):
         model = relation.related_model
         pointing = model._base_manager.filter(**{f"{relation.field.name}__in": rows.values("pk")})
-        if relation.on_delete in (PROTECT, RESTRICT):
-            yield pointing, False
-        elif relation.on_delete is CASCADE and not model._meta.auto_created:
-            yield pointing, True
-            if model not in path:
+        if not model._meta.auto_created:
+            yield pointing, relation.on_delete
+            if relation.on_delete is CASCADE and model not in path:
                 yield from _dependants(pointing, path | {model})
 
 

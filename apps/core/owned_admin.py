@@ -6,10 +6,19 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
+from apps.core.forms import FreshForm
 from apps.core.search import search
 
 
-class OwnedAdmin(admin.ModelAdmin):
+class FreshAdmin(admin.ModelAdmin):
+    form = FreshForm
+
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
+        hidden = [(None, {"fields": ["seen"], "classes": ["hidden"]})] if obj else []
+        return [*super().get_fieldsets(request, obj), *hidden]
+
+
+class OwnedAdmin(FreshAdmin):
     actions = ["archive", "restore"]
     ordering = ["-created"]
 

@@ -71,7 +71,7 @@ class Report(ModelPage):
             name, role, reading = column["name"], ROLES[column["role"]], []
             if format := formats.get(name):
                 role = role if name == model.target else "input"
-                marks = ", ".join(f"“{mark}”" for mark in format.missing)
+                marks = ", ".join(f"“{mark}”" for mark in format.missing if self.viewer.sees_team)
                 reading = [format.unit and f"in {format.unit}", marks and f"{marks} is missing"]
                 reading.append(format.date_column and f"from “{format.date_column}”")
             elif not self.viewer.sees_team:

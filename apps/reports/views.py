@@ -1,11 +1,11 @@
 """The report as one HTML file, with its styles inside and no script, link or picture to fetch."""
 
+import re
 from functools import cache
 from pathlib import Path
 
 from django.contrib.staticfiles import finders
 from django.http import HttpResponse
-from django.shortcuts import render
 from django.utils.http import content_disposition_header
 from django.utils.safestring import SafeString
 
@@ -20,7 +20,9 @@ STYLESHEETS = ("app.css", "rulebases.css", "rulebases.checks.css", "report.css")
 
 @cache
 def _styles() -> SafeString:
-    return SafeString("\n".join(Path(finders.find(n) or n).read_text("utf-8") for n in STYLESHEETS))
+    """The report is always light, and browsers from before 2024 do not know `light-dark`."""
+    styles = "\n".join(Path(finders.find(name) or name).read_text("utf-8") for name in STYLESHEETS)
+    return SafeString(re.sub(r"light-dark\((#\w+), #\w+\)", r"\1", styles))
 
 
 @shareable
@@ -32,14 +34,13 @@ def rendered(request: Request, pk: int) -> HttpResponse:
     found = Report.of(request, pk)
     model, check = found.model, next(iter(found.checks), None)
     context = {
-        **found.context,
         **(rule_table(found, range(len(model.rules))) if found.draws_rules else {}),
         "report": found,
         "styles": _styles(),
         "check": check,
         "display": check and check.result and CheckDisplay(check.result, model),
     }
-    response = render(request, "reports/report.html", context)
+    response = HttpResponse(found.html("reports/report.html", context))
     name = f"{stem(found.stored)}-report.html"
     response["Content-Disposition"] = content_disposition_header(False, name) or ""
     return response

@@ -67,7 +67,9 @@ class UploadedModelOut(RulesOut):
 
 
 class AttachIn(Schema):
-    dataset_id: int = Field(description="The version of a dataset.", lt=2**31)
+    version: int = Field(
+        description="The id of a dataset's version, as an upload gives it.", lt=2**31
+    )
     columns: dict[str, str] = Field({}, description="By input, its column if the names differ.")
 
 
@@ -103,8 +105,8 @@ def upload_model(
 def attach_dataset(request: Request, pk: int, given: AttachIn) -> Status:
     """Store a copy of a model that has no dataset, which is scored and explained on this one."""
     stored = fetch(request, StoredModel, pk)
-    if not (version := DatasetVersion.objects.filter(pk=given.dataset_id).first()):
-        raise InputError(f"There is no dataset version {given.dataset_id}.")
+    if not (version := DatasetVersion.objects.filter(pk=given.version).first()):
+        raise InputError(f"There is no dataset version {given.version}.")
     return Status(201, store_attached(stored, version, given.columns, request.user))
 
 

@@ -1,5 +1,6 @@
 """What every page of a rule base starts from."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, wraps
@@ -7,8 +8,9 @@ from typing import Any, NamedTuple, Self
 
 from django.db.models import QuerySet
 from django.http import HttpResponse
-from django.shortcuts import render
+from django.template.loader import render_to_string
 from django.utils.cache import add_never_cache_headers, patch_vary_headers
+from django.utils.html import escape
 
 from apps.core.access import Request, fetch
 from apps.core.viewer import Viewer
@@ -18,12 +20,14 @@ from apps.rulebases.analysis.model_analysis import ModelAnalysis, score_title
 from apps.rulebases.models import LearningRun, StoredModel
 from apps.rulebases.unsaved_edits import UnsavedEdits, one_edit_at_a_time
 from fuzzyweb.engine.metrics import METRICS, Metric
+from fuzzyweb.engine.model.cases import needed_columns
 from fuzzyweb.engine.model.editing import set_positive
 from fuzzyweb.engine.model.reference import Outcomes
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.model.words import number
 
 WHOLE_PAGE = "model"  # the id of the element that fetches the page again after an edit
+QUOTED = re.compile("“([^“”]+)”")
 STALE_FORM = (
     "This was changed in another tab or window after you opened it here, so nothing was applied."
     " The form now shows it as it is."
@@ -148,7 +152,7 @@ class ModelPage:
 
     def has_seen(self, current: str) -> bool:
         """Whether the page that sent the request showed the model as it is now."""
-        return self.request.POST.get("seen", current) == current
+        return (self.request.POST or self.request.GET).get("seen", current) == current
 
     @property
     def tabs(self) -> list[tuple[str, str]]:
@@ -179,11 +183,22 @@ class ModelPage:
             "viewer": self.viewer,
         }
 
+    def html(self, template: str, context: dict[str, Any]) -> str:
+        """Stored sentences may quote a column that the model does not read, such as the one that
+        decided its folds. Outside the team, they do so without its name."""
+        html = render_to_string(template, context | self.context, self.request)
+        if self.viewer.sees_team or not self.stored.dataset:
+            return html
+        model = self.model
+        own = {model.target, *model.classes, *needed_columns(model)}
+        own |= {variable.name for variable in model.inputs}
+        hidden = {escape(name) for name in self.stored.dataset.outline.names if name not in own}
+        return QUOTED.sub(lambda quote: "“hidden column”" if quote[1] in hidden else quote[0], html)
+
     def render(self, template: str, fragment: str = "", **context: Any) -> HttpResponse:
         """Give the page `template`, or its part `fragment` if that is all that htmx asks for."""
-        context |= self.context
         name = fragment if fragment and self.wants_fragment else template
-        response = render(self.request, f"rulebases/{name}.html", context)
+        response = HttpResponse(self.html(f"rulebases/{name}.html", context))
         # Or Back could show a fragment in place of the page, or edits that have since been saved.
         patch_vary_headers(response, ["HX-Request"])
         add_never_cache_headers(response)

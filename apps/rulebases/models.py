@@ -114,6 +114,11 @@ class StoredModel(Owned):
         # As a list, since SQLite uses no index for a bare boolean column.
         return cls.objects.filter(is_fold__in=[folds], **chosen).defer("document", "changes")
 
+    @classmethod
+    def lock(cls, pk: int) -> None:
+        """Keep other work on this model waiting until the transaction ends."""
+        list(cls.objects.select_for_update().filter(pk=pk).values_list("pk"))
+
     @cached_property
     def rule_base(self) -> RuleBase:
         return parse(self.document)
@@ -207,6 +212,9 @@ class StoredModel(Owned):
         if not self.dataset_id:
             return "A refit needs rows, and this model has no dataset here."
         return None
+
+    def has_unsaved_edits(self, user: User) -> bool:
+        return self.edits.filter(author=user).exists()
 
     def exposed_rows(self) -> str:
         if not self.dataset:

@@ -13,14 +13,14 @@ from apps.rulebases.analysis.reference import with_reference
 from apps.rulebases.caches import digest, parse, remembered
 from apps.rulebases.models import Edit, Origin, StoredModel
 from fuzzyweb.engine import RuleBase
-from fuzzyweb.engine.model.differences import differences
+from fuzzyweb.engine.model.differences import costs_of, differences
 
 
 @contextmanager
 def one_edit_at_a_time(pk: int) -> Iterator[None]:
     """Two requests that both built on the same edit would lose one of their changes."""
     with transaction.atomic():
-        list(StoredModel.objects.select_for_update().filter(pk=pk).values_list("pk"))
+        StoredModel.lock(pk)
         yield
 
 
@@ -44,6 +44,10 @@ def version_of(
     if version.estimate and version.estimate.items() <= parent.estimate.items():
         version.estimate = parent.estimate  # with the score of guessing
     return version
+
+
+def _is_same(first: RuleBase, second: RuleBase) -> bool:
+    return first == second and costs_of(first) == costs_of(second)
 
 
 @dataclass
@@ -87,9 +91,9 @@ class UnsavedEdits:
 
     def add(self, edited: RuleBase) -> None:
         """Once all edits are taken back by hand, none is left, and the interval returns."""
-        if edited == self.stored.rule_base:
+        if _is_same(edited, self.stored.rule_base):
             self.discard()
-        elif self.author and edited != self.model:
+        elif self.author and not _is_same(edited, self.model):
             edit = self.stored.edits.create(author=self.author, document=edited.to_json())
             parse(edit.document, edited)
 

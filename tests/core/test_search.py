@@ -1,5 +1,7 @@
 """The search box of the lists, the API and the admin."""
 
+from unicodedata import normalize
+
 import pytest
 from django.urls import reverse
 
@@ -33,3 +35,12 @@ def test_an_experiment_is_found_once_by_its_datasets(store, launch, staff, page)
     assert found(staff, page, "sales") == []
     experiment = launch(versions, "mean", folds=2)
     assert found(staff, page, "sales") == [experiment.name]
+
+
+def test_an_accent_is_found_however_it_is_composed(store, staff):
+    """A Mac writes the accents of file names as characters of their own."""
+    names = [normalize(form, "Café Zürich") for form in ("NFC", "NFD")]
+    for rows, name in enumerate(names, 30):
+        store(smooth("regression", rows=rows), name)
+    for words in names:
+        assert len(found(staff, "datasets:list", words.upper())) == 2

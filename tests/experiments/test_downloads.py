@@ -11,7 +11,9 @@ from click.testing import CliRunner
 from django.urls import reverse
 
 from apps.datasets.storage import add_dataset
+from apps.experiments import launching
 from fuzzyweb.cli import main
+from fuzzyweb.engine.evaluation.experiments.contenders import Contender, Start
 from tests.engine.samples import smooth
 from tests.experiments.test_api import script_of
 from tests.fixtures.datasets import csv_bytes
@@ -106,3 +108,32 @@ def test_a_link_holder_s_bundle_quotes_no_cell(owner, launch, link_holder, tmp_p
     data.write_bytes(content)
     assert "--missing" in CliRunner().invoke(main, ["repeat", str(path), str(data)]).stderr
     assert fuzzyweb("repeat", path, data, "--missing", "owes us money", "--jobs", 1)["same"]
+
+
+@pytest.mark.parametrize("mark", ["refused by Smith", "-77"])
+def test_a_holder_s_bundle_has_a_mark_everywhere_or_nowhere(
+    owner, launch, link_holder, tmp_path, mark
+):
+    """A word may quote a cell. A number is a code, without which a model would misread it."""
+    columns = smooth("regression")
+    content = csv_bytes(columns | {"a": [mark, *columns["a"][1:]]})
+    experiment = launch(add_dataset(owner.user, "a.csv", content, missing=[mark]), "wm", folds=2)
+    work()
+    start = Start.of("start", experiment.runs.get(fold=None).rule_base.rule_base)
+    launching.extend(experiment, Contender.grid("refit", {"tune_terms": False}, start))
+    work()
+    path, data = tmp_path / "shared.zip", tmp_path / "a.csv"
+    path.write_bytes(download(link_holder(experiment), "bundle", experiment).getvalue())
+    with ZipFile(path) as archive:
+        names = ["experiment.json", *(each for each in archive.namelist() if "models/" in each)]
+        assert {f'{mark}"'.encode() in archive.read(name) for name in names} == {mark == "-77"}
+        assert b"Smith" not in b"".join(map(archive.read, archive.namelist()))
+    data.write_bytes(content)
+    assert fuzzyweb("repeat", path, data, "--missing", mark, "--jobs", 1)["same"]
+
+
+def test_each_dataset_s_predictions_have_a_name_of_their_own(launch, store, owner):
+    versions = [store(smooth("regression", seed=seed), "продажи") for seed in (1, 2)]
+    experiment = launch(versions, "mean", folds=2)
+    files = [download(owner, "predictions", experiment, f"?dataset={n}") for n in (1, 2)]
+    assert len({each["Content-Disposition"] for each in files}) == 2

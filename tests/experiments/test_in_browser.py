@@ -53,3 +53,32 @@ def test_the_launch_form_launches_what_it_shows_and_only_when_asked(
     launch.click()
     expect(page.locator(".subtitle")).to_contain_text("4 folds")
     assert Experiment.objects.count() == 2
+
+
+def test_the_reason_for_a_refused_launch_stays(
+    live_server, new_page, owner, regression_data, monkeypatch
+):
+    """Only the launch itself loads a large table, so the summary cannot find the reason again."""
+    monkeypatch.setattr("apps.experiments.forms.proposals.SMALL_CELLS", 0)
+    page = new_page(owner)
+    page.goto(f"{live_server.url}/experiments/new/?dataset={regression_data.pk}")
+    page.get_by_label("Test file", exact=True).first.check()
+    page.locator("#id_test").evaluate(f"list => list.add(new Option('same', {regression_data.pk}))")
+    page.select_option("#id_test", label="same")
+    with page.expect_navigation(wait_until="networkidle"):
+        page.get_by_role("button", name="Launch", exact=True).click()
+    assert "it would test nothing" in page.locator("#summary").inner_text()
+
+
+def test_charts_say_that_plotly_did_not_load_and_then_recover(
+    live_server, new_page, owner, launch, regression_data
+):
+    experiment = make_up(launch(regression_data, "wrl", "mean"))
+    page = new_page(owner)
+    page.route("**/plotly.min.js*", lambda route: route.abort())
+    page.goto(live_server.url + experiment.get_absolute_url())
+    expect(page.locator("#convergence")).to_contain_text("could not be loaded", timeout=10_000)
+    page.unroute_all()
+    expect(page.locator("#convergence .xtitle")).to_have_text("Evaluations")
+    expect(page.locator("#convergence")).not_to_contain_text("could not be loaded")
+    page.errors.clear()  # The browser logs the failed load.

@@ -7,6 +7,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 from django.utils.datastructures import MultiValueDict
 
+from apps.datasets import drafts
+from apps.datasets.fields import TableFile
 from apps.datasets.models import DatasetVersion
 from apps.experiments import launching
 from apps.experiments.forms.methods import MethodForm
@@ -220,3 +222,29 @@ def test_the_form_of_a_large_table_loads_no_rows(owner, regression_data, monkeyp
     page = owner.get(NEW, {"dataset": regression_data.pk})
     assert "11 runs" in page.text
     assert owner.post(NEW, fields_of(page)).status_code == 302
+
+
+def test_a_decimal_setting_takes_the_range_that_its_help_suggests():
+    name, setting = next(
+        (name, setting)
+        for name, learner in LEARNERS.items()
+        for setting, schema in learner.settings.model_json_schema()["properties"].items()
+        if schema.get("type") == "number" and schema.get("maximum", 9) >= 3
+    )
+    data = {f"{name}-chosen": "on", f"{name}-{setting}": "1-3"}
+    form = MethodForm(LEARNERS[name], data, [])
+    assert form.is_valid(), form.errors
+    assert [each.settings[setting] for each in form.contenders] == [1, 2, 3]
+
+
+def test_a_clone_says_that_its_dataset_has_a_newer_version(owner, launch, regression_data):
+    clone = reverse("experiments:clone", args=[launch(regression_data, "mean").pk])
+    assert "newer version" not in owner.get(clone).text
+    file = TableFile("heights.csv", csv_bytes(smooth("regression", seed=2)))
+    newest = drafts.upload(owner.user, file, regression_data.dataset, skips_preview=True).version
+    page = owner.get(clone)
+    assert "newer version" in page.text
+    fields = fields_of(page) | {"newest": regression_data.pk}
+    del fields["launch"]
+    again = owner.post(NEW, fields)
+    assert again.context["proposal"].versions == [newest] and "newer version" not in again.text

@@ -138,3 +138,17 @@ def test_a_dataset_is_not_deleted_from_under_its_experiments(owner, experiment):
     page = owner.post(reverse("core:delete", args=["dataset", experiment.versions[0].dataset_id]))
     assert page.status_code == 409
     assert experiment.name in page.text
+
+
+def test_stop_and_continue_keep_the_chosen_metric_and_order(launch, regression_data, owner):
+    address = launch(regression_data, "mean").get_absolute_url() + "?metric=mae&sort=-time"
+    for button in ("#stop", "#continue"):
+        page = BeautifulSoup(owner.get(address).content, "html.parser")
+        assert owner.post(page.select_one(button)["formaction"]).url == address
+
+
+def test_the_verdict_offers_no_deleted_model(experiment, owner):
+    assert "The model to use is wm" in owner.get(experiment.get_absolute_url()).text
+    experiment.runs.get(fold=None).rule_base.delete()
+    page = owner.get(experiment.get_absolute_url()).text
+    assert "The model to use" not in page and "has been deleted" in page

@@ -111,3 +111,17 @@ def test_the_threshold_follows_its_slider_and_the_costs(keep, store, live_server
     page.get_by_role("button", name="Apply").click()
     expect(page.get_by_text("Unsaved edits: 1")).to_be_visible()
     assert shown(owner, stored).threshold == pytest.approx(chosen / 100)
+
+
+def test_the_report_and_a_link_say_that_they_lack_unsaved_edits(
+    stored, live_server, new_page, owner
+):
+    page, asked = new_page(owner), []
+    page.on("dialog", lambda dialog: (asked.append(dialog.message), dialog.dismiss()))
+    page.goto(live_server.url + url("detail", stored))
+    page.click("#switch-1")
+    expect(page.get_by_label("Unsaved edits")).to_be_visible()
+    page.get_by_role("link", name="Report").click()
+    assert "unsaved edits" in asked[0]
+    page.get_by_role("button", name="Share").click()
+    expect(page.locator("#share")).to_contain_text("unsaved edits")

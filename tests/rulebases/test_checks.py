@@ -1,6 +1,6 @@
 """Checks on new data, through the page and the API."""
 
-from datetime import date
+from datetime import date, timedelta
 from unittest.mock import patch
 
 import pytest
@@ -8,6 +8,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from apps.accounts.models import ApiToken
 from apps.core.models import Blob
+from apps.datasets.models import Dataset
+from apps.rulebases.analysis.reference import with_reference
 from apps.rulebases.checks.jobs import CheckAttempt
 from apps.rulebases.models import Check
 from fuzzyweb.engine import fit
@@ -94,3 +96,19 @@ def test_the_api_checks_and_lists(lending, owner, client):
     assert client.get(f"/api/checks/{made.json()['id']}", headers=token).json() == made.json()
     [listed] = client.get(path, headers=token).json()["items"]
     assert (listed["date"], listed["verdict"]) == ("2020-05-31", result["verdict"])
+
+
+@pytest.mark.parametrize("has_reference", [True, False])
+def test_a_check_outlives_the_deletion_of_the_dataset(lending, teammate, has_reference):
+    if has_reference:
+        lending.document = with_reference(lending, lending.rule_base).to_json()
+        lending.save()
+    with patch("apps.datasets.fields.is_heavy", return_value=True), broker_down():
+        teammate.post(url("check", lending), {"file": file_of()})
+    attempt = CheckAttempt.claim(Check.objects.get().pk)
+    attempt.job.model.dataset.created += timedelta(1)  # so that nothing of it is remembered
+    Dataset.objects.get().delete()
+    attempt.perform()
+    check = Check.objects.get()
+    assert (check.state, check.error) == ("finished", "")
+    assert check.verdict == "holds" or not has_reference

@@ -8,6 +8,7 @@ from apps.rulebases.models import StoredModel
 from fuzzyweb.engine import InputError
 from fuzzyweb.engine.analysis.thresholds import outcomes_of
 from fuzzyweb.engine.evaluation.experiments.contenders import Contender
+from fuzzyweb.engine.model.editing import set_positive
 from fuzzyweb.engine.model.reference import Costs
 from tests.engine.samples import loans, mixed, smooth
 from tests.fixtures.experiments import work
@@ -148,3 +149,19 @@ def test_a_saved_size_has_the_figures_of_the_folds_at_that_size(launch, store, o
     assert kept.estimate["validation"] == "3 folds, at this size"
     assert kept.estimate["mean"] != run.rule_base.estimate["mean"]
     assert model.reference.outcomes if model.classes else model.calibration
+
+
+def test_new_costs_are_kept_and_turn_with_the_positive_class(lending, owner):
+    submit(owner, "threshold", lending, miss="12", alarm="1")
+    assert shown(owner, lending).reference.costs == Costs(12, 1)
+    submit(owner, "threshold", lending, miss="20")
+    version = saved(owner, lending)
+    assert version.changes == ["Costs of a miss and a false alarm: none → 20 and 1"]
+    assert version.estimate == lending.estimate
+
+    typed = {"percent": "10", "miss": "30"}
+    turned = form_fields(submit(owner, "threshold", version, positive="1", action="turn", **typed))
+    assert (turned["percent"], turned["miss"], turned["alarm"]) == ("90", "1", "30")
+    owner.post(url("threshold", version), turned)
+    assert shown(owner, version).reference.costs == Costs(1, 30)
+    assert set_positive(version.rule_base, "good").reference.costs == Costs(1, 20)

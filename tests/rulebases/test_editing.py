@@ -167,3 +167,11 @@ def test_only_the_owner_renames_a_model(stored, owner, teammate):
     assert "A name needs" in owner.post(url("rename", stored), {"name": " "}, follow=True).text
     response = owner.post(url("rename", stored), {"name": "Heights"}, follow=True)
     assert words_of(response, "h1") == ["Heights"]
+
+
+def test_a_stale_pencil_opens_no_other_rule(stored, owner):
+    page = BeautifulSoup(opened(owner, "detail", stored).content, "html.parser")
+    pencil, htmx = page.select_one("#edit-rule-1")["hx-get"], {"HX-Request": "true"}
+    assert "Delete the rule" in owner.get(pencil, headers=htmx).text
+    submit(owner, "edit_rule", stored, 0, action="delete")
+    assert owner.get(pencil, headers=htmx)["HX-Refresh"] == "true"

@@ -125,9 +125,19 @@ def test_the_api_imports_and_attaches(owner, log):
     def attached(**columns):
         address, body = (
             f"/api/models/{first['id']}/attach",
-            {"dataset_id": log.pk, "columns": columns},
+            {"version": log.pk, "columns": columns},
         )
         return owner.post(address, body, content_type="application/json", headers=headers)
 
+    address, body = f"/api/models/{first['id']}/attach", {"dataset_id": log.dataset_id}
+    refusal = owner.post(address, body, content_type="application/json", headers=headers)
+    assert refusal.status_code == 422 and "version" in refusal.text
     assert attached().status_code == 422
     assert attached(heat="celsius").json()["inputs"] == ["celsius", "Damp %"]
+
+
+def test_attaching_takes_unsaved_edits_along(fan, log, owner):
+    owner.post(url("switch_off", fan, 0))
+    assert "unsaved edits" in opened(owner, "attach", fan).text
+    copy = attach(owner, fan, log, "celsius", "Damp %").context["stored"]
+    assert copy.dataset == log and not copy.rule_base.rules[0].enabled

@@ -1,6 +1,7 @@
 """A case, its reasons, and the worst errors."""
 
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pytest
@@ -132,3 +133,11 @@ def test_a_value_past_the_range_is_not_said_to_count_as_the_outer_term(stored, k
     (note,) = response.context["reasons"].explanation.notes
     assert note.startswith("a is above the training range") and "high" not in note
     assert "medium 60% high 40%" in words_of(response, ".readings dd")
+
+
+@pytest.mark.parametrize("kind", KINDS, ids=str)
+def test_the_largest_numbers_in_an_address_break_no_page(of_kind, owner, kind):
+    stored = of_kind(kind)
+    numbers = [at for at, each in enumerate(stored.rule_base.inputs) if each.scale]
+    for page, value in product(("case", "response", "table"), ("1e308", "-1.7e308", "1e99")):
+        opened(owner, page, stored, cell="0-0", **{f"v{at}": value for at in numbers})

@@ -1,26 +1,34 @@
 """Keep mine, learn the rest: on the pages, in the API and in an experiment."""
 
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
 from dataclasses import replace
+from threading import Barrier, BrokenBarrierError
 
 import numpy as np
 import pytest
 from bs4 import BeautifulSoup
+from django.db import connection
 from django.urls import reverse
 
 from apps.accounts.models import ApiToken
+from apps.datasets.models import Dataset
 from apps.datasets.terms import change_terms
 from apps.experiments import launching
 from apps.experiments.models import Experiment
 from apps.experiments.runs.attempt import RunAttempt
 from apps.rulebases.models import Refit, StoredModel
+from apps.rulebases.refitting import jobs
 from apps.rulebases.refitting.jobs import RefitAttempt
 from fuzzyweb.engine.evaluation.experiments.contenders import Contender
+from fuzzyweb.engine.fitting import learn
 from fuzzyweb.engine.methods.by_hand import empty_model
 from fuzzyweb.engine.model.editing import add_rule
 from fuzzyweb.engine.model.reasoning.mamdani import Mamdani
 from tests.engine.model.random_models import random_model
 from tests.engine.samples import smooth, table_of
 from tests.fixtures.experiments import work
+from tests.fixtures.jobs import broker_down, forget_tables
 from tests.rulebases.pages import opened, url, words_of
 
 BOTH = {"tune_weights": "on", "tune_terms": "on", "seen": ""}
@@ -153,3 +161,33 @@ def test_a_persons_model_stands_in_an_experiment(mine, owner, regression_data):
     assert owner.get(run.get_absolute_url()).status_code == 200
     clone = owner.get(reverse("experiments:clone", args=[experiment.pk]))
     assert clone.context["proposal"].picker.contenders == list(experiment.plan.contenders)
+
+
+def test_a_refit_outlives_the_deletion_of_its_dataset(mine, teammate, monkeypatch):
+    def learn_and_delete(*arguments):
+        Dataset.objects.get().delete()
+        forget_tables(monkeypatch)
+        return learn(*arguments)
+
+    monkeypatch.setattr("apps.rulebases.refitting.jobs.learn", learn_and_delete)
+    job = refitted(teammate, mine, **BOTH).context["job"]
+    assert (job.state, job.error) == ("finished", "")
+    assert job.version.dataset is None and job.version.estimate
+
+
+def test_equal_requests_at_once_make_one_refit(transactional_db, mine, owner, monkeypatch):
+    """Each request waits a moment for the other to come as far as creating its job."""
+    both, save = Barrier(2, timeout=0.5), Refit.save
+
+    def save_together(job, **options):
+        with suppress(BrokenBarrierError):
+            both.wait()
+        save(job, **options)
+
+    def ask(_):
+        with closing(connection):
+            return jobs.submit(StoredModel.objects.get(), owner.user, {}).pk
+
+    monkeypatch.setattr(Refit, "save", save_together)
+    with broker_down(), ThreadPoolExecutor(2) as pool:
+        assert len(set(pool.map(ask, range(2)))) == 1

@@ -6,9 +6,9 @@ from django.urls import reverse
 
 from apps.accounts.models import ApiToken
 from tests.engine.model.random_models import KINDS
-from tests.engine.samples import loans
+from tests.engine.samples import loans, smooth
 from tests.fixtures.experiments import work
-from tests.rulebases.pages import submit, url, words_of
+from tests.rulebases.pages import opened, submit, url, words_of
 from tests.rulebases.test_checks import file_of
 
 
@@ -66,3 +66,18 @@ def test_every_kind_of_model_has_one(of_kind, keep, owner, kind):
 def test_the_api_gives_it(stored, owner, client):
     token = {"Authorization": f"Bearer {ApiToken.issue(user=owner.user, name='job')}"}
     assert "Model report" in client.get(f"/api/models/{stored.pk}/report", headers=token).text
+
+
+def test_a_holder_is_not_told_the_columns_that_decide_the_folds(launch, store, owner, link_holder):
+    rows = {"hiv_case": [f"p{row // 4}" for row in range(150)], **smooth("regression")}
+    experiment = launch(store(rows), "wm", "mean", folds=3, group="hiv_case")
+    work()
+    stored = experiment.runs.get(fold=None).rule_base
+    assert "keeping each “hiv_case” together" in report(owner, stored).text
+    for holder in (link_holder(stored), link_holder(experiment)):
+        for page in (report(holder, stored), opened(holder, "detail", stored)):
+            assert "hiv_case" not in page.text and "keeping each" in page.text
+
+
+def test_its_colours_are_plain_light_ones(stored, owner):
+    assert "light-dark(" not in report(owner, stored).text

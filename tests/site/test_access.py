@@ -57,7 +57,7 @@ def content(route, method, world):
     version = world.dataset.current_id
     bodies = {
         "/predict": {"rows": [{"a": 1, "b": 2}]},
-        "/attach": {"dataset_id": version},
+        "/attach": {"version": version},
         "/refits": {"tune_terms": False},
         "/terms": {},
         "/api/experiments": {"versions": [version], "methods": ["mean"]},

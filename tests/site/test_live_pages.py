@@ -45,3 +45,18 @@ def test_a_double_click_sends_a_form_once(live_server, new_page, owner):
     assert sent == [True, False]
     expect(page.get_by_label("API token")).to_be_visible()
     assert ApiToken.objects.count() == 1
+
+
+def test_deactivating_asks_first_and_a_second_click_does_nothing(
+    live_server, new_page, staff, owner, teammate
+):
+    page, asked = new_page(staff), []
+    page.goto(f"{live_server.url}/people/")
+    page.on("dialog", lambda dialog: (asked.append(dialog.message), dialog.accept()))
+    page.locator("tr", has_text="theo").get_by_role("button", name="Deactivate").click()
+    expect(page.get_by_text("theo is signed out")).to_be_visible()
+    # The notice has moved the table, so the rest of a double click lands on somebody else.
+    page.get_by_role("button", name="Deactivate").hover()
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    assert len(asked) == 1 and "theo" in asked[0]

@@ -71,7 +71,7 @@ def fill(client, folder):
     terms = {"b": {"calm": [None, None, 0.3, 0.6], "wild": [0.3, 0.6, None, None]}}
     client.put(f"/api/datasets/{numbers['dataset_id']}/terms", terms, "application/json")
     imported = upload(client, "/models", "guess.fll", SYSTEM.encode())["id"]
-    attached = ask(client, f"/models/{imported}/attach", {"dataset_id": numbers["id"]})["id"]
+    attached = ask(client, f"/models/{imported}/attach", {"version": numbers["id"]})["id"]
     refit = ask(client, f"/models/{attached}/refits", {"lock_rules": [1]})["id"]
     product = {"method": "compact", "settings": {"effects": "multiply"}}
     methods = [product, "anfis", {"method": "refit", "start": attached}]

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 from typing import Any, Generic, Self, TypeVar
 
+from django.core.exceptions import ObjectDoesNotExist
 from django.db import InterfaceError, OperationalError, connection, transaction
 from django.db.models.functions import Now
 
@@ -88,6 +89,8 @@ class Attempt(Generic[AnyJob]):
             return
         except InputError as error:
             self.fail(str(error))
+        except ObjectDoesNotExist:
+            self.fail("Data that it needs was deleted while it ran.")
         except MemoryError:
             self.fail("The server ran out of memory. Try fewer rows or smaller settings.")
         except DATABASE_DOWN:

@@ -76,6 +76,9 @@ class Owned(models.Model):
         """A sentence on the single rows of data that a link would reveal, if any are known."""
         return ""
 
+    def has_unsaved_edits(self, user: User) -> bool:
+        return False
+
     def belongings(self) -> list[QuerySet]:
         """What is deleted with this object, beyond what foreign keys cascade to."""
         return []

@@ -51,6 +51,7 @@ def _dialog(request: Request, thing: Owned, form: ShareForm) -> HttpResponse:
         "thing": thing,
         "form": form,
         "exposed_rows": thing.exposed_rows(),
+        "has_unsaved_edits": thing.has_unsaved_edits(request.user),
         "links": [(link, full_url(request, link.get_absolute_url())) for link in working],
         "loopback": urlsplit(full_url(request, "/")).hostname in LOOPBACK,
     }

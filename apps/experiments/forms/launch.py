@@ -9,6 +9,7 @@ from django.db.models import F
 from django.http import QueryDict
 from pydantic import BaseModel
 
+from apps.core.forms import FreshForm
 from apps.datasets.fields import TableField
 from apps.datasets.models import DatasetVersion
 from apps.experiments import launching
@@ -58,7 +59,7 @@ class ManyChoicesField(forms.MultipleChoiceField):
         return value in self._values
 
 
-class NameForm(forms.ModelForm):
+class NameForm(FreshForm):
     class Meta:
         model = Experiment
         fields = ["name", "notes"]

@@ -64,7 +64,11 @@ def _records(experiment: Experiment) -> Iterator[Record]:
 def predictions(experiment: Experiment, dataset: int) -> StreamingHttpResponse:
     """One line for each test row of each run on one dataset."""
     lines = _prediction_lines(experiment, dataset)
-    return _attachment(lines, "text/csv; charset=utf-8", _name(experiment, "-predictions.csv"))
+    which = ""
+    if len(experiment.versions) > 1:
+        which = "-" + slugify(f"{dataset + 1} {experiment.versions[dataset]}", True)[:60]
+    name = _name(experiment, f"{which}-predictions.csv")
+    return _attachment(lines, "text/csv; charset=utf-8", name)
 
 
 def _prediction_lines(experiment: Experiment, dataset: int) -> Iterator[bytes]:
@@ -100,4 +104,4 @@ def _attachment(pieces: Iterator[bytes], kind: str, name: str) -> StreamingHttpR
 
 
 def _name(experiment: Experiment, ending: str) -> str:
-    return (slugify(experiment.name)[:80] or "experiment") + ending
+    return (slugify(experiment.name, allow_unicode=True)[:80] or "experiment") + ending

@@ -1,5 +1,6 @@
 """An experiment's runs, as the comparison takes them."""
 
+from dataclasses import replace
 from datetime import datetime
 from functools import lru_cache
 from typing import NamedTuple
@@ -58,7 +59,21 @@ def outcomes(
     comparison = compare(
         experiment.plan, datasets, records, metric, control=control, test_file=test_file
     )
-    return ComparedRuns(comparison, runs)
+    return ComparedRuns(_without_deleted_offer(comparison, runs), runs)
+
+
+def _without_deleted_offer(comparison: Comparison, runs: dict[Cell, BegunRun]) -> Comparison:
+    """Over several datasets it is a method that is offered, which needs no stored model."""
+    if comparison.ranking.is_across or not (offered := comparison.ranking.offered):
+        return comparison
+    run = runs.get(Cell(0, offered.position, None, comparison.definition.first_seed))
+    if not run or run.state != State.FINISHED or run.rule_base:
+        return comparison
+    words = (
+        f"No model is offered, since that of {offered.contender.label} has been deleted."
+        " Clone the experiment to fit it again."
+    )
+    return replace(comparison, verdict=comparison.verdict._replace(offer=(words,)))
 
 
 def with_guess(experiment: Experiment, cell: Cell, figures: Figures) -> Figures:

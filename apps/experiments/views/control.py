@@ -1,5 +1,7 @@
 """Stop, continue, retry and rename an experiment."""
 
+from copy import copy
+
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
@@ -9,6 +11,7 @@ from apps.core.models import State
 from apps.experiments import launching
 from apps.experiments.forms.launch import NameForm
 from apps.experiments.models import Experiment
+from apps.experiments.results.choices import Choices
 
 
 @member
@@ -16,7 +19,7 @@ from apps.experiments.models import Experiment
 def stop(request: Request, pk: int) -> HttpResponse:
     experiment = fetch(request, Experiment, pk, change=True)
     launching.stop(experiment)
-    return redirect(experiment)
+    return _back(request, experiment)
 
 
 @member
@@ -24,14 +27,19 @@ def stop(request: Request, pk: int) -> HttpResponse:
 def run_again(request: Request, pk: int, state: State) -> HttpResponse:
     experiment = fetch(request, Experiment, pk, change=True)
     launching.run_again(experiment, state)
-    return redirect(experiment)
+    return _back(request, experiment)
+
+
+def _back(request: Request, experiment: Experiment) -> HttpResponse:
+    """To the experiment's page, as the reader had arranged it."""
+    return redirect(experiment.get_absolute_url() + Choices.of(request.GET).query().rstrip("?"))
 
 
 @member
 def rename(request: Request, pk: int) -> HttpResponse:
     experiment = fetch(request, Experiment, pk, change=True)
-    form = NameForm(request.POST or None, initial=vars(experiment))
+    form = NameForm(request.POST or None, instance=copy(experiment))
     if form.is_valid():
-        Experiment.objects.filter(pk=pk).update(**form.cleaned_data)
+        form.instance.save(update_fields=form.changed_data)
         return redirect(experiment)
     return render(request, "experiments/rename.html", {"experiment": experiment, "form": form})

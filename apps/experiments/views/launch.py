@@ -38,6 +38,9 @@ def new(request: Request) -> HttpResponse:
     if not request.POST:
         return _show_new(request, NewProposal(starting_data(versions), request.FILES, versions))
     data = request.POST.copy()
+    if renewed := data.get("newest"):
+        newest = (each.dataset.current if str(each.pk) == renewed else each for each in versions)
+        versions = list(dict.fromkeys(filter(None, newest)))
     if data.get("launch") == "suitable":
         choose_all_suitable(data, versions)
     proposal = NewProposal(data, request.FILES, versions)

@@ -2,6 +2,8 @@
 
 from contextlib import suppress
 
+from django.core.exceptions import ObjectDoesNotExist
+
 from apps.rulebases.analysis.rows import source_of, split
 from apps.rulebases.models import StoredModel
 from fuzzyweb.engine import InputError, RuleBase
@@ -10,6 +12,13 @@ from fuzzyweb.engine.analysis.checking.measuring import expecting, measured, wit
 
 def with_reference(stored: StoredModel, model: RuleBase) -> RuleBase:
     """`model` is the stored one, or an edit of it. It may be older, imported or written by hand."""
+    try:
+        return _with_reference(stored, model)
+    except ObjectDoesNotExist:  # Its dataset has just been deleted.
+        return model
+
+
+def _with_reference(stored: StoredModel, model: RuleBase) -> RuleBase:
     if not (source := source_of(stored)):
         return model
     parts, known = split(source), model.reference

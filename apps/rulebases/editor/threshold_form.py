@@ -17,6 +17,7 @@ from fuzzyweb.engine import InputError, RuleBase
 from fuzzyweb.engine.analysis.checking.measuring import expecting
 from fuzzyweb.engine.metrics import METRICS
 from fuzzyweb.engine.model import editing
+from fuzzyweb.engine.model.differences import costs_of
 from fuzzyweb.engine.model.reference import Costs, Outcomes
 
 COSTS = {"miss": "Cost of one miss", "alarm": "Cost of one false alarm"}
@@ -44,15 +45,22 @@ class ThresholdForm(EditForm):
             initial=model.positive,
         )
         self.fields["percent"] = number_field("Threshold in percent", 100 * model.deciding_chance)
-        costs = model.reference.costs if model.reference else None
+        costs = costs_of(model)
         values = (costs.miss, costs.false_alarm) if costs else (None, None)
         for (name, label), value in zip(COSTS.items(), values, strict=True):
             self.fields[name] = number_field(label, value, required=False)
         if self.action == "turn":
-            self._fill_in(self.turned.deciding_chance)
+            self._turn()
         elif self.action == "cheapest" and (costs := self.costs):
             exact = costs.false_alarm / (costs.false_alarm + costs.miss)
             self._fill_in(self.rows.trade_off.cheapest(costs) if self.rows else exact)
+
+    def _turn(self) -> None:
+        """A miss of one class is a false alarm of the other."""
+        data: Any = self.data
+        if data.get("shown_positive") != str(self.turned.positive):
+            self._fill_in(1 - self.threshold if self.threshold else self.turned.deciding_chance)
+            data["miss"], data["alarm"] = data.get("alarm", ""), data.get("miss", "")
 
     def _fill_in(self, threshold: float) -> None:
         self.data["percent"] = f"{100 * threshold:.4g}"  # type: ignore[index]
@@ -65,7 +73,7 @@ class ThresholdForm(EditForm):
 
     @property
     def subject(self) -> object:
-        return self.model.decision
+        return self.model.decision, costs_of(self.model)
 
     @cached_property
     def turned(self) -> RuleBase:
@@ -117,7 +125,7 @@ class ThresholdForm(EditForm):
         super().clean()
 
     def apply(self, changed: dict[str, Any]) -> RuleBase:
-        if not {"percent", "positive"} & set(changed):
+        if not changed:
             return self.model
         # Measured first, so that an older model has a place for the held-out figures too.
         model = with_reference(self.edits.stored, self.model)

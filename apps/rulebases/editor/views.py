@@ -31,6 +31,8 @@ STALE_PAGE = "The model was edited in another tab or window, so nothing was done
 def rule(model_page: ModelPage, index: int | None = None) -> HttpResponse:
     if index is not None and index >= len(model_page.model.rules):
         return _gone(model_page)
+    if index is not None and model_page.request.method == "GET" and not _shows(model_page, index):
+        return _stale(model_page)
     title = "Add a rule" if index is None else f"Edit rule {index + 1}"
     return _edit(model_page, title, RuleForm, index, model_page.request.GET)
 
@@ -65,8 +67,7 @@ def threshold(model_page: ModelPage) -> HttpResponse:
 def switch(model_page: ModelPage, index: int, enabled: bool) -> HttpResponse:
     if index >= len(model_page.model.rules):
         return _gone(model_page)
-    found = model_page.model.rules[index]
-    if not model_page.has_seen(fingerprint(found.antecedent, found.consequent)):
+    if not _shows(model_page, index):
         return _stale(model_page)
     model_page.edits.add(change_rule(model_page.model, index, enabled=enabled))
     return _done(model_page)
@@ -136,6 +137,12 @@ def _edit(model_page: ModelPage, title: str, kind: type[EditForm], *about: Any) 
         return _done(model_page)
     model_page = ModelPage(request, model_page.stored)  # The dialog stays open for more.
     return _refreshing(shown(model_page, form_of(model_page, None)))
+
+
+def _shows(model_page: ModelPage, index: int) -> bool:
+    """Whether the page that sent the request has the rule that now stands at `index`."""
+    found = model_page.model.rules[index]
+    return model_page.has_seen(fingerprint(found.antecedent, found.consequent))
 
 
 def _done(model_page: ModelPage) -> HttpResponse:

@@ -8,9 +8,10 @@ from django.contrib.auth.models import User
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
-from apps.core.access import Request, fetch, member
+from apps.core.access import Request, member
 from apps.datasets.models import Dataset, DatasetVersion
 from apps.rulebases.analysis.reference import with_reference
+from apps.rulebases.model_page import ModelPage
 from apps.rulebases.models import Origin, StoredModel
 from fuzzyweb.engine import InputError, RuleBase
 from fuzzyweb.engine.model.attaching import attached, likely_columns, require_target
@@ -22,12 +23,20 @@ MOST_NOTED = 8
 
 
 def store_attached(
-    stored: StoredModel, version: DatasetVersion, columns: Mapping[str, str], owner: User
+    stored: StoredModel,
+    version: DatasetVersion,
+    columns: Mapping[str, str],
+    owner: User,
+    edited: RuleBase | None = None,
 ) -> StoredModel:
-    """Store a copy of a model that reads a dataset. An input that is not named goes by its name."""
+    """Store a copy of a model, or of an edit of it, that reads a dataset.
+
+    An input that is not named in `columns` goes by its name.
+    """
     if stored.dataset_id:
         raise InputError("This model has a dataset already.")
-    original, table = stored.rule_base, version.table()
+    original = edited or stored.rule_base
+    table = version.table()
     model = attached(original, table, _by_name(original, table, columns) | dict(columns))
     copy = StoredModel.of(
         model,
@@ -106,20 +115,21 @@ def _column_words(table: Table, name: str) -> str:
 @member
 def attach(request: Request, pk: int) -> HttpResponse:
     """`?dataset=ID` chooses the dataset, and the form below it matches the columns."""
-    stored = fetch(request, StoredModel, pk)
+    model_page = ModelPage.of(request, pk)
+    stored, model = model_page.stored, model_page.model
     if stored.dataset_id:
         return redirect(stored)
     choice = DatasetChoice(request.GET or None)
-    context: dict[str, Any] = {"stored": stored, "choice": choice, "model": stored.rule_base}
+    context: dict[str, Any] = {**model_page.context, "choice": choice}
     context["has_datasets"] = choice.fields["dataset"].queryset.exists()  # type: ignore[attr-defined]
     if choice.is_valid():
         version = context["version"] = choice.cleaned_data["dataset"].current
         try:
-            require_target(stored.rule_base, version.table())
+            require_target(model, version.table())
             data = request.POST if request.method == "POST" else None
-            form = context["form"] = ColumnsForm(data, stored.rule_base, version.table())
+            form = context["form"] = ColumnsForm(data, model, version.table())
             if form.is_valid():
-                return redirect(store_attached(stored, version, form.columns, request.user))
+                return redirect(store_attached(stored, version, form.columns, request.user, model))
         except InputError as error:
             context["problem"] = str(error)
     return render(request, "rulebases/library/attach.html", context)

@@ -55,10 +55,11 @@ def submit(stored: StoredModel, owner: User, values: Mapping[str, Any]) -> Refit
     settings = refit_of(model).configure(None, **{**usual_locks(stored, model), **values})
     Locks.of(model, settings)
     asked = settings.model_dump(mode="json")
-    for job in stored.refits.active().filter(owner=owner):
-        if job.settings == asked:
-            return job
     with all_or_nothing():
+        StoredModel.lock(stored.pk)
+        for job in stored.refits.active().filter(owner=owner):
+            if job.settings == asked:
+                return job
         job = stored.refits.create(owner=owner, settings=asked)
     RefitAttempt.start(job)
     return job
@@ -127,6 +128,10 @@ class RefitAttempt(Attempt[Refit]):
         version = version_of(stored, model, name, self.job.owner, Origin.REFITTED)
         version.method = stored.method if stored.has_learned else REFIT
         with all_or_nothing():
+            StoredModel.lock(stored.pk)
+            stored.refresh_from_db(fields=["dataset", "test_file"])  # Either may be gone by now.
+            version.dataset = stored.dataset
+            version.test_file = stored.test_file
             version.save_with(held_out)
             self.finish(version=version, has_changed=True, **fields)
 

@@ -7,6 +7,7 @@ from itertools import accumulate
 from typing import TypeVar
 
 from fuzzyweb.engine.model.editing import set_positive
+from fuzzyweb.engine.model.reference import Costs
 from fuzzyweb.engine.model.renumbering import Positions, Renumbering
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.model.rules import Rule
@@ -184,8 +185,20 @@ def _decision_lines(old: RuleBase, new: RuleBase) -> Iterator[str]:
     if old.positive_class and old.deciding_chance != new.deciding_chance:
         first, second = (f"{100 * model.deciding_chance:.6g}%" for model in (old, new))
         yield f"Threshold for “{new.positive_class}”: {first} → {second}"
+    if costs_of(old) != costs_of(new):
+        first, second = (_cost_words(costs_of(model)) for model in (old, new))
+        yield f"Costs of a miss and a false alarm: {first} → {second}"
     if old.calibration and not new.calibration:
         yield "The interval is gone: it was calibrated for the rules as they were."
+
+
+def costs_of(model: RuleBase) -> Costs | None:
+    """They change no answer, so two models that differ only in them are equal."""
+    return model.reference.costs if model.reference else None
+
+
+def _cost_words(costs: Costs | None) -> str:
+    return f"{number(costs.miss)} and {number(costs.false_alarm)}" if costs else "none"
 
 
 def _moved(old: float | None, new: float | None) -> str:

@@ -257,7 +257,5 @@ def set_positive(model: RuleBase, label: str) -> RuleBase:
     if label == model.positive_class:
         return model
     threshold = None if model.threshold is None else round(1 - model.threshold, 15)
-    reference = model.reference and replace(
-        model.reference, chances=None, outcomes=None, costs=None
-    )
+    reference = model.reference and model.reference.for_other_class()
     return replace(model, positive=1 - model.positive, threshold=threshold, reference=reference)

@@ -133,6 +133,11 @@ class Reference:
         """What stays true whatever the rules say."""
         return type(self)(self.inputs, self.target, costs=self.costs)
 
+    def for_other_class(self) -> Self:
+        """With the other class as the positive one, a miss becomes a false alarm."""
+        costs = self.costs and Costs(self.costs.false_alarm, self.costs.miss)
+        return replace(self, chances=None, outcomes=None, costs=costs)
+
     def without_decision(self) -> Self:
         """What stays true when the threshold moves."""
         stays = self.expected and self.expected.metric.judges_chances

@@ -57,9 +57,8 @@ def number_within(value: float, spread: float, least: int = 4) -> str:
     """Round a value with enough digits to place it among values that differ by `spread`."""
     if abs(value) < 1e-12 * spread:  # the rounding error of a zero
         return "0"
-    return number(
-        value, min(15, max(least, least - 1 + math.ceil(math.log10(abs(value) / spread))))
-    )
+    spreads = min(abs(value) / spread, 1e15)
+    return number(value, min(15, max(least, least - 1 + math.ceil(math.log10(spreads)))))
 
 
 def percent(share: float) -> str:

@@ -17,7 +17,7 @@ BAD = np.array([3.0, 3.3, 2.8, 3.2, 3.1])
 def test_the_verdict_names_the_best_its_equals_and_the_smallest_of_them():
     result = compared({"tiny": BAD, "small": CLOSE, "forest": GOOD}, rules={"tiny": 2, "small": 9})
     assert result.verdict.headline == "forest is best, with a test RMSE of 1.040."
-    assert result.verdict.findings == (
+    assert result.verdict.findings + result.verdict.offer == (
         "There is no clear difference from small.",
         "The model to use is small, with 9 rules and 18 conditions. It has a test RMSE of 1.070.",
     )
@@ -37,8 +37,8 @@ def test_p_values_are_adjusted_for_the_number_of_pairs():
 def test_a_clear_win_by_a_baseline_still_points_to_the_best_rule_base():
     verdict = compared({"rules": BAD, "forest": GOOD}, rules={"rules": 4}).verdict
     assert "unlikely to be chance" in verdict.findings[0]
-    assert "model to use is rules" in verdict.findings[1]
-    assert "clearly behind forest" in verdict.findings[1]
+    assert "model to use is rules" in verdict.offer[0]
+    assert "clearly behind forest" in verdict.offer[0]
 
 
 def test_a_small_model_that_lost_every_fold_comes_with_a_caution():

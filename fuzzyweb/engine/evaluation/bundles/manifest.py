@@ -4,7 +4,7 @@ import hashlib
 import platform
 import re
 from collections.abc import Iterable
-from dataclasses import fields
+from dataclasses import fields, replace
 from importlib.metadata import version
 from typing import Literal, Self
 
@@ -13,6 +13,7 @@ from pydantic import BaseModel, Field, TypeAdapter
 from fuzzyweb.engine.evaluation.experiments.definition import Cell, Definition
 from fuzzyweb.engine.evaluation.experiments.runs import Figures, Record
 from fuzzyweb.engine.evaluation.statistics.comparison import Comparison, compare
+from fuzzyweb.engine.tables.cells.numerals import is_number
 from fuzzyweb.engine.tables.options import Options, Task
 
 VERSION = 2
@@ -54,6 +55,8 @@ class Source(BaseModel):
     def without_cells(self) -> Self:
         """For a reader who may not see the data."""
         safe = Options(**{name: getattr(self.options, name) for name in OPTIONS_WITHOUT_CELLS})
+        if all(map(is_number, self.options.missing)):
+            safe = replace(safe, missing=self.options.missing)
         withheld = [
             field.name
             for field in fields(Options)

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 from zipfile import ZIP_DEFLATED, ZipFile
 
@@ -17,6 +18,9 @@ from fuzzyweb.engine.evaluation.bundles.manifest import (
 )
 from fuzzyweb.engine.evaluation.experiments.runs import Record
 from fuzzyweb.engine.evaluation.reports.formats import as_csv, as_markdown
+from fuzzyweb.engine.model.rule_base import RuleBase
+from fuzzyweb.engine.tables.cells.numerals import is_number
+from fuzzyweb.engine.tables.column_format import ColumnFormat
 from fuzzyweb.engine.tables.validation.folds import Folds
 
 PIECE_CELLS = 500_000
@@ -68,12 +72,13 @@ def bundle_pieces(
 def _files(
     manifest: Manifest, records: Iterable[Record], rows: Rows | None
 ) -> Iterator[tuple[str, Iterable[bytes]]]:
-    yield MANIFEST, [_as_shown(manifest, rows is not None).model_dump_json(indent=2).encode()]
+    shown = _with_plugins(manifest if rows else _without_cells(manifest))
+    yield MANIFEST, [shown.model_dump_json(indent=2).encode()]
     entries = []
     for record in records:
         entries.append(entry := RunEntry.of(record))
         if entry.model and record.model:
-            yield entry.model, [record.model.encode()]
+            yield entry.model, [_as_shown(record.model, shown).encode()]
     yield RUNS, [RUN_ENTRIES.dump_json(entries, indent=1)]
     comparison = manifest.compare(Record(entry.cell, entry.figures) for entry in entries)
     yield "results.csv", [as_csv(comparison)]
@@ -89,15 +94,39 @@ def _files(
         yield folds_path(position), folds_csv(folds)
 
 
-def _as_shown(manifest: Manifest, with_cells: bool) -> Manifest:
+def _with_plugins(manifest: Manifest) -> Manifest:
     plugins = [each.package.rpartition(" ") for each in manifest.definition.contenders]
-    changes: dict[str, object] = {
-        "software": manifest.software | {name: version for name, _, version in plugins if name}
-    }
-    if not with_cells:
-        changes["datasets"] = [source.without_cells() for source in manifest.datasets]
-        changes["test"] = manifest.test and manifest.test.without_cells()
-    return manifest.model_copy(update=changes)
+    versions = {name: version for name, _, version in plugins if name}
+    return manifest.model_copy(update={"software": manifest.software | versions})
+
+
+def _without_cells(manifest: Manifest) -> Manifest:
+    shown = manifest.model_copy(deep=True)
+    shown.datasets = [source.without_cells() for source in shown.datasets]
+    shown.test = shown.test.without_cells() if shown.test else None
+    contenders = []
+    for each in shown.definition.contenders:
+        if start := each.start:
+            start = start.model_copy(update={"document": _as_shown(start.document, shown)})
+        contenders.append(each.model_copy(update={"start": start}))
+    shown.definition = shown.definition.model_copy(update={"contenders": tuple(contenders)})
+    return shown
+
+
+def _as_shown(document: str, manifest: Manifest) -> str:
+    """A model, without the words for a missing cell if the manifest withholds them.
+
+    It then refuses or reports such a word. It keeps a number such as -999, which it would misread.
+    """
+    if not any("missing" in source.withheld for source in manifest.sources):
+        return document
+
+    def without_words(format: ColumnFormat) -> ColumnFormat:
+        return replace(format, missing=tuple(filter(is_number, format.missing)))
+
+    model = RuleBase.from_json(document)
+    inputs = tuple(replace(each, format=without_words(each.format)) for each in model.inputs)
+    return replace(model, inputs=inputs, target_format=without_words(model.target_format)).to_json()
 
 
 def folds_csv(folds: Folds) -> Iterator[bytes]:

@@ -64,8 +64,8 @@ class Contender(BaseModel):
 
         Args:
             method: The name of a method or a baseline.
-            values: For each setting, and for "preset", a value or a list of values to try. Among
-                whole numbers, "3-7" stands for each from 3 to 7.
+            values: For each setting, and for "preset", a value or a list of values to try. For a
+                number, "3-7" stands for each whole one from 3 to 7.
             start: For the method "refit", the model to start from.
         """
         learner = _learner(method, start)
@@ -151,10 +151,10 @@ def _listed(learner: Method[Any], name: str, value: Any) -> list[Any]:
     info = learner.settings.model_fields.get(name)
     if info and get_origin(info.annotation) is tuple:  # Its list is one value.
         return [value]
-    is_whole = info is not None and int in kinds_of(info)
+    is_number = info is not None and (int in kinds_of(info) or float in kinds_of(info))
     values: list[Any] = []
     for each in value if isinstance(value, list | tuple) else [value]:
-        ends = RANGE.fullmatch(each) if is_whole and isinstance(each, str) else None
+        ends = RANGE.fullmatch(each) if is_number and isinstance(each, str) else None
         if ends:
             low, high = sorted(map(int, ends.groups()))
             _require_few(learner.name, high - low + 1)

@@ -27,10 +27,11 @@ class Verdict(NamedTuple):
     cautions: tuple[str, ...] = ()  # what should make a reader less sure
     setup: str = ""  # how the methods were tested, and why so
     basis: str = ""  # the test of significance, for a paper
+    offer: tuple[str, ...] = ()  # the model to use, which follows the findings
 
     @property
     def paragraphs(self) -> list[str]:
-        parts = [self.headline, *self.findings, *self.cautions, self.setup, self.basis]
+        parts = [self.headline, *self.findings, *self.offer, *self.cautions, self.setup, self.basis]
         return [part for part in parts if part]
 
     def __str__(self) -> str:
@@ -48,8 +49,14 @@ def verdict(
         headline = "There is nothing to compare: no fold has a score from every method."
         return Verdict(headline, cautions=tuple(cautions), setup=setup)
     words = _Words(ranking)
-    findings, cautions = (*words.findings(),), [*words.cautions(), *cautions]
-    return Verdict(words.headline(), findings, tuple(cautions), setup, words.basis())
+    return Verdict(
+        words.headline(),
+        findings=tuple(words.findings()),
+        offer=tuple(words.offer()),
+        cautions=(*words.cautions(), *cautions),
+        setup=setup,
+        basis=words.basis(),
+    )
 
 
 class _Words:
@@ -96,7 +103,6 @@ class _Words:
             elif len(ranking.leaders) < len(ranking.places):
                 yield "The lead over the other methods is unlikely to be chance."
         yield from self._guessing()
-        yield from self._offer()
 
     def _guessing(self) -> Iterator[str]:
         first, table = self.first, self.table
@@ -113,7 +119,7 @@ class _Words:
             nearest = next((p for p in self.ranking.places if p.contender.method != "mean"), first)
             yield f"Guessing gets {guess}, and {nearest.contender.label} has {self.score(nearest)}."
 
-    def _offer(self) -> Iterator[str]:
+    def offer(self) -> Iterator[str]:
         ranking, offered = self.ranking, self.ranking.offered
         if not offered:
             if any(place.rules is not None for place in ranking.places):
