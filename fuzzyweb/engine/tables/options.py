@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import combinations
 from typing import Literal, get_args
 
 from fuzzyweb.engine.errors import InputError
+from fuzzyweb.engine.tables.weights import WeightKind
 
 Task = Literal["regression", "classification"]
 Kind = Literal["number", "category", "date", "text"]
@@ -18,6 +20,9 @@ class Options:
 
     target: str | None = None
     task: Task | None = None
+    weight: str | None = None  # the column that says how much each row counts
+    weight_kind: WeightKind | None = None
+    exposure: str | None = None  # the column that the target is a rate of
     sheet: str | None = None
     header: int | None = None  # the line that names the columns, from 1, or 0 for none
     skip: Sequence[int] = ()  # lines to pass over
@@ -33,6 +38,11 @@ class Options:
     # A file for prediction sets these two.
     verbatim: bool = False  # keep every row that could be a case, and every cell's text
     code_page: str | None = None  # the encoding to assume if the text is not Unicode
+
+    @property
+    def weighting(self) -> list[str]:
+        """The columns that are the weight or the exposure."""
+        return [name for name in (self.weight, self.exposure) if name is not None]
 
     def require_valid(self) -> None:
         """Refuse a value that no file could be read with."""
@@ -52,3 +62,13 @@ class Options:
             )
         if not all(isinstance(line, int) and line > 0 for line in self.skip):
             raise InputError("The lines to skip are given by their numbers, counting from 1.")
+        self._require_valid_roles()
+
+    def _require_valid_roles(self) -> None:
+        if self.weight_kind not in (None, *get_args(WeightKind)):
+            raise InputError(f"The kind of weight is counts or survey, not “{self.weight_kind}”.")
+        for role, other in combinations(("target", "weight", "exposure"), 2):
+            if (name := getattr(self, role)) is not None and name == getattr(self, other):
+                raise InputError(f"“{name}” cannot be both the {role} and the {other}.")
+        if self.exposure is not None and self.task == "classification":
+            raise InputError("An exposure needs a regression, whose target is a count or amount.")

@@ -8,13 +8,13 @@ from fuzzyweb.engine.tables.table import Table
 
 
 def positive_among(
-    labels: Sequence[str], counts: Sequence[int], chosen: str | None = None
+    labels: Sequence[str], counts: Sequence[float], chosen: str | None = None
 ) -> str | None:
     """The chosen class if it occurs, or else the rarer one. None unless exactly two occur.
 
     Args:
         labels: The target's labels. Of two that are equally common, the second is taken.
-        counts: How many rows have each.
+        counts: How many cases have each.
         chosen: The label that the user asked for, if any.
     """
     occurring = {label: count for label, count in zip(labels, counts, strict=True) if count}
@@ -28,7 +28,7 @@ def with_positive(table: Table, chosen: str | None = None) -> Table:
     if table.task != "classification":
         return table
     target = table[table.target or ""]
-    counts = target.label_counts.tolist()
+    counts = table.label_weights(target).tolist()
     return replace(table, positive=positive_among(target.labels, counts, chosen))
 
 

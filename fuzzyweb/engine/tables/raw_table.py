@@ -61,6 +61,7 @@ class RawTable:
     origin: Origin = field(default_factory=Origin)
     declarations: Sequence[Declaration] = ()  # one for each column, or none at all
     target: str | None = None
+    weight: str | None = None  # the column of the file's own weights
     published: tuple[tuple[Ints, Ints], ...] = ()  # its own folds: training rows and test rows
 
     @property

@@ -16,10 +16,19 @@ from fuzzyweb.engine.tables.typing.decimals import with_decimal_mark
 from fuzzyweb.engine.tables.typing.missing import notes_on_codes, notes_on_marks
 from fuzzyweb.engine.tables.typing.roles import with_roles
 from fuzzyweb.engine.tables.typing.target import default_target, with_target
+from fuzzyweb.engine.tables.typing.weighting import with_rates, with_weight_kind, with_weighting
+from fuzzyweb.engine.tables.weights import WeightKind
 
 
 def read_table(
-    source: Any, *, target: str | None = None, task: Task | None = None, **corrections: Any
+    source: Any,
+    *,
+    target: str | None = None,
+    task: Task | None = None,
+    weight: str | None = None,
+    weight_kind: WeightKind | None = None,
+    exposure: str | None = None,
+    **corrections: Any,
 ) -> Table:
     """Read a table, and work out its layout, the types and roles of its columns, and its target.
 
@@ -28,6 +37,11 @@ def read_table(
             file or folder of training and test pairs gives one table, with its `published` folds.
         target: The column to predict. By default the declared one, or the last usable one.
         task: "regression" or "classification". By default the target's cells decide.
+        weight: The column that says how much each row counts. By default an ARFF file's weights.
+        weight_kind: "counts" if a row is that many equal cases, or "survey" if it is one case that
+            speaks for many. By default the table decides, and a note says how.
+        exposure: The column that the target is a rate of, such as the years for which it counts
+            claims. The task is then a regression.
         **corrections: The other fields of `Options`, such as `decimal` or `missing`.
 
     Returns:
@@ -35,9 +49,17 @@ def read_table(
         serve for prediction whatever else it holds.
 
     Raises:
-        InputError: If the file is no table, is past a limit, or has a broken row.
+        InputError: If the file is no table, is past a limit, has a broken row, or has a weight or
+            an exposure that is blank or negative.
     """
-    options = checked_options(target=target, task=task, **corrections)
+    options = checked_options(
+        target=target,
+        task=task,
+        weight=weight,
+        weight_kind=weight_kind,
+        exposure=exposure,
+        **corrections,
+    )
     return typed_table(read_source(source, options), options)
 
 
@@ -58,12 +80,17 @@ def typed_table(raw: RawTable, options: Options) -> Table:
     """The table that the cells of a file or a frame make."""
     raw = clean(raw, options)
     raw = with_decimal_mark(raw, options)
+    if raw.weight and not options.weight and raw.weight not in (options.target, *options.use):
+        options = replace(options, weight=raw.weight)
     columns = with_roles(typed_columns(raw, options), raw, options)
     origin = raw.with_notes(*notes_on_codes(columns), *notes_on_marks(columns, options)).origin
     table = Table(tuple(columns), origin=origin, published=raw.published)
     parts = {part_name(column.name, part) for column in columns for part in DATE_PARTS}
     for name in {*options.kinds, *options.use, *options.keep} - parts:
         table[name]  # a misspelt name is refused
-    target = options.target or raw.target or default_target(columns, raw)
+    table = with_weighting(table, options.weight, options.exposure, raw.lines)
+    declared = None if raw.target in options.weighting else raw.target
+    target = options.target or declared or default_target(table.columns, raw)
     table = with_target(with_asked_parts(table, options), target, options.task)
+    table = with_weight_kind(with_rates(table, raw.lines), options.weight_kind, raw.lines)
     return table if options.verbatim else with_telling_parts(table, options)

@@ -13,6 +13,7 @@ from fuzzyweb.engine.tables.column_format import ColumnFormat
 from fuzzyweb.engine.tables.table import Change, Column, FarOffCode, Origin, Table
 
 FORMAT = 2
+ROLE_FIELDS = ("target", "task_reason", "weight", "weight_kind", "exposure")
 PLAIN_FIELDS = ("name", "kind", "unused", "fault", "declared", "guessed", "ordered")
 
 
@@ -20,8 +21,7 @@ def pack(table: Table) -> bytes:
     """A line of JSON about the table, and then the arrays of each column in numpy's format."""
     about = {
         "format": FORMAT,
-        "target": table.target,
-        "task_reason": table.task_reason,
+        **{name: getattr(table, name) for name in ROLE_FIELDS},
         "origin": asdict(table.origin),
         "columns": [_describe(column) for column in table.columns],
         "published": len(table.published),
@@ -70,8 +70,8 @@ def unpack(data: bytes) -> Table:
         described = [_upgraded(column, about["origin"]) for column in described]
     columns = tuple(_column(column, file) for column in described)
     published = tuple((np.load(file), np.load(file)) for _ in range(about.get("published", 0)))
-    origin = Origin(**about["origin"])
-    return Table(columns, about["target"], about["task_reason"], origin, published)
+    roles = {name: about[name] for name in ROLE_FIELDS if name in about}
+    return Table(columns, origin=Origin(**about["origin"]), published=published, **roles)
 
 
 def _column(about: dict[str, Any], file: io.BytesIO) -> Column:

@@ -213,6 +213,12 @@ class Table:
             return Weights(values, given)
         return Weights(values * (stands_for.sum() / (values.sum() or 1)), ones)
 
+    def label_weights(self, column: Column) -> Floats:
+        """For each label of one of its columns, how many cases hold it."""
+        known = ~column.missing
+        sums = np.bincount(column.values[known], self.weights.values[known], len(column.labels))
+        return sums.astype(float)
+
     @property
     def exposures(self) -> Floats | None:
         """Each row's exposure, if the table has that column."""
@@ -286,6 +292,10 @@ class Table:
         columns = tuple(column.take(rows) for column in self.columns)
         stands_for = None if self.stands_for is None else self.stands_for[rows]
         return replace(self, columns=columns, published=(), stands_for=stands_for)
+
+    def with_notes(self, *notes: str) -> Self:
+        """The same table, with more to say about how it was read."""
+        return replace(self, origin=replace(self.origin, notes=[*self.origin.notes, *notes]))
 
     def without(self, names: Sequence[str]) -> Self:
         """The table with these columns no longer used as inputs."""

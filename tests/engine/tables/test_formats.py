@@ -142,7 +142,9 @@ def test_frames_and_parquet_agree(make):
 )
 def test_arff_rows_follow_the_specification(row):
     head = "@relation r\n@attribute x real\n@attribute k {'50% off', 'a\\tb'} % why\n@data\n"
-    assert cells(read(f"{head}{row}\n2,'50% off'\n")) == {"x": [1.5, 2], "k": ["a\tb", "50% off"]}
+    weights = {"weight": [2, 1]} if row.endswith("{2}") else {}
+    expected = {"x": [1.5, 2], "k": ["a\tb", "50% off"], **weights}
+    assert cells(read(f"{head}{row}\n2,'50% off'\n")) == expected
 
 
 def zipped(files):

@@ -24,6 +24,9 @@ PACKAGES = ("fuzzyweb", "numpy", "numba", "scipy", "scikit-learn")
 OPTIONS_WITHOUT_CELLS = (
     "target",
     "task",
+    "weight",
+    "weight_kind",
+    "exposure",
     "sheet",
     "header",
     "separator",

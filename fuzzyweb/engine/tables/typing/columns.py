@@ -32,7 +32,8 @@ def typed_columns(raw: RawTable, options: Options) -> list[Column]:
     target = options.target or raw.target or names[-1]
     untyped = []
     for name, cells, declared in zip(names, raw.columns, declarations, strict=True):
-        declared = declared._replace(kind=options.kinds.get(name, declared.kind))
+        kind = "number" if name in options.weighting else options.kinds.get(name, declared.kind)
+        declared = declared._replace(kind=kind)
         notation = choose_notation(cells, declared, raw.origin, options)
         if isinstance(cells, Spellings) or _needs_text(name, cells, declared, notation, options):
             cells = replace(cells.spelt_out(), lines=raw.lines, notation=notation)

@@ -69,8 +69,7 @@ def with_telling_parts(table: Table, options: Options) -> Table:
         parts = [part for part in found if part_name(column.name, part) not in table]
         fuller = _with_parts(table, column, parts, options)
         if fault := next((c.fault for c in fuller.columns if c.fault and c.name not in table), ""):
-            notes = [*table.origin.notes, f"{fault} Until then, they give no inputs."]
-            fuller = replace(table, origin=replace(table.origin, notes=notes))
+            fuller = table.with_notes(f"{fault} Until then, they give no inputs.")
         table = fuller
     return table
 

@@ -36,7 +36,8 @@ def number_column(untyped: UntypedColumn, are_durations: bool = False) -> Column
         unit = _readable_unit(column.values)
         format = replace(column.format, unit=unit, is_duration=True)
         return replace(column, values=column.values / SECONDS[unit], format=format, written=None)
-    column = without_far_off_code(column, untyped.kept)
+    if untyped.name not in untyped.options.weighting:
+        column = without_far_off_code(column, untyped.kept)
     if _is_flag(column.values):
         return replace(column, format=replace(column.format, is_flag=True))
     return column

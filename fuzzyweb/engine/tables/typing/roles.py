@@ -97,7 +97,7 @@ def _as_chosen(column: Column, declared: Declaration, options: Options) -> Colum
     return replace(column, unused=NOT_DECLARED) if declared.is_input is False else column
 
 
-def _words(name: str) -> str:
+def words_of(name: str) -> str:
     """Both "PassengerId" and "passenger_id" become "passenger id"."""
     return " ".join(re.findall(r"[^\W_]+°?|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
 
@@ -110,7 +110,7 @@ def _number_role(column: Column, name: str, place: Place) -> str:
     # The first few rows settle it for nearly every column.
     if len(values) < 2 or not all((part == part.round()).all() for part in (values[:FEW], values)):
         return ""
-    words = _words(name)
+    words = words_of(name)
     is_named_so = place.is_row_names or bool(IDENTIFIER_NAME.fullmatch(words))
     is_telling = is_named_so or (len(values) >= FEW and not place.is_needed)
     if _counts_rows(values, place):
@@ -165,7 +165,7 @@ def _label_role(column: Column, declared: Declaration, place: Place, options: Op
     is_flag = n_labels == 1 < n_cells < len(column.values)
     if not is_flag and _is_free_text(column, probe):
         return FREE_TEXT
-    is_named_so = place.is_row_names or IDENTIFIER_NAME.fullmatch(_words(column.name))
+    is_named_so = place.is_row_names or IDENTIFIER_NAME.fullmatch(words_of(column.name))
     if is_named_so and (n_labels > FEW or n_labels == n_cells > 1):
         return IDENTIFIER
     if n_labels >= max(8, 0.9 * n_cells) or n_labels > max(FEW, n_cells / 2):
@@ -181,7 +181,7 @@ def _has_few_enough(column: Column) -> bool:
 
 def _is_free_text(column: Column, probe: Sequence[str]) -> bool:
     n_words = sum(len(label.split()) for label in probe) / len(probe)
-    if n_words >= 2 and TEXT_NAME.fullmatch(_words(column.name)):
+    if n_words >= 2 and TEXT_NAME.fullmatch(words_of(column.name)):
         return True
     if n_words < 4 or len(probe) <= 3:
         return False

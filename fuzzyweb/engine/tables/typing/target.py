@@ -38,6 +38,8 @@ def with_target(table: Table, target: str | None, task: Task | None = None) -> T
         return table
     column = table[target]
     implied, reason = _implied_task(column)
+    if table.exposure is not None:
+        implied, reason = "regression", f"it is a rate times the exposure “{table.exposure}”"
     if task not in (None, implied):
         reason = "that was chosen for it"
     typed = _as_quantity(column) if (task or implied) == "regression" else _as_classes(column)

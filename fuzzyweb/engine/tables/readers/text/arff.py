@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from itertools import islice
 
 from fuzzyweb.engine.errors import InputError
+from fuzzyweb.engine.tables.cells.numerals import spell
 from fuzzyweb.engine.tables.cells.spellings import shorten
 from fuzzyweb.engine.tables.limits import require_shape
 from fuzzyweb.engine.tables.options import Kind, Options
-from fuzzyweb.engine.tables.raw_table import Declaration, RawTable
+from fuzzyweb.engine.tables.raw_table import Declaration, RawTable, unique_names
 from fuzzyweb.engine.tables.readers.layout.body import Layout
 from fuzzyweb.engine.tables.readers.layout.rows import Row
 from fuzzyweb.engine.tables.readers.text.delimited import (
@@ -54,14 +55,20 @@ def read_arff(text: bytes, options: Options) -> RawTable:
     declarations = header.declarations()
     layout = Layout(names, 0, start, options)
     offset = line_offset(text, start)
+    weight = None
     has_commas = len(names) == 1 or text.find(b",", offset) >= 0
     if has_commas and all(text.find(mark, offset) < 0 for mark in MORE_THAN_CSV):
         cells, lines = read_body(text, ",", layout)
     else:
-        cells, lines = columns_of(_rows(text, layout, declarations), len(names))
+        (*cells, weights), lines = columns_of(_rows(text, layout, declarations), len(names) + 1)
+        if set(weights.spelt_out().texts) - {"1"}:
+            names = unique_names([*names, "weight"])
+            weight = names[-1]
+            cells.append(weights)
+            declarations.append(Declaration("number", is_input=False))
     origin = Origin("KEEL" if header.roles else "ARFF", decimal=".", notes=layout.notes)
     target = next(iter(header.roles.get("output", [])), None)
-    return RawTable(names, cells, lines, origin, declarations, target)
+    return RawTable(names, cells, lines, origin, declarations, target, weight)
 
 
 class Header:
@@ -149,10 +156,9 @@ def _unescaped(escape: re.Match[str]) -> str:
 
 
 def _rows(text: bytes, layout: Layout, declarations: list[Declaration]) -> Iterator[Row]:
-    """Rows that may have quotes, tabs, a comment, a weight or sparse braces."""
+    """Rows that may have quotes, tabs, a comment, a weight or sparse braces. The weight is last."""
     # A sparse row leaves out zeros, and the zero of a category is its first label.
     zeros = [declared.labels[0] if declared.labels else "0" for declared in declarations]
-    weights = set()
     for number, line in islice(enumerate(split_lines(text), 1), layout.start - 1, None):
         content = BEFORE_COMMENT.findall(line)[0].strip() if "%" in line else line.strip()
         if not content or number in layout.options.skip:
@@ -162,10 +168,7 @@ def _rows(text: bytes, layout: Layout, declarations: list[Declaration]) -> Itera
             raise InputError(
                 f"Line {number} is not a row of {len(zeros)} values. Check its commas and quotes."
             )
-        weights.add(weight)
-        yield Row(number, cells)
-    if len(weights) > 1:
-        layout.notes.append("The rows have different weights, which are not used.")
+        yield Row(number, [*cells, spell(weight)])
 
 
 def _cells(content: str, zeros: list[str]) -> tuple[list[str], float]:
@@ -182,7 +185,7 @@ def _cells(content: str, zeros: list[str]) -> tuple[list[str], float]:
         if len(values) < len(zeros) and "," not in re.sub(QUOTED, "", content):
             values = BETWEEN_SPACES.findall(content)
         cells = [_unquoted(value) for value in values]
-    return cells, float(weight[1]) if weight else 1
+    return cells, float(weight[1]) if weight else 1.0
 
 
 def _sparse_cells(content: str, zeros: list[str]) -> list[str]:
