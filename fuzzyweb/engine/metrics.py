@@ -1,7 +1,8 @@
 """Every score: its name, its format and how it is computed. A score that is undefined is NaN.
 
 `sklearn.metrics` takes 1.2 s to import, which is more than all of `fuzzyweb fit`, so the formulas
-are written out here. The tests hold each of them to scikit-learn.
+are written out here. The tests hold each of them to scikit-learn. Wherever `weights` may be given,
+a row with a weight of 2 counts as two equal rows.
 """
 
 from collections.abc import Sequence
@@ -16,8 +17,8 @@ from fuzzyweb.engine.tables.table import MISSING, UNSEEN, Column, Task
 
 Scores: TypeAlias = dict[str, float]
 
-IMBALANCED = 0.7  # Once a class has more than this share of the rows, accuracy misleads.
-LEAST_CHANCE = 1e-6  # in the log loss, which a chance of 0 would make infinite
+IMBALANCED = 70 / 30  # Once a class is this many times as common as another, accuracy misleads.
+LEAST_CHANCE = 1e-6  # in the log loss and the deviance, which an answer of 0 would make infinite
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class Metric:
     is_error: bool = False  # Lower is better, and 0 is perfect. The others are at most 1.
     is_share: bool = False  # It counts rows, and is shown as a percentage.
     judges_chances: bool = False  # and so stays the same when a threshold moves
+    needs_exposure: bool = False
     undefined_where: str = ""
 
     @property
@@ -82,6 +84,14 @@ _ALL = (
         "Half the mean squared error, as in papers.",
         "regression",
         is_error=True,
+    ),
+    Metric(
+        "poisson_deviance",
+        "Poisson deviance",
+        "The usual error of counts, where a miss matters more when few were expected.",
+        "regression",
+        is_error=True,
+        needs_exposure=True,
     ),
     Metric(
         "accuracy",
@@ -139,41 +149,46 @@ _ALL = (
 METRICS = {metric.name: metric for metric in _ALL}
 
 
-def metrics_for(*tasks: Task) -> list[Metric]:
+def metrics_for(*tasks: Task, has_exposure: bool = False) -> list[Metric]:
     """The metrics that suit any of these tasks."""
-    return [metric for metric in _ALL if metric.task in tasks]
+    return [m for m in _ALL if m.task in tasks and (has_exposure or not m.needs_exposure)]
 
 
 def metric_for(task: Task, *names: str | None) -> Metric:
     """The first of the named metrics that suits the task, or else RMSE or accuracy."""
-    suitable = {metric.name: metric for metric in metrics_for(task)}
+    suitable = {metric.name: metric for metric in metrics_for(task, has_exposure=True)}
     return next((suitable[name] for name in names if name in suitable), metrics_for(task)[0])
 
 
-def require_metric(name: str | None, *tasks: Task) -> None:
+def require_metric(name: str | None, *tasks: Task, has_exposure: bool = False) -> None:
     """Refuse the name of a metric that suits none of these tasks."""
-    offered = [metric.name for metric in metrics_for(*tasks)]
+    offered = [metric.name for metric in metrics_for(*tasks, has_exposure=has_exposure)]
     if name is not None and name not in offered:
         raise InputError(f"There is no metric “{name}” here. Choose from: {', '.join(offered)}.")
 
 
-def headline_metric(*class_counts: Sequence[int]) -> Metric:
+def headline_metric(*class_counts: Sequence[float], has_exposure: bool = False) -> Metric:
     """The score to judge by where nobody has chosen one.
 
     Args:
-        class_counts: For each target, how many rows each class has. A number has no classes.
+        class_counts: For each target, how many cases each class has. A number has no classes.
+        has_exposure: Whether every target is a count over an exposure.
     """
     targets = [[count for count in counts if count] for counts in class_counts if any(counts)]
     if not targets:
-        return METRICS["rmse"]
-    if all(max(counts) <= IMBALANCED * sum(counts) for counts in targets):
+        return METRICS["poisson_deviance" if has_exposure else "rmse"]
+    if all(max(counts) / min(counts) <= IMBALANCED for counts in targets):
         return METRICS["accuracy"]
     return METRICS["auc" if all(len(counts) == 2 for counts in targets) else "balanced_accuracy"]
 
 
-def class_counts(target: Column) -> list[int]:
-    """How many rows have each of a target's labels."""
-    return [] if target.kind == "number" else target.label_counts.tolist()
+def class_counts(target: Column, weights: Floats | None = None) -> list[float]:
+    """How many cases have each of a target's labels."""
+    if target.kind == "number":
+        return []
+    known = ~target.missing
+    known_weights = None if weights is None else weights[known]
+    return np.bincount(target.values[known], known_weights, len(target.labels)).tolist()
 
 
 def score_answers(
@@ -182,6 +197,8 @@ def score_answers(
     answers: np.ndarray,
     covered: Bools,
     chances: Floats | None = None,
+    weights: Floats | None = None,
+    has_exposure: bool = False,
 ) -> Scores:
     """Score a model's answers on the rows that have a target.
 
@@ -191,18 +208,23 @@ def score_answers(
         answers: For each row a number, or a position in `classes`.
         covered: For each row, whether a rule fired.
         chances: Rows x classes. Without them there is no AUC, log loss or Brier score.
+        weights: How much each row counts, such as `table.weights.values`.
+        has_exposure: Whether the target is a count over an exposure, which adds the deviance.
     """
     truth, known = truth_of(target, classes)
+    if weights is not None:
+        known &= weights > 0
     if not known.any():
         raise InputError(f"No row has a value for “{target.name}”, so there is nothing to score.")
     rows = slice(None) if known.all() else known
+    weights = None if weights is None else weights[rows]
     if classes:
-        scores = classification_scores(truth[rows], answers[rows])
+        scores = classification_scores(truth[rows], answers[rows], weights)
         if chances is not None:
-            scores |= chance_scores(truth[rows], chances[rows])
+            scores |= chance_scores(truth[rows], chances[rows], weights)
     else:
-        scores = regression_scores(truth[rows], answers[rows])
-    return scores | {"coverage": float(covered[rows].mean())}
+        scores = regression_scores(truth[rows], answers[rows], weights, has_exposure)
+    return scores | {"coverage": _mean(covered[rows], weights)}
 
 
 def truth_of(target: Column, classes: Sequence[str]) -> tuple[np.ndarray, Bools]:
@@ -219,28 +241,42 @@ def truth_of(target: Column, classes: Sequence[str]) -> tuple[np.ndarray, Bools]
     return codes, codes != MISSING
 
 
-def regression_scores(truth: Floats, answers: Floats) -> Scores:
-    """The scores of numbers, by metric name. No value may be missing."""
+def regression_scores(
+    truth: Floats, answers: Floats, weights: Floats | None = None, has_exposure: bool = False
+) -> Scores:
+    """The scores of numbers, by metric name. No value may be missing, and no weight 0."""
     errors = np.abs(answers - truth)
-    mse, variance = float(np.mean(errors**2)), float(truth.var()) if np.ptp(truth) else 0.0
-    return {
+    mse = _mean(errors**2, weights)
+    variance = _mean((truth - _mean(truth, weights)) ** 2, weights) if np.ptp(truth) else 0.0
+    scores = {
         "rmse": mse**0.5,
-        "mae": float(errors.mean()),
+        "mae": _mean(errors, weights),
         "max_error": float(errors.max()),
         "r2": 1 - mse / variance if variance else np.nan,
         "half_mse": mse / 2,
     }
+    if has_exposure:
+        scores["poisson_deviance"] = _mean(poisson_deviances(truth, answers), weights)
+    return scores
 
 
-def classification_scores(truth: Ints, answers: Ints) -> Scores:
+def poisson_deviances(truth: Floats, answers: Floats) -> Floats:
+    """For each row, 2 (y ln(y / answer) - y + answer). It is NaN for a negative y."""
+    answers = np.maximum(answers, LEAST_CHANCE * (truth > 0))
+    ratios = np.divide(truth, answers, out=np.ones(len(truth)), where=truth > 0)
+    return np.where(truth < 0, np.nan, 2 * (truth * np.log(ratios) - truth + answers))
+
+
+def classification_scores(truth: Ints, answers: Ints, weights: Floats | None = None) -> Scores:
     """The scores of classes, which are given as positions, by metric name."""
     size = int(max(truth.max(), answers.max())) + 1
-    actual, predicted, right = (
-        np.bincount(codes, minlength=size) for codes in (truth, answers, truth[truth == answers])
-    )
+    is_right = truth == answers
+    actual = np.bincount(truth, weights, size)
+    predicted = np.bincount(answers, weights, size)
+    right = np.bincount(truth, is_right if weights is None else is_right * weights, size)
     present, named = actual > 0, actual + predicted > 0
-    accuracy = float(right.sum() / len(truth))
-    by_chance = float(actual @ predicted / len(truth) ** 2)
+    accuracy = float(right.sum() / actual.sum())
+    by_chance = float((actual / actual.sum()) @ (predicted / predicted.sum()))
     return {
         "accuracy": accuracy,
         "balanced_accuracy": float(np.mean(right[present] / actual[present])),
@@ -249,35 +285,51 @@ def classification_scores(truth: Ints, answers: Ints) -> Scores:
     }
 
 
-def chance_scores(truth: Ints, chances: Floats) -> Scores:
+def chance_scores(truth: Ints, chances: Floats, weights: Floats | None = None) -> Scores:
     """The scores of chances given as rows x classes. A class beyond them had a chance of 0."""
     n_rows, n_classes = chances.shape
     known = np.flatnonzero(truth < n_classes)
     of_truth = np.zeros(n_rows)
     of_truth[known] = chances[known, truth[known]]
     squares = np.einsum("ij,ij->i", chances, chances, dtype=np.float64)
-    brier = float(np.mean(squares - 2 * of_truth + 1))
+    brier = _mean(squares - 2 * of_truth + 1, weights)
     # Of two classes, each has the AUC of the other. More are each taken against the rest.
-    classes = np.unique(truth[known]).tolist()
-    areas = [auc(truth == each, chances[:, each]) for each in classes]
+    classes = np.flatnonzero(np.bincount(truth[known])).tolist()
+    areas = [auc(truth == each, chances[:, each], weights) for each in classes]
     return {
         "auc": float(np.mean(areas)) if areas else np.nan,
-        "log_loss": float(np.mean(-np.log(np.maximum(of_truth, LEAST_CHANCE)))),
+        "log_loss": _mean(-np.log(np.maximum(of_truth, LEAST_CHANCE)), weights),
         "brier": brier / 2 if n_classes == 2 else brier,
     }
 
 
-def auc(is_positive: Bools, scores: Floats) -> float:
+def auc(is_positive: Bools, scores: Floats, weights: Floats | None = None) -> float:
     """The share of pairs of a positive and another row that are in order. A tie counts half."""
-    positives, others = np.sort(scores[is_positive]), np.sort(scores[~is_positive])
-    if not len(positives) or not len(others):
+    positives, own_weights = _in_order(scores, weights, is_positive)
+    others, other_weights = _in_order(scores, weights, ~is_positive)
+    if not own_weights.any() or not other_weights.any():
         return np.nan
-    below = np.searchsorted(others, positives, side="left").sum()
-    not_above = np.searchsorted(others, positives, side="right").sum()
-    return float((below + not_above) / (2 * len(positives) * len(others)))
+    passed = np.append(0, other_weights.cumsum())
+    below = passed[others.searchsorted(positives, "left")]
+    not_above = passed[others.searchsorted(positives, "right")]
+    return _mean((below + not_above) / (2 * passed[-1]), own_weights)
 
 
-def confusion(truth: Ints, answers: Ints, n_classes: int) -> Ints:
-    """Counts of rows, by actual class down and predicted class across."""
+def confusion(
+    truth: Ints, answers: Ints, n_classes: int, weights: Floats | None = None
+) -> np.ndarray:
+    """Counts of cases, by actual class down and predicted class across."""
     pairs = truth.astype(np.intp) * n_classes + answers
-    return np.bincount(pairs, minlength=n_classes**2).reshape(n_classes, n_classes)
+    return np.bincount(pairs, weights, n_classes**2).reshape(n_classes, n_classes)
+
+
+def _in_order(scores: Floats, weights: Floats | None, rows: Bools) -> tuple[Floats, Floats]:
+    """The scores of these rows from low to high, and their weights."""
+    if weights is None:
+        return np.sort(scores[rows]), np.ones(np.count_nonzero(rows))
+    order = np.argsort(scores[rows])
+    return scores[rows][order], weights[rows][order]
+
+
+def _mean(values: np.ndarray, weights: Floats | None) -> float:
+    return float(np.average(values, weights=weights))

@@ -41,6 +41,29 @@ def test_the_scores_of_classes_with_tied_chances(n_classes):
     )
 
 
+def test_a_weight_counts_as_that_many_rows():
+    rng = np.random.default_rng(0)
+    counts = rng.integers(1, 6, 200)
+    votes = rng.integers(1, 5, (200, 3))
+    chances, classes = votes / votes.sum(axis=1, keepdims=True), rng.integers(0, 3, 200)
+    for score, truth, answers in (
+        (metrics.regression_scores, *rng.normal(size=(2, 200))),
+        (metrics.classification_scores, classes, chances.argmax(axis=1)),
+        (metrics.chance_scores, classes, chances),
+    ):
+        repeated = score(truth.repeat(counts), answers.repeat(counts, axis=0))
+        assert score(truth, answers, counts / 7) == pytest.approx(repeated)
+
+
+def test_counts_over_an_exposure_are_judged_by_their_deviance():
+    rng = np.random.default_rng(0)
+    answers, weights = rng.uniform(0.1, 3, (2, 200))
+    truth = 1.0 * rng.poisson(answers)
+    found = metrics.regression_scores(truth, answers, weights, has_exposure=True)
+    expected = reference.mean_poisson_deviance(truth, answers, sample_weight=weights)
+    assert found[metrics.headline_metric([], has_exposure=True).name] == pytest.approx(expected)
+
+
 def test_a_class_that_the_model_does_not_know_had_no_chance():
     found = metrics.chance_scores(np.array([0, 2]), np.array([[1.0, 0], [0.5, 0.5]]))
     assert found["log_loss"] == pytest.approx(-np.log(metrics.LEAST_CHANCE) / 2)
@@ -53,6 +76,8 @@ def test_a_class_that_the_model_does_not_know_had_no_chance():
         ([[]], "rmse"),
         ([[70, 30]], "accuracy"),
         ([[71, 0, 29]], "auc"),
+        ([[48, 47, 5]], "balanced_accuracy"),
+        ([[40, 35, 25]], "accuracy"),
         ([[80, 15, 5]], "balanced_accuracy"),
         ([[95, 5], [50, 50]], "auc"),
         ([[95, 5], [30, 30, 30]], "balanced_accuracy"),

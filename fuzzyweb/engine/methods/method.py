@@ -108,12 +108,15 @@ class Shape(NamedTuple):
     numbers: int  # how many inputs are numbers
     categories: tuple[int, ...]  # for each of the other inputs, how many categories it has
     classes: int
+    weight: str | None = None  # the names of these columns
+    exposure: str | None = None
 
     @classmethod
     def of(cls, table: Table) -> Self:
         categories = tuple(len(c.labels) for c in table.inputs if c.kind != "number")
         classes = len(table[table.target].labels) if table.target else 0
-        return cls(table.n_rows, len(table.inputs) - len(categories), categories, classes)
+        numbers = len(table.inputs) - len(categories)
+        return cls(table.n_rows, numbers, categories, classes, table.weight, table.exposure)
 
     @property
     def inputs(self) -> int:
@@ -143,6 +146,7 @@ class Method(Generic[S]):
     package: str = ""  # of a plug-in, with its version; filled in when it is loaded
     follows_directions: bool = False  # whether it keeps to `Examples.direction` everywhere
     takes_own_terms: bool = False  # whether it uses `Examples.own_terms` as they are
+    takes_weights: bool = False  # whether it honours the table's weights and its exposure
 
     def configure(self, preset: str | None = None, **values: Any) -> S:
         """The settings: the defaults, then those of the preset, then these values."""
@@ -167,6 +171,10 @@ class Method(Generic[S]):
             return f"{self.name} predicts numbers, but the target “{target}” holds categories."
         if not shape.classes and "regression" not in self.tasks:
             return f"{self.name} predicts classes, but the target “{target}” holds numbers."
+        if shape.weight and not self.takes_weights:
+            return f"{self.name} counts all rows alike, but “{shape.weight}” gives them weights."
+        if shape.exposure and not self.takes_weights:
+            return f"{self.name} cannot learn a rate, but “{shape.exposure}” is an exposure."
         return self.too_large(shape, settings)
 
     def require_able(self, knowledge: Knowledge, others: Iterable["Method"]) -> None:

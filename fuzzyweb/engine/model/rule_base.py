@@ -77,13 +77,20 @@ class RuleBase(InferenceSystem):
         return self.bounds(self.infer(self.read(table)).answers, level)
 
     def score(self, table: Table) -> Scores:
-        """Score the answers, by metric name, on the rows of `table` that have a target."""
+        """Score the answers, by metric name, on the rows of `table` that have a target.
+
+        Each row counts by its weight, if the table has weights.
+        """
         found = self.infer(self.read(table), with_chances=True)
         if not self.has_target(table):
             raise NoColumnError(f"The table has no column named “{self.target}”.")
         target = matched_target(table, self.target, self.classes, self.target_format)
         require_known_class(target, self.classes)
-        return score_answers(target, self.classes, found.answers, found.covered, found.chances)
+        weights = table.weights.values if table.is_weighted else None
+        has_exposure = table.exposure is not None
+        return score_answers(
+            target, self.classes, found.answers, found.covered, found.chances, weights, has_exposure
+        )
 
     def has_target(self, table: Table) -> bool:
         """Say whether `table` has a column of true values to score the answers by."""

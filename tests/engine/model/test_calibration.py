@@ -9,6 +9,7 @@ from fuzzyweb.engine import InputError, RuleBase
 from fuzzyweb.engine.model.inference.calibration import Calibration
 from fuzzyweb.engine.model.reasoning.additive import Sum
 from fuzzyweb.engine.model.rules import Condition, Rule
+from fuzzyweb.engine.tables.weights import Weights
 from tests.engine.model.random_models import even_input
 from tests.engine.samples import table_of
 
@@ -36,6 +37,15 @@ def test_few_rows_still_hold_the_level_on_average():
     x, y = rows(2000, 0)
     bounds = (Calibration.of(*rows(25, seed)).bounds(x, 0.9) for seed in range(1, 200))
     assert np.mean([(lower <= y) & (y <= upper) for lower, upper in bounds]) > 0.895
+
+
+def test_counts_give_the_interval_of_the_rows_that_they_stand_for():
+    x, y = rows(300, 0)
+    counts = np.where(y > x, 9, 1)
+    counted = Calibration.of(x, y, Weights(1.0 * counts, 1.0 * counts))
+    repeated = Calibration.of(x.repeat(counts), y.repeat(counts))
+    assert counted.n_rows == repeated.n_rows
+    assert np.allclose(counted.bounds(x, 0.9), repeated.bounds(x, 0.9))
 
 
 def test_what_cannot_be_promised_is_refused():

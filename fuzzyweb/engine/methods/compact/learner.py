@@ -279,4 +279,5 @@ COMPACT = Method(
     version=2,
     follows_directions=True,
     takes_own_terms=True,
+    takes_weights=True,
 )

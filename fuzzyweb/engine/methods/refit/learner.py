@@ -92,6 +92,7 @@ def refit_of(start: RuleBase) -> Refit:
         partial(search, start),
         lambda task, settings: score_name(start),
         follows_directions=isinstance(start.reasoning, Additive),
+        takes_weights=True,
         start=start,
     )
 

@@ -14,6 +14,7 @@ from fuzzyweb.engine.arrays import Floats
 from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.model.formulas import Value, named
 from fuzzyweb.engine.model.parts import part, require
+from fuzzyweb.engine.tables.weights import Weights, quantiles
 
 USUAL_LEVEL = 0.9
 FEWEST_ROWS = 19  # for the usual level
@@ -27,7 +28,7 @@ class Calibration:
     answers: tuple[float, ...]  # in order
     scales: tuple[float, ...]  # the mean size of the error at each of those answers
     errors: tuple[float, ...]  # truth less answer, over the scale, at evenly spaced ranks
-    n_rows: int
+    n_rows: int  # of weighted rows, their effective number
     rmse: float
     is_never_negative: bool = False  # as far as the held-out truth showed
 
@@ -40,29 +41,29 @@ class Calibration:
         require(self.n_rows >= FEWEST_ROWS, f"A calibration needs {FEWEST_ROWS} rows or more.")
 
     @classmethod
-    def of(cls, answers: Floats, truth: Floats) -> Self | None:
+    def of(cls, answers: Floats, truth: Floats, weights: Weights | None = None) -> Self | None:
         """Calibrate on rows that the model did not learn from. None if they are too few.
 
         Args:
             answers: The answers for held-out rows.
             truth: The true values of those rows.
+            weights: How much each of them counts, which must be more than 0.
         """
-        if len(answers) < FEWEST_ROWS:
+        weights = weights or Weights.equal(len(answers))
+        if (n_rows := round(weights.effective_size)) < FEWEST_ROWS:
             return None
-        errors = truth - answers
-        n_groups = np.clip(len(answers) // ROWS_A_GROUP, 1, MOST_GROUPS)
-        borders = np.quantile(answers, np.arange(1, n_groups) / n_groups)
+        errors, mass = truth - answers, weights.values
+        n_groups = np.clip(n_rows // ROWS_A_GROUP, 1, MOST_GROUPS)
+        borders = quantiles(answers, np.arange(1, n_groups) / n_groups, mass)
         groups = np.unique(np.searchsorted(borders, answers), return_inverse=True)[1]
-        centres, scales = (
-            np.bincount(groups, values) / np.bincount(groups) for values in (answers, abs(errors))
-        )
+        centres = np.bincount(groups, mass * answers) / np.bincount(groups, mass)
+        scales = np.bincount(groups, mass * abs(errors)) / np.bincount(groups, mass)
         centres, firsts = np.unique(centres, return_index=True)
-        scales = np.maximum(scales[firsts], SMALLEST_SCALE * abs(errors).mean())
+        scales = np.maximum(scales[firsts], SMALLEST_SCALE * np.average(abs(errors), weights=mass))
         scaled = errors / np.interp(answers, centres, scales) if errors.any() else errors
-        ranks = np.linspace(0, 1, min(len(scaled), MOST_ERRORS))
-        kept = np.quantile(scaled, ranks).round(4)
-        rmse = float(np.sqrt(np.mean(errors**2)))
-        return cls(tuple(centres), tuple(scales), tuple(kept), len(answers), rmse, truth.min() >= 0)
+        kept = quantiles(scaled, np.linspace(0, 1, min(n_rows, MOST_ERRORS)), mass).round(4)
+        rmse = float(np.sqrt(np.average(errors**2, weights=mass)))
+        return cls(tuple(centres), tuple(scales), tuple(kept), n_rows, rmse, truth.min() >= 0)
 
     def bounds(self, answer: Value, level: float) -> tuple[Value, Value]:
         """The formulas for the two ends of an interval that holds this share of new rows."""
