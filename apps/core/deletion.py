@@ -13,7 +13,7 @@ from apps.core.relations import incoming_relations
 
 NAMED = 10
 
-OnDelete = Callable[..., None]
+OnDelete = Callable[..., None] | None
 
 
 @dataclass
@@ -35,7 +35,7 @@ class Consequences:
 def consequences(thing: Owned, user: User) -> Consequences:
     itself = type(thing)._base_manager.filter(pk=thing.pk)
     belongings = thing.belongings()
-    reached = [(rows, CASCADE) for rows in belongings]
+    reached: list[tuple[QuerySet, OnDelete]] = [(rows, CASCADE) for rows in belongings]
     for rows in (itself, *belongings):
         reached += _dependants(rows, {rows.model})
     deleted = _by_model([rows for rows, on_delete in reached if on_delete is CASCADE])

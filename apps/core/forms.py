@@ -39,5 +39,5 @@ class FreshForm(forms.ModelForm):
         return super().clean()
 
     @property
-    def changed_data(self) -> list[str]:  # type: ignore[override]
+    def changed_data(self) -> list[str]:
         return [name for name in super().changed_data if name != "seen"]

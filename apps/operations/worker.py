@@ -1,5 +1,6 @@
 """A worker process: its one task, and the thread that keeps its heartbeats and limits a fit."""
 
+import gc
 import logging
 import os
 import socket
@@ -26,6 +27,8 @@ from fuzzyweb.engine.warmup import is_ready, preload
 logger = logging.getLogger(__name__)
 
 BEAT_SECONDS = 0.4  # This bounds how long a stopped job goes on.
+# Tells a pool's processes their queue. Where they are spawned, as on macOS, it is all they get.
+QUEUE_VARIABLE = "FUZZYWEB_WORKER_QUEUE"
 
 
 class WorkerProcess:
@@ -71,7 +74,8 @@ class WorkerProcess:
 
     def _announce(self) -> None:
         """Tell the database that this process is alive, and on the first time ask for work."""
-        uncompiled = [name for name in METHODS if not is_ready(name)]
+        methods = METHODS if self.queue == Queue.FITS else {}
+        uncompiled = [name for name in methods if not is_ready(name)]
         own_row = Worker.objects.filter(pk=self._worker_id)
         if not own_row.update(heartbeat=Now(), uncompiled=uncompiled):
             self._worker_id = Worker.objects.create(
@@ -108,14 +112,16 @@ def perform_job(label: str, pk: int) -> None:
 def _prepare_pool(**_: Any) -> None:
     """Load once, before the pool forks, what most first jobs would otherwise wait for."""
     [queue] = app.amqp.queues.consume_from
-    process.queue = Queue(queue)
-    if process.queue == Queue.FITS:
+    os.environ[QUEUE_VARIABLE] = queue
+    if queue == Queue.FITS:
         load_libraries()
-    preload()
+        preload()
+    gc.freeze()  # or each process's collector would copy the pages that they share
 
 
 @signals.worker_process_init.connect
 def _start_process(**_: Any) -> None:
+    process.queue = Queue(os.environ[QUEUE_VARIABLE])
     threading.Thread(target=process.keep_beating, name="heartbeat", daemon=True).start()
     signals.task_prerun.connect(close_old_connections)
     signals.task_postrun.connect(_send_more)

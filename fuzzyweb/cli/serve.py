@@ -2,6 +2,7 @@
 
 import os
 import socket
+from functools import partial
 from ipaddress import ip_address
 from pathlib import Path
 
@@ -25,12 +26,11 @@ PARTS = ("web", "worker", "sweep")
 @click.option(
     "--workers",
     type=click.IntRange(1),
-    default=programs.CORES,
     envvar="FUZZYWEB_WORKERS",
     help="How many runs to work on at once.  [default: one a core]",
 )
 @click.option("--only", type=click.Choice(PARTS), help="Start one part of a team's server.")
-def command(host: str, port: int, workers: int, only: str | None) -> None:
+def command(host: str, port: int, workers: int | None, only: str | None) -> None:
     """Set up the database, then run the web server, a worker and the sweep until Ctrl-C."""
     parts = [only] if only else PARTS
     listener = _listen(host, port) if "web" in parts else None
@@ -40,25 +40,26 @@ def command(host: str, port: int, workers: int, only: str | None) -> None:
         _leave_working_folder()
     except (ImproperlyConfigured, OSError) as error:
         raise click.ClickException(str(error)) from None
+    django.setup()  # once, for all the children
+    cores = programs.cores()
     with Supervisor() as supervisor:
         if only != "sweep":
-            supervisor.start(Child("warm-up", programs.WARM_UP, restarts=False))
+            supervisor.start(Child("warm-up", programs.warm_up, restarts=False))
         if listener:
-            django.setup()
             _prepare(address)
-            descriptor = listener.fileno()
-            supervisor.start(Child("web server", programs.web(descriptor), (descriptor,)))
+            supervisor.start(Child("web server", partial(programs.web, listener, min(cores, 4))))
         if "worker" in parts:
-            supervisor.start(Child("worker", programs.worker("fits", workers)))
-            file_worker = programs.worker("files", programs.FILE_PROCESSES)
-            supervisor.start(Child("file worker", file_worker))
+            fits = partial(programs.worker, "fits", workers or cores)
+            files = partial(programs.worker, "files", programs.FILE_PROCESSES)
+            supervisor.start(Child("worker", fits))
+            supervisor.start(Child("file worker", files))
         if "sweep" in parts:
-            supervisor.start(Child("sweep", programs.SWEEP))
+            supervisor.start(Child("sweep", programs.sweep))
         supervisor.watch()
 
 
 def _leave_working_folder() -> None:
-    """gunicorn and Celery import from the working folder first, so they get an empty one."""
+    """Celery imports from the working folder first, so it gets an empty one."""
     os.environ["FUZZYWEB_HOME"] = str(settings.FUZZYWEB_HOME)
     for name in ("FUZZYWEB_CACHE", "PYTHONPATH", "TMPDIR"):
         if value := os.environ.get(name):

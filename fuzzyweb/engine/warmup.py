@@ -1,6 +1,5 @@
 """Compile every kernel ahead of its first use: `python -m fuzzyweb.engine.warmup`."""
 
-import gc
 import hashlib
 import sys
 from contextlib import suppress
@@ -40,7 +39,6 @@ def preload() -> None:
     """Load numba and the default method in a process that is about to fork, for its children."""
     if is_ready(DEFAULT):
         _rehearse(DEFAULT)
-    gc.freeze()  # or each child's collector would copy the pages that they share
 
 
 def _rehearse(name: str) -> None:

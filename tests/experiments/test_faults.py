@@ -90,6 +90,16 @@ def test_a_run_outlives_its_process_and_then_its_whole_worker(either_broker, one
     assert assert_finished_once(runs).attempt == 3
 
 
+def test_work_goes_on_when_idle_processes_are_killed(either_broker, one_run):
+    either_broker.worker(2)
+    either_broker.sweep()
+    wait_for(lambda: Worker.objects.count() == 2)
+    for idle in Worker.objects.all():
+        psutil.Process(idle.pid).kill()
+    wait_for(lambda: Worker.objects.count() == 4, 30)
+    wait_for(one_run("wm").filter(state=State.FINISHED).exists, 30)
+
+
 def test_a_frozen_worker_wakes_to_find_its_run_given_away(either_broker, one_run):
     runs, frozen = one_run(SLOW), either_broker.worker()
     either_broker.sweep()

@@ -4,22 +4,24 @@ import json
 import re
 import signal
 import socket
-import sqlite3
 import stat
 import subprocess
 import sys
-from contextlib import closing, suppress
+from collections import Counter
 from urllib.request import urlopen
 
+import httpx
 import psutil
-import pytest
 from click.testing import CliRunner
-from playwright.sync_api import expect
 
+from apps.accounts.models import ApiToken
+from apps.core.models import Worker
 from fuzzyweb.cli import main
 from fuzzyweb.engine.warmup import warm_up
 from tests.fixtures.people import PASSWORD
+from tests.fixtures.server import PYTHON
 from tests.processes import wait_for
+from tests.server.using import Script
 
 
 def health(server):
@@ -34,71 +36,105 @@ def alive(process):
         return False
 
 
-def command_line(process):
-    """Empty for a process that has ended, which it may do at any moment."""
-    try:
-        return process.cmdline()
-    except psutil.NoSuchProcess:
-        return []
+def names(processes):
+    """`serve` names each child, and their own children keep that name."""
+    return Counter(process.name() for process in processes)
 
 
-def test_the_first_start_prints_a_link_that_creates_the_admin(empty_installation, page):
-    server = empty_installation.serve()
-    link = server.printed(r"first admin: (\S+)")[1]
-    page.goto(f"{server.url}/sign-in/")
-    expect(page.get_by_role("heading", name="Welcome to fuzzyweb")).to_be_visible()
-    assert link.split("/")[-2] not in page.content()
+def wait_until_whole(server):
+    def has_workers():
+        figures = health(server)
+        return figures["workers"] == figures["file_workers"] == 2
 
-    page.goto(link)
-    page.get_by_label("Username").fill("ada")
-    page.get_by_label("Password", exact=True).fill(PASSWORD)
-    page.get_by_label("The same again").fill(PASSWORD)
-    page.get_by_role("button", name="Create account").click()
-    assert page.request.get(f"{server.url}/people/", max_redirects=0).status == 200
-    assert page.request.get(link).status == 404
-    page.close()  # or the home page would go on polling while the server restarts
-    assert stat.S_IMODE(empty_installation.home.stat().st_mode) == 0o700
-
-    assert server.stop() == 0
-    server.start()
-    assert page.request.get(f"{server.url}/people/", max_redirects=0).status == 200
-    assert "first admin" not in server.output
+    wait_for(has_workers, explain=server.explain)
 
 
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=repr)
-def test_no_process_outlives_the_server(server, ending):
-    assert health(server)["database"]
+def assert_nothing_outlives(server, ending):
     children = server.children()
-    assert any("celery" in command_line(child) for child in children)
+    assert {"web server", "worker", "file worker", "sweep"} <= set(names(children))
     server.popen.send_signal(ending)
     wait_for(lambda: not server.running and not any(map(alive, children)), seconds=10)
     assert "Traceback" not in server.output
 
 
-def test_children_that_die_are_started_again(server):
-    def serving():
-        children = psutil.Process(server.popen.pid).children()
-        parts = {"gunicorn", "celery", "sweep"}
-        return {child for child in children if parts & set(command_line(child))}
+def test_a_first_and_a_second_start(empty_installation):
+    site = empty_installation
+    for name in ("statistics.py", "celeryconfig.py", "gunicorn.conf.py"):
+        (site.folder / name).write_text("raise SystemExit('The wrong file was imported.')")
+    site.env["FUZZYWEB_HOME"] = "home"  # A relative path still means the working folder.
+    server = site.serve()
+    link = server.printed(r"first admin: (\S+)")[1]
+    visitor = site.enter_context(httpx.Client(base_url=server.url, timeout=120))
+    welcome = visitor.get("/sign-in/").text
+    assert "Welcome to fuzzyweb" in welcome
+    assert link.split("/")[-2] not in welcome
 
-    health(server)
+    token = re.search(r'csrfmiddlewaretoken" value="(\w+)', visitor.get(link).text)[1]
+    account = {"username": "ada", "password1": PASSWORD, "password2": PASSWORD}
+    visitor.post(link, data=account | {"csrfmiddlewaretoken": token})
+    assert visitor.get("/people/").status_code == 200
+    assert visitor.get(link).status_code == 404
+    assert stat.S_IMODE(site.home.stat().st_mode) == 0o700
+    assert (site.home / "fuzzyweb.sqlite3").exists()
+    assert site.manage("invite").startswith(f"{server.url}/join/")
+    wait_until_whole(server)
+    assert "wrong file" not in server.output
+
+    assert_nothing_outlives(server, signal.SIGINT)
+    assert server.popen.returncode == 0
+    server.start()
+    assert visitor.get("/people/").status_code == 200
+    assert "first admin" not in server.output
+    assert_nothing_outlives(server, signal.SIGKILL)
+
+
+def test_children_load_only_what_they_need_and_are_started_again(server):
+    supervisor = psutil.Process(server.popen.pid)
+
+    def serving():
+        return {child for child in supervisor.children() if child.name() not in ("sh", "warm-up")}
+
+    def libraries(process):
+        paths = " ".join(each.path for each in process.memory_maps())
+        return set(re.findall(r"/(numba|scipy|sklearn)/", paths))
+
+    wait_until_whole(server)
     first = serving()
+    loaded = {process.name(): libraries(process) for process in first}
+    assert libraries(supervisor) == loaded["sweep"] == loaded["file worker"] == set()
+    assert "sklearn" not in loaded["web server"]
+    assert loaded["worker"] == {"numba", "scipy", "sklearn"}
+
     for child in first:
         child.kill()
-    wait_for(lambda: len(serving() - first) == 4)
+    wait_for(lambda: set(names(serving() - first)) == set(loaded))
     assert health(server)["database"]
     assert "The worker ended with status -9" in server.output
+    assert_nothing_outlives(server, signal.SIGTERM)
 
 
-def test_sqlite_is_backed_up_before_it_is_migrated(empty_installation):
-    empty_installation.manage("migrate", "auth")
-    server = empty_installation.web()
-    (backup,) = empty_installation.home.glob("before-upgrade-*")
-    assert str(backup) in server.output
-    with closing(sqlite3.connect(backup)) as before:
-        tables = {name for (name,) in before.execute("SELECT name FROM sqlite_master")}
-    assert "auth_user" in tables
-    assert "accounts_invitation" not in tables
+AS_ON_MACOS = """
+import billiard
+from fuzzyweb.cli import main
+from fuzzyweb.server import programs, supervisor
+
+billiard.set_start_method("spawn", force=True)
+supervisor.START_METHOD = "spawn"
+if __name__ == "__main__":
+    programs.FILE_PROCESSES = 1
+    main()
+"""
+
+
+def test_spawned_processes_serve_their_own_queues(installation, owner, regression_data):
+    (installation.folder / "start.py").write_text(AS_ON_MACOS)
+    installation.fuzzyweb = [*PYTHON, "start.py"]
+    server = installation.serve("--workers=1")
+    wait_for(lambda: Worker.objects.count() == 2, explain=server.explain)
+    assert sorted(Worker.objects.values_list("queue", flat=True)) == ["files", "fits"]
+    script = Script(server.url, ApiToken.issue(user=owner.user))
+    assert script.finish_experiment(regression_data.pk)
+    assert_nothing_outlives(server, signal.SIGTERM)
 
 
 def test_a_port_in_use_is_named():
@@ -114,24 +150,6 @@ def test_help_loads_no_heavy_library():
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "serve" in done.stdout
     assert not re.search(r"\b(numpy|django|celery|pydantic)\b", done.stderr)
-
-
-def test_python_files_in_the_working_folder_are_not_imported(empty_installation):
-    site = empty_installation
-    for name in ("statistics.py", "celeryconfig.py", "gunicorn.conf.py"):
-        (site.folder / name).write_text("raise SystemExit('The wrong file was imported.')")
-    site.env["FUZZYWEB_HOME"] = "home"  # A relative path still means the working folder.
-    server = site.serve()
-    wait_for(lambda: "wrong file" in server.output or _is_whole(server), explain=server.explain)
-    assert "wrong file" not in server.output
-    assert (site.home / "fuzzyweb.sqlite3").exists()
-    assert site.manage("invite").startswith(f"{server.url}/join/")
-
-
-def _is_whole(server):
-    with suppress(TimeoutError), urlopen(f"{server.url}/health/", timeout=2) as response:
-        figures = json.load(response)
-        return figures["workers"] and figures["file_workers"]
 
 
 def test_another_processor_is_not_taken_for_compiled(empty_installation):

@@ -1,12 +1,17 @@
-"""Uploads and predictions that 0.1.0 had under way go on after the upgrade."""
+"""A database is upgraded in place. `make test-postgres` runs these tests on PostgreSQL."""
 
 import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
+from unittest.mock import patch
 
+import pytest
 from django.contrib.auth.models import User
-from django.core.management import call_command
+from django.contrib.contenttypes.models import ContentType
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.recorder import MigrationRecorder
 from django.urls import reverse
 from django.utils import timezone
 
@@ -14,11 +19,49 @@ from apps.core.models import Blob, Chunk
 from apps.core.models.blobs import CHUNK_BYTES
 from apps.datasets import drafts
 from apps.datasets.models import Draft
+from apps.operations import backups
 from apps.operations.sweep import sweep
-from apps.rulebases.models import Batch
+from apps.rulebases.models import Batch, StoredModel
+from tests.stored.test_earlier_releases import RELEASES, assert_answers, expected
 
 STORED = Path(__file__).parents[1] / "stored" / "0.1.0"
 LONG = bytes(range(251)) * (CHUNK_BYTES // 100)
+
+
+def go_back_to(backup):
+    """Give the test's database the tables and the rows of the release that made the backup."""
+    cascade = "CASCADE" if connection.vendor == "postgresql" else ""
+    with connection.constraint_checks_disabled(), connection.cursor() as cursor:
+        for table in connection.introspection.table_names():
+            cursor.execute(f'DROP TABLE "{table}" {cascade}')
+    with backups._opened(backup) as earlier:
+        applied = MigrationRecorder(earlier).applied_migrations()
+        executor = MigrationExecutor(connection)
+        newest = {app: (app, name) for app, name in sorted(applied)}
+        state = executor.migrate(list(newest.values()))
+        with patch.object(backups, "apps", state.apps):
+            backups._replace_rows(earlier, connection)
+    ContentType.objects.clear_cache()
+
+
+@pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
+def test_every_model_answers_as_before(release, transactional_db, tmp_path):
+    go_back_to(shutil.copyfile(release / "team.backup", tmp_path / "team.backup"))
+    backups.upgrade()
+    for _, kept in expected(release):
+        assert_answers(StoredModel.objects.get(pk=kept["id"]).rule_base, release, kept)
+
+
+def test_serve_backs_sqlite_up_before_it_migrates(empty_installation):
+    empty_installation.home.mkdir()
+    shutil.copyfile(STORED / "team.backup", empty_installation.home / "fuzzyweb.sqlite3")
+    server = empty_installation.web()
+    (backup,) = empty_installation.home.glob("before-upgrade-*")
+    assert str(backup) in server.output
+    with closing(sqlite3.connect(backup)) as before:
+        tables = {name for (name,) in before.execute("SELECT name FROM sqlite_master")}
+    assert "auth_user" in tables
+    assert "core_blob" not in tables
 
 
 def insert(database, table, **row):
@@ -52,11 +95,12 @@ def add_unfinished_work(database):
             insert(database, "rulebases_piece", batch_id=pk, attempt=attempt, data=data)
 
 
-def test_unfinished_work_goes_on_and_results_stay(transactional_db, client, tmp_path):
+def test_the_first_releases_unfinished_work_goes_on(transactional_db, client, tmp_path):
     backup = shutil.copyfile(STORED / "team.backup", tmp_path / "team.backup")
     with closing(sqlite3.connect(backup)) as database, database:
         add_unfinished_work(database)
-    call_command("restore", backup)
+    go_back_to(backup)
+    backups.upgrade()
     sweep()
     sweep()
 

@@ -25,9 +25,9 @@ class Script:
     def ask(self, path, body=None):
         return json.loads(self.read(f"/api/{path}", body))
 
-    def finish_experiment(self):
-        """Launch one on the first dataset, and return its runs once all have finished."""
-        plan = {"versions": [1], "methods": ["wm", "mean"], "validation": {"folds": 2}}
+    def finish_experiment(self, version=1):
+        """Launch one on this version of a dataset, and return its runs once all have finished."""
+        plan = {"versions": [version], "methods": ["wm", "mean"], "validation": {"folds": 2}}
         path = f"experiments/{self.ask('experiments', plan)['id']}"
         wait_for(lambda: self.ask(path)["state"] not in ("waiting", "running"), seconds=300)
         runs = self.ask(f"{path}/runs")["items"]

@@ -81,7 +81,7 @@ def _chances(claims: Floats, total: float) -> Floats:
     """Chances in proportion to the claims, but at most 1, that add up to the total if they can."""
     n_certain = 0
     chances = claims * (total / claims.sum())
-    while (count := np.count_nonzero(chances >= 1)) > n_certain:
+    while (count := int(np.sum(chances >= 1))) > n_certain:
         n_certain, rest = count, chances.sum(where=chances < 1)
         chances = np.where(chances >= 1, 1, chances * ((total - count) / (rest or 1)))
     return np.minimum(chances, 1)

@@ -59,7 +59,7 @@ class Trained(NamedTuple):
 
 @cache
 def load_libraries() -> None:
-    """Import scikit-learn and SciPy's statistics, so that no run or page waits a second for it."""
+    """Import scikit-learn, so that no run waits a second for it."""
     for module in SCIKIT_LEARN:
         import_module(f"sklearn.{module}")
 

@@ -52,21 +52,21 @@ def detection(predictions: Predictions, positive: int) -> Detection:
 
 def _roc(actual: Bools, chances: Floats) -> tuple[Floats, Floats]:
     """Evenly spaced points along the curve, however many rows made it."""
-    from sklearn.metrics import roc_curve
-
     if actual.all() or not actual.any():
         return np.empty(0), np.empty(0)
-    x, y, _ = roc_curve(actual, chances)
+    _, place = np.unique(-chances, return_inverse=True)
+    x = np.append(0, np.bincount(place, ~actual).cumsum() / np.sum(~actual))
+    y = np.append(0, np.bincount(place, actual).cumsum() / np.sum(actual))
     along = np.linspace(0, 2, ROC_STEPS + 1)
     return np.interp(along, x + y, x), np.interp(along, x + y, y)
 
 
 def _calibration(actual: Bools, chances: Floats) -> CalibrationCurve:
-    from sklearn.calibration import calibration_curve
-
-    observed, predicted = calibration_curve(actual, chances, pos_label=True, n_bins=BINS)
-    counts = np.bincount(np.searchsorted(np.linspace(0, 1, BINS + 1)[1:-1], chances))
-    return CalibrationCurve(predicted, observed, counts[counts > 0])
+    bins = np.searchsorted(np.linspace(0, 1, BINS + 1)[1:-1], chances)
+    _, place, counts = np.unique(bins, return_inverse=True, return_counts=True)
+    predicted = np.bincount(place, chances) / counts
+    observed = np.bincount(place, actual) / counts
+    return CalibrationCurve(predicted, observed, counts)
 
 
 def _share(part: int, whole: int) -> float:

@@ -1,7 +1,8 @@
 """Is a difference real? Every test is two-sided. The advice is that of Demšar (2006),
 "Statistical comparisons of classifiers over multiple data sets".
 
-`scipy.stats` takes most of a second to import, so each function imports it when it is needed.
+`scipy.stats` takes most of a second to import, so only the tests across datasets use it, and
+each imports it when it is needed.
 """
 
 import numpy as np
@@ -21,18 +22,19 @@ def differences(first: Floats, second: Floats) -> Floats:
 
 def ranks(gains: Floats) -> Floats:
     """1 for the largest along the last axis. Ties share the mean of their places."""
-    from scipy.stats import rankdata
-
     mantissas, powers = np.frexp(gains)
-    return rankdata(-np.ldexp(np.round(mantissas / ROUNDING) * ROUNDING, powers), axis=-1)
+    rounded = np.ldexp(np.round(mantissas / ROUNDING) * ROUNDING, powers)
+    own = rounded[..., :, None]
+    others = rounded[..., None, :]
+    return (others > own).sum(axis=-1) + ((others == own).sum(axis=-1) + 1) / 2
 
 
 def corrected_t(differences: Floats, test_to_train: float, step: float = 0.0) -> Floats:
     """The p of the corrected resampled t-test (Nadeau and Bengio, 2003) for each row of folds."""
-    from scipy.stats import t
+    from scipy.special import stdtr
 
     statistic = corrected_t_statistic(differences, test_to_train, step)
-    return 2 * t.sf(np.abs(statistic), differences.shape[-1] - 1)
+    return 2 * stdtr(differences.shape[-1] - 1, -np.abs(statistic))
 
 
 def corrected_t_statistic(differences: Floats, test_to_train: float, step: float = 0.0) -> Floats:
