@@ -33,6 +33,7 @@ services:
     command: [fuzzyweb, serve, --only, web, --host, 0.0.0.0]
     environment:
       <<: *settings
+      FUZZYWEB_HSTS_SECONDS:
       FUZZYWEB_SECRET_KEY: ${FUZZYWEB_SECRET_KEY:?see docs/server.md}
       FUZZYWEB_URL: ${FUZZYWEB_URL:-http://localhost:8000}
     ports: ["${FUZZYWEB_LISTEN:-127.0.0.1:8000}:8000"]

@@ -193,8 +193,9 @@ if FUZZYWEB_URL.startswith("https://"):
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SECURE_REDIRECT_EXEMPT = ["^health/$"]
-    SECURE_HSTS_SECONDS = int(timedelta(days=365).total_seconds())
-    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    SECURE_HSTS_SECONDS = env.int("FUZZYWEB_HSTS_SECONDS", int(timedelta(days=7).total_seconds()))
+    # Django advises HSTS for subdomains and preloading, which are for the domain's owner to decide.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 
 # Browsers share cookies between the ports of a host, where other Django sites may run.
 SESSION_COOKIE_NAME = "fuzzyweb_session"

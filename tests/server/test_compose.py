@@ -5,8 +5,10 @@ import re
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
+import httpx
 import psycopg
 import pytest
 import yaml
@@ -64,6 +66,18 @@ def test_only_the_web_port_is_published_unless_workers_are_let_in(configure):
     assert "127.0.0.2" in ports["redis"]
 
 
+def test_any_builder_gets_what_the_package_needs_and_not_the_secrets():
+    """Every builder reads the `.dockerignore` at the root of the context."""
+    lines = (DOCKER.parent / ".dockerignore").read_text().splitlines()
+    first, *others = [line for line in lines if not line.startswith("#")]
+    let_in = {line.removeprefix("!") for line in others if line.startswith("!")}
+    project = tomllib.loads((DOCKER.parent / "pyproject.toml").read_text())
+    wheel = project["tool"]["hatch"]["build"]["targets"]["wheel"]
+    needed = {path.split("/")[0] for path in [*wheel["packages"], *wheel["force-include"]]}
+    assert first == "*"
+    assert let_in == needed | {"constraints.txt", "pyproject.toml", project["project"]["readme"]}
+
+
 def test_the_deployment_check_is_clean_behind_https(empty_installation):
     empty_installation.env["FUZZYWEB_URL"] = HTTPS
     assert "no issues" in empty_installation.manage("check", "--deploy", "--fail-level=WARNING")
@@ -117,7 +131,10 @@ def test_the_services_finish_an_experiment(configure, empty_installation):
 
     proxy = {"Host": "rules.example.org", "X-Forwarded-Proto": "https"}
     token = containers["web"].shell(FIRST_MEMBER)
-    assert Script(f"http://127.0.0.1:{web_port}", token, **proxy).finish_experiment()
+    url = f"http://127.0.0.1:{web_port}"
+    assert Script(url, token, **proxy).finish_experiment()
+    headers = httpx.get(f"{url}/sign-in/", headers=proxy).headers
+    assert headers["Strict-Transport-Security"] == "max-age=604800"  # and no other host
     wait_for(lambda: is_healthy("worker"))
     assert RedisClient.from_url(redis.url).info("commandstats")["cmdstat_lpush"]["calls"]
     assert [service.stop() for service in (*others, web)] == [0, 0, 0]

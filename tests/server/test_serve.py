@@ -102,6 +102,7 @@ def test_children_load_only_what_they_need_and_are_started_again(server):
     first = serving()
     loaded = {process.name(): libraries(process) for process in first}
     assert libraries(supervisor) == loaded["sweep"] == loaded["file worker"] == set()
+    assert {each.num_threads() for each in first if each.name() == "sweep"} == {1}  # not BLAS's
     assert "sklearn" not in loaded["web server"]
     assert loaded["worker"] == {"numba", "scipy", "sklearn"}
 
