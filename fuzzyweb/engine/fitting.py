@@ -4,7 +4,7 @@ import sys
 import time
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, TypeVar
 
@@ -130,9 +130,19 @@ def learn(
         raise InputError("Every input is constant or empty in the training rows.")
     search = method.run(examples, settings, np.random.default_rng(seed))
     learned, trace = follow(search, start, on_progress)
-    learned = learned._replace(rule_base=measured(learned.rule_base, examples.table))
-    notes = (*examples.notes, *disagreements(learned.rule_base, examples))
+    model = remembering(measured(learned.rule_base, examples.table), examples)
+    sizes = [replace(size, record=model.record) for size in learned.sizes]
+    untuned = learned.untuned and replace(learned.untuned, record=model.record)
+    learned = learned._replace(rule_base=model, sizes=sizes, untuned=untuned)
+    notes = (*examples.notes, *learned.notes, *disagreements(learned.rule_base, examples))
     return Result(learned, trace, time.perf_counter() - start, notes)
+
+
+def remembering(model: RuleBase, examples: Examples) -> RuleBase:
+    """The model with a record of what it was told, and of the rows that it has learned from."""
+    told = examples.knowledge
+    model = model.with_record(directions=dict(told.directions), own_terms=dict(told.terms))
+    return model.having_learned(examples.table)
 
 
 def _every_method() -> Iterator[Method[Any]]:

@@ -62,7 +62,7 @@ def test_an_export_can_be_uploaded(stored, owner, teammate):
     [
         (lambda text: "a,b\n1,2", "not a fuzzyweb model"),
         (lambda text: "[" * 100_000, "not a fuzzyweb model"),
-        (lambda text: text.replace('"version":2', '"version":7'), "format version 7"),
+        (lambda text: text.replace('"version":3', '"version":7'), "format version 7"),
         (lambda text: text.replace('"input":0', '"input":5'), "input that does not exist"),
         (lambda text: text.replace('"high":0.', '"high":1e300,"fill":0.', 1), "1e-100 to 1e100"),
         (lambda text: text + " " * 20_000_000, "20 MB at most"),

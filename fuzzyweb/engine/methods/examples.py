@@ -22,13 +22,16 @@ from fuzzyweb.engine.model.variables.categories import (
     OrderedInput,
     flag_categories,
 )
+from fuzzyweb.engine.model.variables.exposure import Exposure
 from fuzzyweb.engine.model.variables.numbers import NumberInput
 from fuzzyweb.engine.model.variables.vocabulary import AnyInput
 from fuzzyweb.engine.tables.cells.labels import TRUTH, fold
 from fuzzyweb.engine.tables.column_format import ColumnFormat
 from fuzzyweb.engine.tables.table import MISSING, Column, Table
+from fuzzyweb.engine.tables.weights import Weights, quantiles
 
-DECILE_ROWS = 20_000
+# The nine deciles and the median, each from just above, and then the median from just below.
+SHARES = np.append(np.arange(1, 10) / 10 + 1e-12, 0.5 - 1e-12)
 
 
 @dataclass(frozen=True)
@@ -76,7 +79,14 @@ class Examples:
         if (unlabelled := table[table.target].missing).any():
             notes.append(f"Rows left out for having no “{table.target}”: {unlabelled.sum():,}.")
             table = table.take(np.flatnonzero(~unlabelled))
-        described = {column.name: _describe(column) for column in table.inputs}
+        if table.exposures is not None and not (exposed := table.exposures > 0).all():
+            count = np.count_nonzero(~exposed)
+            notes.append(f"Rows left out for having no “{table.exposure}” above 0: {count:,}.")
+            table = table.take(np.flatnonzero(exposed))
+        if table.is_weighted and not table.weights.values.all():
+            table = table.take(np.flatnonzero(table.weights.values))
+        weights = table.weights.values
+        described = {column.name: _describe(column, weights) for column in table.inputs}
         if constant := [f"“{name}”" for name, found in described.items() if not found]:
             notes.append(f"Inputs left out for being constant or empty: {', '.join(constant)}.")
         kept = [found for found in described.values() if found]
@@ -88,6 +98,21 @@ class Examples:
     @property
     def n_rows(self) -> int:
         return len(self.y)
+
+    @property
+    def weights(self) -> Weights:
+        """How much each row counts. None counts for nothing."""
+        return self.table.weights
+
+    @property
+    def exposures(self) -> Floats | None:
+        """Each row's exposure, above 0, if the table has that column. `y` is then rate x this."""
+        return self.table.exposures
+
+    @property
+    def rates(self) -> np.ndarray:
+        """`y` for an exposure of 1, which is what the rules speak of."""
+        return self.y if self.exposures is None else self.y / self.exposures
 
     @cached_property
     def numbers(self) -> dict[int, Number]:
@@ -101,20 +126,25 @@ class Examples:
 
     @property
     def otherwise(self) -> int | float:
-        """The position of the commonest class, or the mean."""
-        return int(np.bincount(self.y).argmax()) if self.classes else float(self.y.mean())
+        """The position of the commonest class, or the mean, or the rate of all rows together."""
+        if self.classes:
+            return int(np.bincount(self.y, self.weights.values).argmax())
+        return self._mean(self.y) / (1 if self.exposures is None else self._mean(self.exposures))
+
+    def _mean(self, values: np.ndarray) -> float:
+        return float(np.average(values, weights=self.weights.values))
 
     @cached_property
     def guessing_error(self) -> float:
         """The error rate of giving every row the commonest class."""
-        return float(np.mean(self.y != self.otherwise))
+        return self._mean(self.y != self.otherwise)
 
     @property
     def positive(self) -> int:
         """Of two classes, the position of the table's positive one, or else of the rarer."""
         if len(self.classes) == 2 and self.table.positive in self.classes:
             return self.classes.index(self.table.positive)
-        return int(len(self.classes) != 2 or self.y.mean() <= 0.5)
+        return int(len(self.classes) != 2 or self._mean(self.y) <= 0.5)
 
     def blanks(self, index: int, rows: Ints) -> Bools:
         """In which of these rows a feature's cell was filled in. A flag's blank is its "no"."""
@@ -190,7 +220,7 @@ class Examples:
         reasoning: AnyReasoning | str,
         **fields: Any,
     ) -> RuleBase:
-        """Make a rule base for these rows' target and classes.
+        """Make a rule base for these rows' target, classes and exposure.
 
         Args:
             inputs: The inputs that the rules refer to.
@@ -210,42 +240,55 @@ class Examples:
             classes=self.classes,
             positive=self.positive,
             target_format=self.table[self.target].format,
+            exposure=self._exposure,
             **fields,
         )
 
+    @cached_property
+    def _exposure(self) -> Exposure | None:
+        if self.table.exposure is None:
+            return None
+        number, _ = _describe_number(self.table[self.table.exposure], self.weights.values)
+        return Exposure(number.name, 0.0, number.high, number.fill, (), format=number.format)
 
-def _describe(column: Column) -> tuple[Number | CategoryInput, Floats] | None:
+
+def _describe(column: Column, weights: Floats) -> tuple[Number | CategoryInput, Floats] | None:
     """The feature and its filled cells, or None for a column that tells rows apart in no way."""
     missing = column.missing
     if missing.all():
         return None
     known = column.values[~missing] if missing.any() else column.values
     if known.min() == known.max():
-        return _describe_mark(column) if missing.any() else None
-    return _describe_number(column, known) if column.kind == "number" else _describe_labels(column)
+        return _describe_mark(column, weights) if missing.any() else None
+    describe = _describe_number if column.kind == "number" else _describe_labels
+    return describe(column, weights)
 
 
-def _describe_number(column: Column, known: Floats) -> tuple[Number, Floats]:
-    low, high, median = float(known.min()), float(known.max()), float(np.median(known))
+def _describe_number(column: Column, weights: Floats) -> tuple[Number, Floats]:
+    missing = column.missing
+    known = column.values
+    if missing.any():
+        known, weights = known[~missing], weights[~missing]
+    low, high = float(known.min()), float(known.max())
+    *deciles, lower_median = quantiles(known, SHARES, weights).tolist()
+    median = (lower_median + deciles[4]) / 2
     whole = bool((known == np.floor(known)).all())
-    number = Number(column.name, low, high, median, whole, _deciles(known), column.format)
-    is_complete = len(known) == len(column.values)
-    return number, known if is_complete else np.where(column.missing, median, column.values)
+    rounded = tuple(min(max(each, low), high) for each in _rounded(deciles))
+    number = Number(column.name, low, high, median, whole, rounded, column.format)
+    return number, np.where(missing, median, column.values) if missing.any() else known
 
 
-def _deciles(known: Floats) -> tuple[float, ...]:
-    """They are rounded to about a hundredth of their spread, so that they give away no cell."""
-    ordered = np.sort(known[:: 1 + len(known) // DECILE_ROWS])
-    deciles = ordered[len(ordered) * np.arange(1, 10) // 10].tolist()
+def _rounded(deciles: list[float]) -> list[float]:
+    """To about a hundredth of their spread, so that they give away no cell."""
     if (spread := deciles[-1] - deciles[0]) == 0:
-        return tuple(deciles)
+        return deciles
     decimals = 2 - math.floor(math.log10(spread))
-    return tuple(min(max(round(each, decimals), ordered[0]), ordered[-1]) for each in deciles)
+    return [round(each, decimals) for each in deciles]
 
 
-def _describe_labels(column: Column) -> tuple[CategoryInput, Floats]:
+def _describe_labels(column: Column, weights: Floats) -> tuple[CategoryInput, Floats]:
     labels, codes = _occurring(column)
-    fill = int(np.bincount(codes[codes != MISSING]).argmax())
+    fill = int(np.bincount(codes[codes != MISSING], weights[codes != MISSING]).argmax())
     feature: CategoryInput
     if answers := flag_categories(labels):
         feature = FlagInput(column.name, answers, fill, format=column.format)
@@ -255,7 +298,7 @@ def _describe_labels(column: Column) -> tuple[CategoryInput, Floats]:
     return feature, np.where(codes == MISSING, float(fill), codes)
 
 
-def _describe_mark(column: Column) -> tuple[FlagInput, Floats]:
+def _describe_mark(column: Column, weights: Floats) -> tuple[FlagInput, Floats]:
     """A column that holds one value or nothing."""
     marked = ~column.missing
     value = column.values[marked.argmax()]
@@ -263,7 +306,7 @@ def _describe_mark(column: Column) -> tuple[FlagInput, Floats]:
     mark = (
         column.labels[value] if column.labels else written.texts[written.positions[marked.argmax()]]
     )
-    fill = int(marked.mean() > 0.5)
+    fill = int(np.average(marked, weights=weights) > 0.5)
     feature = FlagInput(column.name, ("no", "yes"), fill, format=column.format, mark=mark)
     return feature, marked.astype(float)
 

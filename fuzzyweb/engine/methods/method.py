@@ -96,6 +96,7 @@ class Learned(NamedTuple):
     facts: Mapping[str, float] = {}  # under plain names: {"Accuracy after seeding": Share(0.9)}
     sizes: Sequence[RuleBase] = ()  # the model at other numbers of rules, which a user may keep
     untuned: RuleBase | None = None  # the model before its terms were tuned
+    notes: Sequence[str] = ()  # what the user should know about this fit, a sentence or two each
 
 
 Search: TypeAlias = Generator[Snapshot, None, Learned]
@@ -192,7 +193,7 @@ class Method(Generic[S]):
 
     def run(self, examples: Examples, settings: S, rng: np.random.Generator) -> Search:
         """The search. A fold can be left with one value of the target, which needs no rule."""
-        if np.ptp(examples.y):
+        if np.ptp(examples.rates):
             return (yield from self.search(examples, settings, rng))
         reasoning = "single_winner" if examples.classes else "weighted_average"
         return Learned(examples.rule_base(examples.even_inputs(3), (), reasoning))

@@ -26,7 +26,8 @@ class Case(NamedTuple):
     @classmethod
     def of_row(cls, model: InferenceSystem, table: Table, row: int = 0) -> Self:
         table, unseen = table.take(np.array([row])), {}
-        values = tuple(float(cells[0]) for cells in read_columns(model, table))
+        columns = read_columns(model, table)[: len(model.inputs)]
+        values = tuple(float(cells[0]) for cells in columns)
         for index, variable in enumerate(model.inputs):
             if variable.is_unseen(values[index]):
                 written = table.find(variable.name, variable.format).spellings
@@ -55,11 +56,11 @@ class Case(NamedTuple):
 
 
 def read_columns(model: InferenceSystem, table: Table) -> list[Floats]:
-    """For each input its cells. One that no rule reads is blank if it is absent or unreadable."""
-    needed, absent = set(model.used_inputs), []
-    names = {model.target, *(variable.name for variable in model.inputs)}
-    columns: list[Floats] = [np.broadcast_to(np.nan, table.n_rows)] * len(model.inputs)
-    for index, variable in enumerate(model.inputs):
+    """Each variable's cells. An input that no rule reads is blank if absent or unreadable."""
+    needed, absent = set(model.used_variables), []
+    names = {model.target, *(variable.name for variable in model.variables)}
+    columns: list[Floats] = [np.broadcast_to(np.nan, table.n_rows)] * len(model.variables)
+    for index, variable in enumerate(model.variables):
         name, format = variable.name, variable.format
         if not table.has(name, format, taken=names):
             if index in needed:
@@ -78,7 +79,7 @@ def read_columns(model: InferenceSystem, table: Table) -> list[Floats]:
 
 def needed_columns(model: InferenceSystem) -> list[str]:
     """The names of the columns that a file must have for the rules to be applied."""
-    used = (model.inputs[index] for index in model.used_inputs)
+    used = (model.variables[index] for index in model.used_variables)
     return list(dict.fromkeys(each.format.date_column or each.name for each in used))
 
 
@@ -92,7 +93,7 @@ def table_of_rows(
     model: InferenceSystem, rows: Sequence[Mapping[str, Any]], **corrections: Any
 ) -> Table:
     """Rows given as dicts by column name, read as a file's would be. None is a missing cell."""
-    used = [model.inputs[index] for index in model.used_inputs]
+    used = [model.variables[index] for index in model.used_variables]
     # A part of a date may be given itself, or by its date.
     given = {fold(str(key)) for key in rows[0]} if rows else set()
     names = dict.fromkeys(

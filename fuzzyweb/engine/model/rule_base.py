@@ -16,7 +16,9 @@ from fuzzyweb.engine.model.explaining.sentences import sentences
 from fuzzyweb.engine.model.inference.calibration import USUAL_LEVEL
 from fuzzyweb.engine.model.inference.prediction import Prediction
 from fuzzyweb.engine.model.inference.system import InferenceSystem
+from fuzzyweb.engine.model.learned_rows import LearnedRows
 from fuzzyweb.engine.model.parts import part
+from fuzzyweb.engine.model.record import Record
 from fuzzyweb.engine.model.reference import Reference
 from fuzzyweb.engine.model.serialization import document
 from fuzzyweb.engine.tables.matching import matched_target, require_known_class
@@ -32,6 +34,7 @@ class RuleBase(InferenceSystem):
     """
 
     reference: Reference | None = field(default=None, kw_only=True, compare=False)
+    record: Record = field(default_factory=Record, kw_only=True, compare=False)
 
     def predict(self, table: Table) -> np.ndarray:
         """Give one answer for each row of `table`: a number, or a class label as it was written."""
@@ -46,7 +49,7 @@ class RuleBase(InferenceSystem):
         """
         columns = self.read(table)
         found = self.infer(columns, with_chances=True)
-        assumed = (self.inputs[index].assumptions(columns[index]) for index in self.used_inputs)
+        assumed = (self.variables[at].assumptions(columns[at]) for at in self.used_variables)
         return replace(
             found,
             interval=self.bounds(found.answers, level) if self.calibration else None,
@@ -94,7 +97,7 @@ class RuleBase(InferenceSystem):
 
     def has_target(self, table: Table) -> bool:
         """Say whether `table` has a column of true values to score the answers by."""
-        inputs = {variable.name for variable in self.inputs}
+        inputs = {variable.name for variable in self.variables}
         return table.has(self.target, self.target_format, taken=inputs)
 
     def explain(self, row: Mapping[str, Any]) -> Explanation:
@@ -110,6 +113,32 @@ class RuleBase(InferenceSystem):
         model = copy(self)
         object.__setattr__(model, "reference", reference)
         return model
+
+    def with_record(self, **changes: Any) -> Self:
+        """The same model with these fields of its `record` changed."""
+        model = copy(self)
+        object.__setattr__(model, "record", replace(self.record, **changes))
+        return model
+
+    def having_learned(self, table: Table) -> Self:
+        """The same model, with the rows of `table` among those that it has learned from."""
+        rows = LearnedRows.of(*self._cells_and_target(table))
+        return self.with_record(learned=tuple(dict.fromkeys((*self.record.learned, rows))))
+
+    def has_learned_from(self, table: Table) -> bool:
+        """Say whether `table` holds rows that the model has learned from.
+
+        If it does, a score on it flatters the model. Of a large fit the model keeps a sample of
+        256 rows' hashes, so a table that holds under 1% of those rows may go unnoticed.
+        """
+        if not (self.record.learned and self.has_target(table)):
+            return False
+        columns, target = self._cells_and_target(table)
+        return any(rows.are_among(columns, target) for rows in self.record.learned)
+
+    def _cells_and_target(self, table: Table) -> tuple[list[Floats], Floats]:
+        target = matched_target(table, self.target, self.classes, self.target_format)
+        return self.read(table)[: len(self.inputs)], target.values
 
     def to_json(self, *, indent: int | None = None) -> str:
         """Write the whole model, on one line unless `indent` gives the spaces for each level."""

@@ -42,7 +42,7 @@ def test_the_forward_pass_and_its_cross_validation_agree_with_refitting():
     strengths, line = network.signals(bells, rows).strengths, linear_model([rows])
     equations = NormalEquations(line, network.n_coefficients)
     equations.add(rows, strengths)
-    score, ridge = equations.cross_validate(rows, strengths)
+    score, ridge = equations.cross_validate(rows, strengths, np.ones(len(rows.y)))
     design = np.array([np.kron(*each) for each in zip(strengths.T, rows.regressors.T, strict=True)])
     residuals = rows.y - line @ rows.regressors
 

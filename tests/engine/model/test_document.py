@@ -20,7 +20,7 @@ def test_a_model_comes_back_whole(reasoning, concludes, seed):
 def test_every_field_is_written():
     model = varied_model("centroid", "term", 0)
     document = json.loads(model.to_json())
-    assert document.pop("version") == 2 and document.pop("format")
+    assert document.pop("version") == 3 and document.pop("format")
     assert document == json.loads(json.dumps(asdict(model)))
 
 
@@ -39,7 +39,7 @@ def one_rule(antecedent, position=0, **fields):
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ({"version": 3}, "format version 3"),
+        ({"version": 4}, "format version 4"),
         ({"format": "other"}, "not a fuzzyweb model"),
         ({"reasoning": {"kind": "single_winner", "otherwise": 7}}, "one of the classes"),
         ({"reasoning": {"kind": "weighted_sum", "start": 0}}, "only give a number"),

@@ -13,10 +13,11 @@ from fuzzyweb.engine.methods.anfis.settings import PRESETS, AnfisSettings, too_l
 from fuzzyweb.engine.methods.examples import Examples
 from fuzzyweb.engine.methods.grid import count_cells, shape_of
 from fuzzyweb.engine.methods.method import Learned, Method, Search, Snapshot
+from fuzzyweb.engine.tables.sampling import draw
 
 CELLS_AT_ONCE = 2**19  # rows x coefficients
 CHUNKS_PER_SNAPSHOT = 4
-SAMPLE_ROWS = 3000  # the inputs and the ridge are chosen on an even sample of a longer table
+SAMPLE_ROWS = 3000  # the inputs and the ridge are chosen on a sample of a longer table
 
 
 def search(examples: Examples, settings: AnfisSettings, rng: np.random.Generator) -> Search:
@@ -61,7 +62,7 @@ def choose_grid(
     shape, every_input = shape_of(examples), range(len(examples.features))
     if count_cells(shape, settings.labels) * (shape.numbers + 1) <= settings.max_coefficients:
         return Network(examples, settings.labels, every_input)
-    sample = _sample(examples)
+    sample, stands_for = draw(examples.table, SAMPLE_ROWS)
     line = linear_model([Network(examples, settings.labels, ()).rows(sample)])
     chosen: list[int] = []
     least = np.inf
@@ -74,16 +75,12 @@ def choose_grid(
                 equations = NormalEquations(line, network.n_coefficients)
                 strengths = network.signals(network.first_bells(), rows).strengths
                 equations.add(rows, strengths)
-                scores[candidate], _ = equations.cross_validate(rows, strengths)
+                scores[candidate], _ = equations.cross_validate(rows, strengths, stands_for)
                 yield waiting
         if min(scores.values(), default=np.inf) >= least:
             return Network(examples, settings.labels, chosen)
         chosen.append(min(scores, key=scores.__getitem__))
         least = scores[chosen[-1]]
-
-
-def _sample(examples: Examples) -> slice:
-    return slice(None, None, 1 + examples.n_rows // SAMPLE_ROWS)
 
 
 class Training:
@@ -107,8 +104,10 @@ class Training:
             if count % CHUNKS_PER_SNAPSHOT == 0:
                 yield waiting
         if self.ridge is None:
-            rows = network.rows(_sample(network.examples))
-            _, self.ridge = equations.cross_validate(rows, network.signals(bells, rows).strengths)
+            sample, stands_for = draw(network.examples.table, SAMPLE_ROWS)
+            rows = network.rows(sample)
+            strengths = network.signals(bells, rows).strengths
+            _, self.ridge = equations.cross_validate(rows, strengths, stands_for)
         coefficients = equations.solve(self.ridge)
         squares, gradient = 0.0, np.zeros_like(bells)
         for count, rows in enumerate(self.chunks, 1):
@@ -140,4 +139,5 @@ METHOD = Method(
     objective=lambda task, settings: "Training RMSE",
     too_large=too_large,
     presets=PRESETS,
+    version=2,
 )

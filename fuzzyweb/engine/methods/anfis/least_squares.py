@@ -38,7 +38,9 @@ class NormalEquations:
         shifted = self.gram + ridge * np.eye(len(self.gram))
         return self.line + np.linalg.solve(shifted, self.moments).reshape(-1, len(self.line))
 
-    def cross_validate(self, rows: RowBlock, strengths: Floats) -> tuple[float, float]:
+    def cross_validate(
+        self, rows: RowBlock, strengths: Floats, weights: Floats
+    ) -> tuple[float, float]:
         """The least leave-one-out squared error on some rows that were added, and its ridge.
 
         Left out, a row's error is its residual / (1 - its leverage). One eigendecomposition gives
@@ -50,7 +52,7 @@ class NormalEquations:
         projected = vectors.T @ design
         fitted = (inverses * (vectors.T @ self.moments)) @ projected
         leverages = inverses @ projected**2
-        squares = np.sum(((residuals - fitted) / (1 - leverages).clip(1e-12)) ** 2, axis=1)
+        squares = ((residuals - fitted) / (1 - leverages).clip(1e-12)) ** 2 @ weights
         return float(squares.min()), float(RIDGES[squares.argmin()])
 
     def _design(self, rows: RowBlock, strengths: Floats) -> tuple[Floats, Floats]:

@@ -76,7 +76,7 @@ class Network:
         n_rules = len(self.categories) * self.labels ** len(self.with_bells)
         return int(n_rules * (len(self.numbers) + 1))
 
-    def rows(self, chosen: slice) -> RowBlock:
+    def rows(self, chosen: slice | Ints) -> RowBlock:
         scaled = self.examples.scaled[:, chosen].astype(np.float64)
         y, allowed = self.examples.scaled_y[chosen].astype(np.float64), None
         if self.with_categories:

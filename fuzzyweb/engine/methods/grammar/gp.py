@@ -101,4 +101,5 @@ GP = Method(
     objective=lambda task, settings: "Training error rate",
     too_large=too_large,
     presets={"quick": {"evaluations": 3000, "population": 50}},
+    version=2,
 )

@@ -91,4 +91,5 @@ GP_SA = Method(
     objective=lambda task, settings: "Training error rate",
     too_large=too_large,
     presets={"quick": {"evaluations": 3000}},
+    version=2,
 )

@@ -38,7 +38,7 @@ class Grammar(NamedTuple):
         counts = examples.n_categories
         quantiles = np.empty((len(counts), QUANTILES + 1))
         for row, cells in zip(quantiles, examples.scaled, strict=True):
-            values = np.unique(np.append(cells[:: 1 + len(cells) // 10_000], (0, 1)))
+            values = np.unique(np.append(cells, (0, 1)))
             places = np.linspace(0, len(values) - 1, len(row))
             row[:] = np.interp(places, range(len(values)), values)
         return cls(np.array(counts), quantiles)

@@ -25,7 +25,10 @@ from fuzzyweb.engine.model.wording.kinds import WORDINGS
 
 @part
 class InferenceSystem(Vocabulary):
-    """Its *columns* have an array of cells for each input, as `RuleBase.read` gives them."""
+    """Its *columns* have an array of cells for each of its `variables`, as `read` gives them.
+
+    Where the exposure's column is left off, each row has an exposure of 1 and so gets its rate.
+    """
 
     rules: tuple[Rule, ...]
     reasoning: AnyReasoning
@@ -71,6 +74,11 @@ class InferenceSystem(Vocabulary):
         """The positions of the inputs that the enabled rules read."""
         return sorted({index for rule in self.rules if rule.enabled for index in rule.inputs})
 
+    @property
+    def used_variables(self) -> list[int]:
+        """The positions among `variables` of all that an answer needs."""
+        return [*self.used_inputs, len(self.inputs)] if self.exposure else self.used_inputs
+
     @cached_property
     def default_answer(self) -> float:
         """The number, or the position of the class, that a row gets when no rule fires."""
@@ -106,6 +114,8 @@ class InferenceSystem(Vocabulary):
             answers[rows], covered[rows] = self.decide(evidence.values), evidence.covered
             if chances is not None:
                 chances[:, rows] = self.reasoning.chances(evidence.values)
+        if self.exposure and len(columns) > len(self.inputs):
+            answers *= self.exposure.filled(columns[-1])
         return Prediction(answers, covered, None if chances is None else chances.T)
 
     def degrees(self, columns: Sequence[Floats]) -> Floats:
@@ -139,6 +149,8 @@ class InferenceSystem(Vocabulary):
                 " Take a model from compact or from an experiment, before any edit."
             )
         lower, upper = self.calibration.bounds(answers, level)
+        if self.exposure:  # The reasoning's limits are those of the rate.
+            return lower, upper
         return self.reasoning.limited(lower), self.reasoning.limited(upper)
 
     def labelled(self, answers: np.ndarray) -> np.ndarray:

@@ -15,7 +15,7 @@ from fuzzyweb.engine.model.serialization.version_1 import upgrade
 T = TypeVar("T")
 
 FORMAT = "fuzzyweb-rule-base"
-VERSION = 2
+VERSION = 3
 MAX_BYTES = 20_000_000
 
 
@@ -41,11 +41,12 @@ def load(cls: type[T], text: str | bytes) -> T:
         raise InputError(
             "This is not a fuzzyweb model: expected the JSON of a rule base."
         ) from None
-    if version not in (1, VERSION):
+    if not 1 <= version <= VERSION:
         raise InputError(
             f"This model has format version {version}, and this fuzzyweb reads up to version"
             f" {VERSION}. Upgrade fuzzyweb to open it."
         )
+    # Version 3 only adds fields, whose defaults say that the model has no such thing.
     del fields["format"], fields["version"]
     try:
         return _adapter(cls).validate_python(upgrade(fields) if version == 1 else fields)

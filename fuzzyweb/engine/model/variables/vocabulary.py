@@ -7,6 +7,7 @@ from pydantic import Field
 
 from fuzzyweb.engine.model.parts import part, require
 from fuzzyweb.engine.model.variables.categories import CategoryInput, FlagInput, OrderedInput
+from fuzzyweb.engine.model.variables.exposure import Exposure
 from fuzzyweb.engine.model.variables.numbers import NumberInput
 from fuzzyweb.engine.model.variables.output import Output
 from fuzzyweb.engine.model.words import number
@@ -29,16 +30,24 @@ class Vocabulary:
     positive: int = 1  # of two classes, the one that chances and evidence are stated for
     output: Output | None = None
     target_format: ColumnFormat = ColumnFormat()
+    # With one, the rules speak of a rate, and a row's answer is that rate times its exposure.
+    exposure: Exposure | None = None
 
     def __post_init__(self) -> None:
-        names = [variable.name for variable in self.inputs]
-        require(names, "A model needs at least one input.")
+        names = [variable.name for variable in self.variables]
+        require(self.inputs, "A model needs at least one input.")
+        require(not (self.classes and self.exposure), "Only a number can have an exposure.")
         require(len({self.target, *names}) > len(names), "Each column needs a name of its own.")
         require(len(set(self.classes)) == len(self.classes), "The classes must all differ.")
         require(self.positive in (0, 1), "The positive class must be the first or the second.")
         if self.output:
             placed = len(self.output.class_positions) == len(self.classes)
             require(placed, "Each class needs one position on the output axis.")
+
+    @property
+    def variables(self) -> tuple[AnyInput, ...]:
+        """All that is read from a row: the inputs, and then the exposure if there is one."""
+        return (*self.inputs, self.exposure) if self.exposure else self.inputs
 
     @property
     def task(self) -> Task:
