@@ -33,7 +33,7 @@ class Question:
         question, query = cls(model_page, Case.typical(model_page.model)), model_page.request.GET
         if query.get("row"):
             question._pick(query["row"], query.get("file") == "test")
-        for index in model_page.model.used_inputs:
+        for index in model_page.model.used_variables:
             if (text := query.get(f"v{index}")) is not None:
                 question._change(index, text.strip())
         question.case = question.case.changed(question.changed)
@@ -58,7 +58,7 @@ class Question:
             self.picked = PickedRow(number, next(names, ""), actual, in_test_file)
 
     def _change(self, index: int, text: str) -> None:
-        variable = self.model_page.model.inputs[index]
+        variable = self.model_page.model.variables[index]
         if variable.labels:
             position = position_in(text, len(variable.labels))
             value = variable.blank if position is None else position
@@ -70,17 +70,19 @@ class Question:
         self.changed[index] = value
 
     def controls(self, case: Case | None = None) -> list[Control]:
-        """For the inputs that the rules read, the most important first."""
+        """For the inputs that the rules read, the most important first, and the exposure."""
         model, case = self.model_page.model, case or self.case
+        ranked = self.model_page.analysis.ranked_inputs if model.used_inputs else ()
+        cells = (*case.values, case.exposure)
         return [
             Control(
                 index,
-                model.inputs[index],
-                case.values[index],
+                model.variables[index],
+                cells[index],
                 index in self.changed,
                 case.unseen.get(index, ""),
             )
-            for index in (self.model_page.analysis.ranked_inputs if model.used_inputs else ())
+            for index in (*ranked, *model.used_variables[len(model.used_inputs) :])
         ]
 
 

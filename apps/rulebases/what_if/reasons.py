@@ -56,7 +56,7 @@ class Reasons:
 
     @property
     def answer(self) -> str:
-        classes, answer = self.model.classes, self.explanation.answer
+        classes, answer = self.model.classes, self.explanation.total
         return classes[int(answer)] if classes else format(answer, self._layout)
 
     @property
@@ -68,7 +68,7 @@ class Reasons:
         """The chance of the class, or the interval around the number, if the model has one."""
         model, found = self.model, self.explanation
         if model.calibration:
-            ends = (format(end, self._layout) for end in model.bounds(found.answer, USUAL_LEVEL))
+            ends = (format(end, self._layout) for end in model.bounds(found.total, USUAL_LEVEL))
             return f"{USUAL_LEVEL:.0%} interval: {' to '.join(ends)}"
         if model.positive_class:
             chance, title = percent(found.chances[model.positive]), model.wording.chance_title

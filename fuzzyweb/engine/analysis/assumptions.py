@@ -25,8 +25,8 @@ def assumptions(model: InferenceSystem, table: Table, columns: Sequence[Floats])
     """
     guesses = set(notes_on_codes(table.columns))  # the model decides what is missing
     sentences = [note for note in table.origin.notes if note not in guesses]
-    for index in model.used_inputs:
-        variable, cells = model.inputs[index], columns[index]
+    for index in model.used_variables:
+        variable, cells = model.variables[index], columns[index]
         column = table.find(variable.name, variable.format)
         for assumption in variable.assumptions(cells):
             names = f" {_unseen(column, cells)}" if assumption.cause == "unseen" else ""

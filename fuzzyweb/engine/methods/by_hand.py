@@ -13,6 +13,7 @@ from fuzzyweb.engine.methods.knowledge.own_terms import NamedCorners
 from fuzzyweb.engine.model.partitions import triangles
 from fuzzyweb.engine.model.reasoning.additive import Sum, Vote
 from fuzzyweb.engine.model.reasoning.base import Competing
+from fuzzyweb.engine.model.reasoning.product import Product
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.model.variables.output import Output
 from fuzzyweb.engine.model.variables.vocabulary import AnyInput
@@ -42,13 +43,17 @@ def empty_model(
     if not examples.features:
         raise InputError("Every input is constant or empty, so no rule could tell rows apart.")
     inputs = [_as_input(examples, at, style != "adding") for at in range(len(examples.features))]
+    if examples.exposures is not None:
+        if style != "adding" or examples.otherwise <= 0:
+            raise InputError("With an exposure, the rules must add up, from a rate above zero.")
+        return examples.rule_base(inputs, (), Product(examples.otherwise))
     if style == "competing":
         reasoning = "single_winner" if examples.classes else "weighted_average"
         return examples.rule_base(inputs, (), reasoning)
     if style == "mamdani":
         return examples.rule_base(inputs, (), "centroid", output=_output(examples))
     if examples.classes:
-        shares = np.bincount(examples.y) / examples.n_rows
+        shares = np.bincount(examples.y, examples.weights.values) / examples.weights.values.sum()
         return examples.rule_base(inputs, (), Vote(tuple(np.log(shares).tolist())))
     lowest = 0.0 if examples.y.min() >= 0 else None
     return examples.rule_base(inputs, (), Sum(examples.otherwise, lowest))

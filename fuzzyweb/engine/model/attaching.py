@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import TypeVar
 
 from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.metrics import truth_of
@@ -11,6 +12,8 @@ from fuzzyweb.engine.model.variables.input import Input
 from fuzzyweb.engine.tables.cells.labels import letters
 from fuzzyweb.engine.tables.column_format import ColumnFormat
 from fuzzyweb.engine.tables.table import Column, Table
+
+V = TypeVar("V", bound=Input)
 
 
 def likely_columns(model: RuleBase, table: Table) -> dict[str, str]:
@@ -75,11 +78,14 @@ def attached(model: RuleBase, table: Table, columns: Mapping[str, str]) -> RuleB
         _reading(variable, table[name]) if variable.name in columns else variable
         for variable, name in zip(model.inputs, names, strict=True)
     )
+    if model.exposure:
+        exposure = table[table.exposure or model.exposure.name]
+        model = replace(model, exposure=_reading(model.exposure, exposure))
     target_format = _format(model.target_format, target)
     if reference := model.reference:
         renamed = (replace(d, name=columns.get(d.name, d.name)) for d in reference.inputs)
         model = model.with_reference(replace(reference, inputs=tuple(renamed)))
-    return replace(model, inputs=inputs, target=target.name, target_format=target_format)  # type: ignore[arg-type]
+    return replace(model, inputs=inputs, target=target.name, target_format=target_format)
 
 
 def _format(own: ColumnFormat, column: Column) -> ColumnFormat:
@@ -87,7 +93,7 @@ def _format(own: ColumnFormat, column: Column) -> ColumnFormat:
     return column.format if own == ColumnFormat() else own
 
 
-def _reading(variable: Input, column: Column) -> Input:
+def _reading(variable: V, column: Column) -> V:
     renamed = replace(variable, name=column.name, format=_format(variable.format, column))
     cells = renamed.read(column)
     if variable.is_unseen(cells).any() and not (cells >= 0).any():

@@ -18,6 +18,7 @@ from fuzzyweb.engine.tables.table import Table
 class Case(NamedTuple):
     values: tuple[float, ...]  # a cell for each input
     unseen: Mapping[int, str] = {}  # by input, a category that the training rows did not have
+    exposure: float = 1.0  # its cell. `columns` leaves it off, and so gives the rate.
 
     @classmethod
     def typical(cls, model: InferenceSystem) -> Self:
@@ -26,18 +27,21 @@ class Case(NamedTuple):
     @classmethod
     def of_row(cls, model: InferenceSystem, table: Table, row: int = 0) -> Self:
         table, unseen = table.take(np.array([row])), {}
-        columns = read_columns(model, table)[: len(model.inputs)]
-        values = tuple(float(cells[0]) for cells in columns)
+        cells = [float(column[0]) for column in read_columns(model, table)]
+        exposure = cells.pop() if model.exposure else 1.0
+        values = tuple(cells)
         for index, variable in enumerate(model.inputs):
             if variable.is_unseen(values[index]):
                 written = table.find(variable.name, variable.format).spellings
                 unseen[index] = written.texts[written.positions[0]]
-        return cls(values, unseen)
+        return cls(values, unseen, exposure)
 
     def changed(self, values: Mapping[int, float]) -> "Case":
+        """With these cells, by their positions among a model's `variables`."""
         return Case(
             tuple(values.get(index, value) for index, value in enumerate(self.values)),
             {index: text for index, text in self.unseen.items() if index not in values},
+            values.get(len(self.values), self.exposure),
         )
 
     def is_known(self, index: int) -> bool:

@@ -55,3 +55,13 @@ def test_what_cannot_be_promised_is_refused():
         MODEL.interval(table)
     with pytest.raises(InputError, match="30 rows, which is too few"):
         replace(MODEL, calibration=Calibration.of(*rows(30, 0))).interval(table, 0.99)
+
+
+def test_an_interval_for_counts_holds_far_beyond_the_exposures_that_it_saw():
+    rng = np.random.default_rng(0)
+    expected = rng.uniform(5, 50, 3000)
+    calibration = Calibration.of(expected, rng.poisson(expected)).for_counts
+    lower, upper = calibration.bounds(np.full(3000, 5000.0), 0.9)
+    truth = rng.poisson(5000, 3000)
+    assert 0.85 < np.mean((lower <= truth) & (truth <= upper)) < 0.95
+    assert calibration.bounds(0.0, 0.9) == (0, 0)

@@ -28,7 +28,7 @@ class Explanation:
 
     model: InferenceSystem
     case: Case
-    answer: float  # a number, or the position of a class
+    answer: float  # a number, which is a rate if there is an exposure, or a class's position
     covered: bool
     chances: tuple[float, ...]  # of each class
     readings: tuple[Reading, ...]  # of the inputs that the rules read
@@ -39,7 +39,13 @@ class Explanation:
 
     @property
     def prediction(self) -> float | str:
-        return self.model.classes[int(self.answer)] if self.model.classes else self.answer
+        return self.model.classes[int(self.answer)] if self.model.classes else self.total
+
+    @property
+    def total(self) -> float:
+        """The answer, times the case's exposure if the model has one."""
+        exposure = self.model.exposure
+        return self.answer * float(exposure.filled(self.case.exposure)) if exposure else self.answer
 
     @property
     def start(self) -> float:
@@ -70,11 +76,21 @@ class Explanation:
         default = self.model.wording.default_title
         uncovered = "" if self.covered else f"No rule covers this case, so it gets the {default}."
         notes = (uncovered, self.working.note, *(reading.note for reading in self.readings))
-        return [note for note in notes if note]
+        return [note for note in (*notes, *self._exposure_notes) if note]
+
+    @property
+    def _exposure_notes(self) -> list[str]:
+        if not (exposure := self.model.exposure):
+            return []
+        assumed = exposure.assumptions(np.array([self.case.exposure]))
+        rate, total = map(self.model.answer_words, (self.answer, self.total))
+        size = exposure.cell_words(float(exposure.filled(self.case.exposure)))
+        product = f"The rules give {rate}{self.model.per_exposure}, and {rate} × {size} is {total}."
+        return [*(each.sentence for each in assumed), product]
 
     def __repr__(self) -> str:
         model = self.model
-        lines = [f"{model.target} is {model.answer_words(self.answer)}", *self.notes]
+        lines = [f"{model.target} is {model.answer_words(self.total)}", *self.notes]
         lines += opening(model)
         for firing in self.firings:
             rule = model.rules[firing.rule]

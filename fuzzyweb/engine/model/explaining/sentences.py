@@ -17,6 +17,7 @@ def sentences(model: InferenceSystem) -> list[str]:
         *(model.sentence(rule, inline) for rule in model.rules),
         *([f"OTHERWISE {model.target} is {wording.otherwise}"] if wording.otherwise else ()),
         *([f"{model.target} is NEVER {wording.limits}"] if wording.limits else ()),
+        *exposure_sentences(model),
         *decision_sentences(model),
         *(() if inline else _input_legend(model)),
         *_output_legend(model),
@@ -31,6 +32,11 @@ def opening(model: InferenceSystem) -> list[str]:
 def shows_numbers_inline(model: InferenceSystem) -> bool:
     """Rules on a grid repeat the same few terms, whose numbers would drown the words."""
     return model.n_conditions <= MOST_REPEATS * len(model.distinct_conditions)
+
+
+def exposure_sentences(model: InferenceSystem) -> list[str]:
+    """The line on the exposure, if the model has one."""
+    return [f"MULTIPLY this rate by {model.exposure.name}"] if model.exposure else []
 
 
 def decision_sentences(model: InferenceSystem) -> list[str]:

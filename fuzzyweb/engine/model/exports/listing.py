@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from fuzzyweb.engine.model.explaining.sentences import sentences
+from fuzzyweb.engine.model.explaining.sentences import exposure_sentences, sentences
 from fuzzyweb.engine.model.exports.names import one_line
 from fuzzyweb.engine.model.inference.norms import NORMS
 from fuzzyweb.engine.model.inference.system import InferenceSystem
@@ -19,7 +19,7 @@ def as_text(model: InferenceSystem) -> str:
     """The rules of `model` as sentences, how they are combined, and what each term means."""
     lines = [*sentences(model), "", model.wording.description]
     lines += [NORMS[model.conjunction].words, NORMS[model.disjunction].words]
-    for variable in model.inputs:
+    for variable in model.variables:
         lines += ["", *_input_lines(variable)]
     if output := model.output:
         low, high = output.cell_words(output.low), output.cell_words(output.high)
@@ -64,3 +64,5 @@ def table_rows(model: InferenceSystem) -> Iterator[list[Any]]:
         yield [place, *cells, then, weight, str(rule.enabled).lower(), model.sentence(rule)]
     otherwise = model.labelled(np.array([model.default_answer])).tolist()
     yield ["otherwise", *blank, *otherwise, "", "true", ""]
+    if model.exposure:
+        yield ["exposure", *blank, "×", model.exposure.name, "true", *exposure_sentences(model)]

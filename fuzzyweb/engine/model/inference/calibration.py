@@ -5,6 +5,8 @@ the model errs more. Its two ends are quantiles of those signed, scaled errors.
 """
 
 import math
+from dataclasses import replace
+from functools import cached_property
 from itertools import pairwise
 from typing import Self
 
@@ -64,6 +66,16 @@ class Calibration:
         kept = quantiles(scaled, np.linspace(0, 1, min(n_rows, MOST_ERRORS)), mass).round(4)
         rmse = float(np.sqrt(np.average(errors**2, weights=mass)))
         return cls(tuple(centres), tuple(scales), tuple(kept), n_rows, rmse, truth.min() >= 0)
+
+    @cached_property
+    def for_counts(self) -> Self:
+        """Beyond the answers that were held out, a count's error grows as its square root does."""
+        if self.answers[0] <= 0:
+            return self
+        below, above = 4.0 ** np.arange(-3, 0), 4.0 ** np.arange(1, 11)
+        answers = (0.0, *self.answers[0] * below, *self.answers, *self.answers[-1] * above)
+        scales = (0.0, *self.scales[0] * below**0.5, *self.scales, *self.scales[-1] * above**0.5)
+        return replace(self, answers=answers, scales=scales)
 
     def bounds(self, answer: Value, level: float) -> tuple[Value, Value]:
         """The formulas for the two ends of an interval that holds this share of new rows."""

@@ -148,9 +148,9 @@ class InferenceSystem(Vocabulary):
                 else "This model has no interval, as it has not been calibrated on held-out rows."
                 " Take a model from compact or from an experiment, before any edit."
             )
-        lower, upper = self.calibration.bounds(answers, level)
         if self.exposure:  # The reasoning's limits are those of the rate.
-            return lower, upper
+            return self.calibration.for_counts.bounds(answers, level)
+        lower, upper = self.calibration.bounds(answers, level)
         return self.reasoning.limited(lower), self.reasoning.limited(upper)
 
     def labelled(self, answers: np.ndarray) -> np.ndarray:

@@ -50,6 +50,11 @@ class Vocabulary:
         return (*self.inputs, self.exposure) if self.exposure else self.inputs
 
     @property
+    def per_exposure(self) -> str:
+        """What follows a number that the rules give: " per unit of years", or nothing."""
+        return f" per unit of {self.exposure.name}" if self.exposure else ""
+
+    @property
     def task(self) -> Task:
         return "classification" if self.classes else "regression"
 

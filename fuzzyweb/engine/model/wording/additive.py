@@ -68,7 +68,7 @@ class SumWording(AdditiveWording[Sum]):
         super().__init__(model, reasoning)
         ends = {"below": reasoning.lowest, "above": reasoning.highest}
         limits = (f"{side} {number(at)}" for side, at in ends.items() if at is not None)
-        self.start = f"{model.target} = {number(reasoning.start)}"
+        self.start = f"{model.target} = {number(reasoning.start)}{model.per_exposure}"
         self.exact_starts = {"": reasoning.start}
         self.limits = " or ".join(limits)
         self.conclusion_title = f"Then {self.verb} {model.target}"

@@ -37,6 +37,8 @@ class Wording(Generic[R]):
     def __init__(self, model: Vocabulary, reasoning: R) -> None:
         self.model = model
         self.reasoning = reasoning
+        if exposure := model.exposure:
+            self.description += f" That gives a rate, which is multiplied by {exposure.name}."
 
     # A rule
 

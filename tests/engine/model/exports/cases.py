@@ -10,6 +10,7 @@ from fuzzyweb.engine.model.reasoning.additive import Vote
 from fuzzyweb.engine.model.rules import Condition, Join, Rule
 from fuzzyweb.engine.model.terms.shapes import Gaussian
 from fuzzyweb.engine.model.variables.categories import CategoryInput
+from fuzzyweb.engine.model.variables.exposure import Exposure
 from fuzzyweb.engine.tables.table import UNSEEN
 from tests.engine.model.random_models import KINDS, random_columns, random_model, varied_model
 
@@ -96,6 +97,15 @@ def varied(kind, rows=60):
         yield model, random_columns(model, rows, seed)
 
 
+def exposed():
+    """Pairs of a model with an exposure, and the columns to try it on."""
+    years = np.append([np.nan, -1, 0], np.linspace(0.1, 3, 57))
+    for model, columns in varied(("weighted_product", "number")):
+        model = replace(model, exposure=Exposure("years", 0, 30, 2.5, ()))
+        yield model, [*columns, years]
+    yield replace(model, rules=()), [*columns, years]
+
+
 def rows_of(model, columns):
     """Dicts by column name, with None for a missing cell."""
 
@@ -107,7 +117,7 @@ def rows_of(model, columns):
         return "never seen" if x == UNSEEN else variable.written(x)
 
     return [
-        {v.name: cell(v, x) for v, x in zip(model.inputs, row, strict=True)}
+        {v.name: cell(v, x) for v, x in zip(model.variables, row, strict=True)}
         for row in zip(*columns, strict=True)
     ]
 

@@ -45,6 +45,11 @@ def test_gives_the_models_own_answers(tmp_path, kind):
         check(compiled(tmp_path, model), model, columns)
 
 
+def test_multiplies_a_rate_by_the_exposure(tmp_path):
+    for model, columns in cases.exposed():
+        check(compiled(tmp_path, model), model, columns)
+
+
 def test_names_stay_text_and_nothing_is_needed_but_math_h(tmp_path):
     model = random_model("centroid", "class", 1)
     words = ("*/ #error /*", "??/", "ends in \\", "*\\\n/ ??) */")

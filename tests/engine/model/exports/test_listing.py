@@ -64,6 +64,14 @@ def test_every_model_can_be_listed_and_read_back(kind):
         assert len(rows) == 2 + starts + len(model.rules)
 
 
+def test_an_exposure_is_listed_or_refused():
+    model, _ = next(cases.exposed())
+    for format in ("text", "csv"):
+        assert "MULTIPLY this rate by years" in export(model, format)
+    for format in ("fll", "fis"):
+        assert "exposure “years”" in FORMATS[format].obstacle(model)
+
+
 def test_an_unknown_format_is_refused():
     with pytest.raises(InputError, match="Choose from: json, text"):
         export(MODEL, "xml")

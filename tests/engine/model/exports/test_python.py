@@ -41,6 +41,13 @@ def test_gives_the_models_own_answers(kind):
         cases.assert_own_results(model, columns, answers, covered, chances, bounds)
 
 
+def test_multiplies_a_rate_by_the_exposure():
+    for model, columns in cases.exposed():
+        module, rows = loaded(model), cases.rows_of(model, columns)
+        cases.assert_own_answers(model, columns, [module["predict"](row) for row in rows])
+        cases.assert_own_answers(model, columns, [model.explain(row).prediction for row in rows])
+
+
 def test_runs_as_a_file_with_the_standard_library_alone(tmp_path):
     model = cases.awkward(random_model("centroid", "class", 1))
     columns = random_columns(model, 20, 1)

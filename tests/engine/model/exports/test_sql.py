@@ -37,7 +37,7 @@ def run(database):
     connection, mark = database
 
     def run(model, rows, types=None):
-        types = types or ["DOUBLE PRECISION" if v.scale else "TEXT" for v in model.inputs]
+        types = types or ["DOUBLE PRECISION" if v.scale else "TEXT" for v in model.variables]
         names = ['"' + name.replace('"', '""') + '"' for name in rows[0]]
         columns = ", ".join(map(" ".join, zip(names, types, strict=True)))
         connection.execute(f"CREATE TEMPORARY TABLE data ({columns})")
@@ -60,8 +60,7 @@ def check(run, model, columns):
     chances = np.transpose([found[f"chance_{label}"] for label in model.classes])
     bounds = np.transpose([found["lower"], found["upper"]]) if model.calibration else None
     cases.assert_own_results(model, columns, answers, covered, chances, bounds)
-    pairs = zip(answers, covered, strict=True)
-    assert list(found["rules_answer"]) == [answer if fired else None for answer, fired in pairs]
+    return found
 
 
 @cases.every_kind
@@ -70,6 +69,13 @@ def test_gives_the_models_own_answers(run, kind):
         *cases.variants(kind),
         *cases.varied(kind, rows=4 if "centroid" in kind else 60),
     ):
+        found = check(run, model, columns)
+        pairs = zip(found["prediction"], found["covered"], strict=True)
+        assert list(found["rules_answer"]) == [answer if fired else None for answer, fired in pairs]
+
+
+def test_multiplies_a_rate_by_the_exposure(run):
+    for model, columns in cases.exposed():
         check(run, model, columns)
 
 

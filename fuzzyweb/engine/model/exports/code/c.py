@@ -189,12 +189,12 @@ def _results(program: Program, printer: CPrinter) -> Iterator[tuple[str, str, li
     def from_tally(nodes: Sequence[Node], *last: str) -> list[str]:
         return ["const Tally tally = add_up(row);", *printer.declarations(nodes), *last]
 
-    answer = printer.formula(program.answer)
+    answer = printer.formula(program.prediction)
     if program.classes:
-        lines = from_tally([program.answer], f"return (int)({answer});")
+        lines = from_tally([program.prediction], f"return (int)({answer});")
         yield f"int fuzzy_predict({ROW})", "The place of a row's class in fuzzy_classes.", lines
     else:
-        lines = from_tally([program.answer], f"return {answer};")
+        lines = from_tally([program.prediction], f"return {answer};")
         yield f"double fuzzy_predict({ROW})", "The model's answer for a row.", lines
     yield (
         f"int fuzzy_covered({ROW})",

@@ -63,7 +63,7 @@ def lower(model: InferenceSystem, *, has_functions: bool = True) -> Program:
     bounds = model.bounds(_symbol(ANSWER), USUAL_LEVEL) if model.calibration else ()
     return Program(
         title=f"Predicts {model.target}. {model.wording.description}",
-        inputs=model.inputs,
+        inputs=model.variables,
         classes=model.classes,
         rules=rows,
         n_bins=len(totals),
@@ -73,9 +73,17 @@ def lower(model: InferenceSystem, *, has_functions: bool = True) -> Program:
         covered=recorder.node(evidence.covered),
         chances=tuple(map(recorder.node, chances)),
         interval=tuple(map(recorder.node, bounds)),
+        exposure=_exposure(model, recorder),
         centroid=recorder.centroid,
         functions=tuple(recorder.functions.values()),
     )
+
+
+def _exposure(model: InferenceSystem, recorder: "_Recorder") -> Node | None:
+    if not model.exposure:
+        return None
+    cell = recorder.variable("exposure cell", _symbol(Cell(len(model.inputs), model.exposure)))
+    return recorder.node(recorder.variable("exposure", model.exposure.filled(cell)))
 
 
 def _symbol(node: Node) -> Expression:

@@ -96,6 +96,14 @@ class Program(NamedTuple):
     covered: Node
     chances: tuple[Node, ...]  # of each class
     interval: tuple[Node, ...]  # the bounds around ANSWER, if the model has them
+    exposure: Node | None  # what the answer is multiplied by, if it is a rate
+
+    @property
+    def prediction(self) -> Node:
+        """What ANSWER stands for."""
+        if self.exposure is None:
+            return self.answer
+        return Operation("multiply", (self.answer, self.exposure))
 
     @property
     def rule_values(self) -> list[Node]:

@@ -109,7 +109,7 @@ def as_python(model: InferenceSystem) -> str:
         ADD_UP.format(n_bins=program.n_bins, total=total),
         *_functions(program),
         *(_centroid(program.centroid) if program.centroid else ()),
-        *python_cells.definitions([model.inputs[index] for index in model.used_inputs]),
+        *python_cells.definitions([model.variables[index] for index in model.used_variables]),
     ]
     return "\n\n\n".join(blocks) + "\n"
 
@@ -119,11 +119,11 @@ def _results(program: Program) -> Iterator[str]:
         lines = ["totals, strength = add_up(row)", *_assignments(nodes), f"return {result}"]
         return _definition(signature, summary, lines)
 
-    answer = _formula(program.answer)
+    answer = _formula(program.prediction)
     yield from_totals(
         f"predict(row: dict) -> {'str' if program.classes else 'float'}",
         "The model's answer for a row.",
-        [program.answer],
+        [program.prediction],
         f"CLASSES[{answer}]" if program.classes else answer,
     )
     yield from_totals(

@@ -60,7 +60,7 @@ answered AS MATERIALIZED (SELECT data.*, (
 CROSS JOIN (SELECT 1 AS {subquery_column}) AS new_column WHERE {subquery_column} = 1)
 SELECT *,
   {columns}
-FROM answered;
+FROM answered AS data;
 """
 
 # A series for exp(x / 2 ^ 16), squared 16 times.
@@ -146,7 +146,7 @@ class SqlPrinter(Printer):
 
 def obstacle(model: InferenceSystem) -> str | None:
     """Why no query can express `model`, if none can."""
-    inputs = [model.inputs[index] for index in model.used_inputs]
+    inputs = [model.variables[index] for index in model.used_variables]
     seen: dict[bytes, str] = {}
     for name in (variable.name for variable in inputs):
         if (twin := seen.setdefault(name.encode().lower()[:NAME_BYTES], name)) != name:
@@ -181,7 +181,7 @@ def as_sql(model: InferenceSystem) -> str:
         raise InputError(reason)
     program, printer = lower(model, has_functions=False), SqlPrinter()
     definitions = sql_cells.definitions()
-    requirements = sql_cells.requirements(model.inputs[index] for index in model.used_inputs)
+    requirements = sql_cells.requirements(model.variables[at] for at in model.used_variables)
     if program.centroid:
         definitions.append(sql_centroid.definitions(program.centroid, printer.formula))
     degrees = _degrees(program, printer)
@@ -280,6 +280,10 @@ def _class_columns(program: Program) -> Iterator[str]:
 
 def _number_columns(program: Program, printer: SqlPrinter) -> Iterator[str]:
     prediction = f"coalesce(rules_answer, {printer.number(program.default_answer)})"
+    if program.exposure is not None:
+        tables = _select(["1 AS one"], "", [program.exposure], printer)
+        exposure = printer.formula(program.exposure)
+        prediction += f" * (\n    WITH {tables}\n    SELECT {exposure} FROM known\n  )"
     yield f"{prediction} AS prediction"
     yield "rules_answer IS NOT NULL AS covered"
     for name, bound in zip(("lower", "upper"), program.interval, strict=False):

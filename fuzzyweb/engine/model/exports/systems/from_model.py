@@ -38,6 +38,11 @@ def describe(model: InferenceSystem, *, with_sentences: bool = False) -> FuzzySy
         model: The model.
         with_sentences: Whether each rule gets its sentence as a comment, which is most of the work.
     """
+    if model.exposure:
+        raise InputError(
+            f"A fuzzy system cannot multiply its answer by the exposure “{model.exposure.name}”."
+            " Export to Python, SQL or C instead."
+        )
     builder = _Builder(model, with_sentences)
     builder.conclude(model.reasoning)
     return builder.system
