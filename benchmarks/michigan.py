@@ -1,9 +1,11 @@
 """The tables of Sergienko and Semenkin (2013), with cross-validated accuracy beside them.
 
-`python -m benchmarks.michigan` takes `--multistep`, and `--all-limits` for every limit on rules.
+`python -m benchmarks.michigan` takes `--multistep`, `--all-limits` for every limit on rules, and
+settings such as `preset=paper`.
 """
 
 import argparse
+from functools import partial
 
 import numpy as np
 
@@ -31,23 +33,24 @@ def whole_set(name):
     return table.without([*table.input_names[:16], *table.input_names[20:]])
 
 
-def cross_validated(table, method, limit):
+def cross_validated(table, learn):
     folds = Folds(table, Validation())
     scores = []
     for train, test in map(folds.rows, range(5)):
-        model = fit(table.take(train), method, max_rules=limit).rule_base
+        model = learn(table.take(train)).rule_base
         scores.append(model.score(table.take(test))["accuracy"])
     return np.mean(scores)
 
 
-def row(method, name, limit, published):
+def row(method, settings, name, limit, published):
     table = whole_set(name)
+    learn = partial(fit, method=method, max_rules=limit, **settings)
     fit(table, method, preset="quick")
-    results, seconds = timed(lambda: [fit(table, method, max_rules=limit, seed=s) for s in SEEDS])
+    results, seconds = timed(lambda: [learn(table, seed=seed) for seed in SEEDS])
     stages = np.mean([list(result.learned.facts.values())[:3] for result in results], axis=0)
     final = np.mean([result.rule_base.score(table)["accuracy"] for result in results])
     before = stages[:2] if method == "michigan-pittsburgh" else stages[2:]
-    figures = *before, final, published, cross_validated(table, method, limit)
+    figures = *before, final, published, cross_validated(table, learn)
     rules = np.mean([len(result.rule_base.rules) for result in results])
     return f"{name} ({limit})", *(f"{x:.3f}" for x in figures), rules, f"{seconds / len(SEEDS):.2f}"
 
@@ -56,7 +59,9 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--multistep", action="store_true")
     parser.add_argument("--all-limits", action="store_true")
+    parser.add_argument("settings", nargs="*", metavar="KEY=VALUE")
     options = parser.parse_args()
+    settings = dict(pair.split("=") for pair in options.settings)
     method = "multistep" if options.multistep else "michigan-pittsburgh"
     stages = ["First step", "Last step"]
     if not options.multistep:
@@ -65,7 +70,7 @@ def main():
         f"`{method}`: accuracy on the training rows, mean of {len(SEEDS)} seeds",
         ["Set (limit)", *stages, "Paper", "Five folds, test", "Rules", "Seconds"],
         (
-            row(method, name, limit, published[options.multistep])
+            row(method, settings, name, limit, published[options.multistep])
             for name, limits in PAPER.items()
             for limit, published in (
                 sorted(limits.items()) if options.all_limits else [*limits.items()][:1]

@@ -117,3 +117,30 @@ def test_one_step_reaches_the_published_accuracy(name, limit, published):
     table = read_table(shared(f"data/{name}/{name}.dat"))
     runs = [fit(table, "michigan-pittsburgh", seed=seed, max_rules=limit) for seed in range(1, 6)]
     assert np.mean([run.rule_base.score(table)["accuracy"] for run in runs]) > published - 0.02
+
+
+def seed_as_printed(x, y, rng):
+    """Section 2.2 of the paper, for two classes: the accuracy and the coverage of 200 rules."""
+    x = 4 * (x - x.min(axis=0)) / np.ptp(x, axis=0)
+    examples = np.concatenate([rng.choice(np.flatnonzero(y == label), 100) for label in (0, 1)])
+    terms = np.rint(x[examples])[:, None]
+    is_ignored = rng.random(terms.shape) < 1 / 6
+    degrees = np.where(is_ignored, 1, np.maximum(1 - abs(x - terms), 0)).prod(axis=2)
+    sums = degrees @ np.eye(2)[y]
+    strengths = degrees * (np.ptp(sums, axis=1) / sums.sum(axis=1))[:, None]
+    is_covered = strengths.any(axis=0)
+    winners = sums.argmax(axis=1)[strengths.argmax(axis=0)]
+    return np.mean(np.where(is_covered, winners, np.bincount(y).argmax()) == y), is_covered.mean()
+
+
+def test_the_papers_preset_seeds_as_the_paper_prints_it():
+    table = read_table(shared("data/australian/australian.csv"))
+    x = np.column_stack([column.values for column in table.inputs])
+    rng = np.random.default_rng(0)
+    plain = [seed_as_printed(x, table["Class"].values, rng) for _ in range(12)]
+    accuracy, coverage = np.mean(plain, axis=0)
+    brief = {"preset": "paper", "michigan_generations": 0, "generations": 1}
+    fits = [fit(table, "michigan-pittsburgh", seed=seed, **brief) for seed in range(12)]
+    ours = np.mean([each.learned.facts["Accuracy after seeding"] for each in fits])
+    assert ours == pytest.approx(accuracy, abs=0.012)
+    assert coverage == pytest.approx(5 / 6, abs=0.03)
