@@ -14,6 +14,7 @@ from tests.engine.samples import smooth
 from tests.fixtures.datasets import csv_bytes
 from tests.fixtures.server import Installation
 from tests.server.using import FIRST_MEMBER, Script
+from tests.test_docs import blocks
 
 PROJECT = Path(__file__).parents[1]
 PINNED = ["--constraint", PROJECT / "constraints.txt"]
@@ -36,6 +37,14 @@ def oldest_dependencies(folder):
     return ["--resolution=lowest-direct", "--requirements", PROJECT / "pyproject.toml", PROJECT]
 
 
+def the_manuals_plugin(folder):
+    folder.mkdir()
+    code = dict(blocks("docs/adding-a-method.md", "python", "toml"))
+    (folder / "one_input.py").write_text(code["python"])
+    (folder / "pyproject.toml").write_text(code["toml"])
+    return folder
+
+
 def files(folder):
     return {path: path.stat().st_mtime_ns for path in folder.rglob("*")}
 
@@ -47,6 +56,7 @@ def test_an_installed_copy_works_and_writes_nothing_into_itself(source, tmp_path
     venv = tmp_path / "venv"
     uv("venv", "--python", sys.executable, venv)
     uv("pip", "install", "--python", venv, "--compile-bytecode", *source(tmp_path))
+    uv("pip", "install", "--python", venv, the_manuals_plugin(tmp_path / "plugin"))
     (package,) = venv.glob("lib/*/site-packages/fuzzyweb")
     subprocess.run(["chmod", "-R", "a-w", package], check=True)
     before = files(package)
@@ -62,6 +72,11 @@ def test_an_installed_copy_works_and_writes_nothing_into_itself(source, tmp_path
         server.stop()
         (tmp_path / "table.csv").write_bytes(csv_bytes(smooth("regression")))
         report = json.loads(installation.run("fit", "table.csv", "--method=wm", "--json"))
+        plugged = installation.run(
+            "compare", "table.csv", "--method=one-input", "--method=neighbours"
+        )
+    assert "one-input" in plugged
+    assert "neighbours" in plugged
     assert report["train"]["r2"] > 0.7
     assert files(package) == before
     subprocess.run(["chmod", "-R", "u+w", package], check=True)
