@@ -36,8 +36,9 @@ def command(
     whatever the verdict.
     """
     from fuzzyweb.engine import RuleBase
-    from fuzzyweb.engine.analysis.checking.check import check, read_for
+    from fuzzyweb.engine.analysis.checking.check import check
     from fuzzyweb.engine.analysis.checking.measuring import measured
+    from fuzzyweb.engine.model.cases import read_for
 
     rule_base = RuleBase.from_json(model.read_bytes())
     if training:

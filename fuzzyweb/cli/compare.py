@@ -21,10 +21,7 @@ from fuzzyweb.cli.reading import reading_options
 
 if TYPE_CHECKING:
     from fuzzyweb.engine.evaluation.bundles.manifest import Source
-    from fuzzyweb.engine.evaluation.experiments.contenders import Contender
-    from fuzzyweb.engine.evaluation.experiments.definition import Definition
     from fuzzyweb.engine.tables.table import Table, Task
-    from fuzzyweb.engine.tables.validation.folds import Folds
 
 
 class File(NamedTuple):
@@ -93,6 +90,7 @@ def command(
     control: str | None,
     layout: str,
     bundle: Path | None,
+    start: Path | None,
     reading: dict[str, Any],
     jobs: int | None,
     as_json: bool,
@@ -102,8 +100,11 @@ def command(
 
     A zip file or folder of training and test pairs is one dataset, with its published folds.
     """
+    from fuzzyweb.engine import RuleBase
     from fuzzyweb.engine.evaluation.bundles.manifest import Manifest
     from fuzzyweb.engine.evaluation.bundles.writing import Rows, bundle_pieces
+    from fuzzyweb.engine.evaluation.comparing import NamedTable, plan
+    from fuzzyweb.engine.evaluation.experiments.contenders import Start
     from fuzzyweb.engine.evaluation.reports.formats import REPORTS
     from fuzzyweb.engine.evaluation.statistics.comparison import control_position
     from fuzzyweb.engine.evaluation.statistics.held_out import with_validated_models
@@ -115,9 +116,15 @@ def command(
     all_files = [*files, test_file] if test_file else files
     if len({file.source.sha256 for file in all_files}) < len(all_files):
         raise click.BadParameter("the same data is given twice.", param_hint="DATA")
-    definition = _define(files, has_test=bool(test), **choices)
+    definition, datasets, warnings = plan(
+        [NamedTable(file.source.name, file.source.filename, file.table) for file in files],
+        test_file.table if test_file else None,
+        start=Start.of(start.stem, RuleBase.from_json(start.read_bytes())) if start else None,
+        **choices,
+    )
     control_position(definition, control)
-    datasets = _split(definition, files, test_file)
+    for remark in (*definition.remarks, *warnings):
+        click.echo(remark, err=True)
     manifest = Manifest(
         definition=definition,
         datasets=[file.source for file in files],
@@ -165,84 +172,3 @@ def _read(path: Path, among: Sequence[Path], **options: Any) -> File:
         options=Options(**options),
     )
     return File(source, content, table)
-
-
-def _define(
-    files: Sequence[File],
-    has_test: bool,
-    methods: Sequence[str],
-    leave_out: tuple[str, ...],
-    holdout: float | None,
-    shuffle: bool,
-    seeds: int,
-    metric: str | None,
-    positive: str | None,
-    increasing: tuple[str, ...],
-    decreasing: tuple[str, ...],
-    start: Path | None,
-    locks: dict[str, Any],
-    **split: Any,
-) -> Definition:
-    """The experiment. What was chosen for the user, and any warning, goes to standard error."""
-    from fuzzyweb.engine.evaluation.experiments.defining import Dataset, define, warnings_of
-    from fuzzyweb.engine.evaluation.experiments.learners import suitable
-    from fuzzyweb.engine.tables.validation.outline import Outline
-
-    if (split["folds"] is not None) + (holdout is not None) + has_test > 1:
-        raise click.UsageError("Choose one of --folds, --holdout and --test.")
-    validation = {name: value for name, value in split.items() if value is not None}
-    if shuffle:
-        validation = {"group": None, "time": None} | validation
-    if has_test:
-        validation["scheme"] = "test_file"
-    elif holdout is not None:
-        validation |= {"scheme": "holdout", "test_share": holdout}
-    if not methods:
-        used = [f.table.without([name for name in leave_out if name in f.table]) for f in files]
-        methods = [learner.name for learner in suitable(*used)]
-    if start and not any(method.split()[:1] == ["refit"] for method in methods):
-        methods = ["refit", *methods]
-    datasets = [Dataset(f.source.name, f.source.filename, Outline.of(f.table)) for f in files]
-    definition = define(
-        datasets,
-        [each for method in methods for each in _contenders(method, start, locks)],
-        validation,
-        metric,
-        seeds=seeds,
-        first_seed=split["seed"],
-        left_out=leave_out,
-        positive=positive,
-        increasing=increasing,
-        decreasing=decreasing,
-    )
-    for remark in (*definition.remarks, *warnings_of(definition, datasets)):
-        click.echo(remark, err=True)
-    return definition
-
-
-def _split(definition: Definition, files: Sequence[File], test: File | None) -> list[Folds]:
-    from fuzzyweb.engine.evaluation.experiments.defining import naming
-    from fuzzyweb.engine.evaluation.experiments.definition import check_rows
-
-    datasets = []
-    for position, file in enumerate(files):
-        with naming(file.source.name, len(files)):
-            datasets.append(definition.folds(position, file.table, test.table if test else None))
-            check_rows(datasets[-1], definition.contenders)
-    return datasets
-
-
-def _contenders(text: str, start: Path | None, locks: dict[str, Any]) -> list[Contender]:
-    """From "wm labels=3,5"."""
-    from fuzzyweb.engine import RuleBase
-    from fuzzyweb.engine.evaluation.experiments.contenders import Contender, Start
-
-    name, *pairs = text.split() or [""]
-    if malformed := [pair for pair in pairs if "=" not in pair]:
-        raise click.BadParameter(f"“{malformed[0]}” must be KEY=VALUE.", param_hint="--method")
-    settings = dict(pair.split("=", 1) for pair in pairs)
-    values = {key: [word or None for word in words.split(",")] for key, words in settings.items()}
-    if start and name == "refit":
-        model = RuleBase.from_json(start.read_bytes())
-        return Contender.grid(name, values | locks, Start.of(start.stem, model))
-    return Contender.grid(name, values)

@@ -6,11 +6,20 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from fuzzyweb.engine.errors import InputError
     from fuzzyweb.engine.estimators import FuzzyClassifier, FuzzyRegressor
+    from fuzzyweb.engine.evaluation.comparing import compare
     from fuzzyweb.engine.fitting import fit
     from fuzzyweb.engine.model.rule_base import RuleBase
     from fuzzyweb.engine.tables.reading import read_table
 
-__all__ = ["FuzzyClassifier", "FuzzyRegressor", "InputError", "RuleBase", "fit", "read_table"]
+__all__ = [
+    "FuzzyClassifier",
+    "FuzzyRegressor",
+    "InputError",
+    "RuleBase",
+    "compare",
+    "fit",
+    "read_table",
+]
 
 # Each name is imported on first use, so that reading a file loads neither numba nor scikit-learn.
 _MODULES = {
@@ -18,6 +27,7 @@ _MODULES = {
     "FuzzyRegressor": "estimators",
     "InputError": "errors",
     "RuleBase": "model.rule_base",
+    "compare": "evaluation.comparing",
     "fit": "fitting",
     "read_table": "tables.reading",
 }

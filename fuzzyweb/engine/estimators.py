@@ -13,11 +13,14 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from fuzzyweb.engine.analysis.assumptions import assumptions
+from fuzzyweb.engine.analysis.importance import importances
 from fuzzyweb.engine.arrays import Bools, Floats
+from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.fitting import learn
 from fuzzyweb.engine.methods.knowledge.given import Knowledge
 from fuzzyweb.engine.methods.knowledge.own_terms import NamedCorners
 from fuzzyweb.engine.methods.registry import DEFAULT, method_named
+from fuzzyweb.engine.model.inference.calibration import USUAL_LEVEL
 from fuzzyweb.engine.model.inference.prediction import Prediction
 from fuzzyweb.engine.tables.options import Options
 from fuzzyweb.engine.tables.reading import read_table
@@ -26,17 +29,24 @@ from fuzzyweb.engine.tables.typing.dates import with_telling_parts
 from fuzzyweb.engine.tables.typing.target import with_target
 
 SETTING = "settings__"
+MAIN_SETTINGS = ("max_rules", "max_conditions", "effects", "class_weights")
 
 
 class FuzzyEstimator(BaseEstimator):
     """Learns a rule base, which is `rule_base_` after `fit`.
 
-    A frame may hold text and categories, and any table missing cells.
+    A frame may hold text and categories, and any table missing cells. `feature_importances_` has
+    each column's share of how far the answers move.
 
     Args:
         method: The name of a method.
-        settings: The method's own settings, over those of `preset`. A search can vary one of them
-            as `settings__NAME`.
+        max_rules: The most rules that the model may have. None leaves it to the method, as it does
+            for the next three.
+        max_conditions: The most conditions that all the rules together may have.
+        effects: For a number: "add" or "multiply".
+        class_weights: "balanced" moves the decision so that each class counts the same.
+        settings: The method's other settings, over those of `preset`. A search can vary one of
+            them as `settings__NAME`.
         preset: The name of one of the method's sets of settings, such as "quick".
         increasing: The columns in which the answer, or the chance of `classes_[1]`, never falls.
             Those of an array are named "x0", "x1" and so on.
@@ -49,6 +59,10 @@ class FuzzyEstimator(BaseEstimator):
         self,
         method: str = DEFAULT,
         *,
+        max_rules: int | None = None,
+        max_conditions: int | None = None,
+        effects: str | None = None,
+        class_weights: str | None = None,
         settings: Mapping[str, Any] | None = None,
         preset: str | None = None,
         increasing: Sequence[str] = (),
@@ -57,6 +71,10 @@ class FuzzyEstimator(BaseEstimator):
         random_state: Any = 1,
     ) -> None:
         self.method = method
+        self.max_rules = max_rules
+        self.max_conditions = max_conditions
+        self.effects = effects
+        self.class_weights = class_weights
         self.settings = settings
         self.preset = preset
         self.increasing = increasing
@@ -81,7 +99,7 @@ class FuzzyEstimator(BaseEstimator):
             y: The target of each row.
         """
         method, seed = method_named(self.method), self.random_state
-        settings = method.configure(self.preset, **(self.settings or {}))
+        settings = method.configure(self.preset, **self._settings())
         if not isinstance(seed, Integral):
             seed = check_random_state(seed).randint(2**31)
         inputs = self._table(X, y, fitting=True)
@@ -104,6 +122,7 @@ class FuzzyEstimator(BaseEstimator):
         if knowledge.directions and len(target.labels) == 2:  # as in scikit-learn's own
             table = replace(table, positive=target.labels[1])
         self.rule_base_ = learn(table, method, settings, int(seed), knowledge=knowledge).rule_base
+        self.feature_importances_ = self._importances(table, inputs)
         return self
 
     def covered(self, X: Any) -> Bools:
@@ -115,6 +134,20 @@ class FuzzyEstimator(BaseEstimator):
         check_is_fitted(self)
         table = self._table(X, "no_validation", fitting=False)
         return assumptions(self.rule_base_, table, self.rule_base_.read(table))
+
+    def _importances(self, table: Table, given: Table) -> Floats:
+        """For each of the `given` columns its share. A date has those of its parts together."""
+        model = self.rule_base_
+        shares = dict.fromkeys((column.name for column in given.columns), 0.0)
+        for each, share in zip(model.inputs, importances(model, model.read(table)), strict=True):
+            shares[each.format.date_column or each.name] += share
+        return np.array(list(shares.values()))
+
+    def _settings(self) -> dict[str, Any]:
+        main = {name: value for name in MAIN_SETTINGS if (value := getattr(self, name)) is not None}
+        if twice := main.keys() & (self.settings or {}):
+            raise InputError(f"“{twice.pop()}” is given twice: by itself, and among the settings.")
+        return {**(self.settings or {}), **main}
 
     def _target(self, name: str, y: np.ndarray) -> Column:
         raise NotImplementedError
@@ -172,6 +205,16 @@ class FuzzyRegressor(RegressorMixin, FuzzyEstimator):
     def predict(self, X: Any) -> Floats:
         """Give a number for each row of `X`, which has the columns that `fit` was given."""
         return self._infer(X).answers
+
+    def predict_interval(self, X: Any, level: float = USUAL_LEVEL) -> Floats:
+        """Give the rows of `X` by their lower and upper bound. Only `compact` has them.
+
+        Args:
+            X: The rows, with the columns that `fit` was given.
+            level: The share of new rows whose true value should lie within the bounds.
+        """
+        answers = self._infer(X).answers
+        return np.column_stack(self.rule_base_.bounds(answers, level))
 
 
 class FuzzyClassifier(ClassifierMixin, FuzzyEstimator):

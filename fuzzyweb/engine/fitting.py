@@ -4,7 +4,7 @@ import sys
 import time
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import lru_cache
 from typing import Any, TypeVar
 
@@ -21,7 +21,9 @@ from fuzzyweb.engine.methods.knowledge.own_terms import NamedCorners
 from fuzzyweb.engine.methods.method import Learned, Method, S, Snapshot
 from fuzzyweb.engine.methods.refit.learner import REFIT, refit_of
 from fuzzyweb.engine.model.rule_base import RuleBase
+from fuzzyweb.engine.tables.options import Options
 from fuzzyweb.engine.tables.positive import require_positive, with_positive
+from fuzzyweb.engine.tables.reading import Data, as_table
 from fuzzyweb.engine.tables.table import Table
 
 Observer = Callable[[Snapshot], object]
@@ -43,9 +45,12 @@ class Result:
     def evaluations(self) -> int:
         return self.trace[-1].evaluations if self.trace else 0
 
+    def __repr__(self) -> str:
+        return repr(self.rule_base)
+
 
 def fit(
-    table: Table,
+    table: Data,
     method: str = COMPACT.name,
     *,
     seed: int = 1,
@@ -61,7 +66,8 @@ def fit(
     """Learn a rule base. The same table, settings and seed give the same one.
 
     Args:
-        table: The rows to learn from. Those with no target are left out.
+        table: The rows to learn from: a table, a pandas or polars frame, a dict of columns or a
+            path. Rows with no target are left out.
         method: The name of a method.
         seed: Seeds the method's random generator.
         preset: The name of one of the method's sets of settings, such as "quick".
@@ -75,7 +81,8 @@ def fit(
             side: `{"temperature": {"fever": (37.5, 38.5, None, None)}}`. A word, such as
             "gaussian", is the method's own setting of this name.
         on_progress: Gets each snapshot of the search, and may raise an exception to stop it.
-        settings: The method's own settings, over those of the preset.
+        settings: The options of `read_table`, such as `target`, and the method's own settings,
+            over those of the preset.
 
     Raises:
         InputError: The table or a setting does not suit the method.
@@ -83,7 +90,12 @@ def fit(
     if isinstance(terms, str):
         settings["terms"], terms = terms, None
     chosen = method_for(method, start)
+    for_reader = {each.name for each in fields(Options)} - chosen.settings.model_fields.keys()
+    reading = {name: settings.pop(name) for name in for_reader & settings.keys()}
     configured = chosen.configure(preset, **settings)
+    if start and not isinstance(table, Table):
+        reading = {"target": start.target, "task": start.task} | reading
+    table = as_table(table, **reading)
     table.require_learnable()
     if positive is not None:
         table = with_positive(table, str(positive))

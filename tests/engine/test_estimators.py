@@ -84,3 +84,25 @@ def test_a_grid_search_varies_methods_and_settings_in_a_pipeline():
 def test_a_method_for_the_other_task_is_refused():
     with pytest.raises(InputError, match="wm predicts numbers"):
         FuzzyClassifier("wm").fit(*frame_and_target("classification"))
+
+
+def test_the_main_settings_are_parameters():
+    frame, y = frame_and_target("regression")
+    assert len(FuzzyRegressor(max_rules=1).fit(frame, y).rule_base_.rules) == 1
+    with pytest.raises(InputError, match="given twice"):
+        FuzzyRegressor(max_rules=1, settings={"max_rules": 2}).fit(frame, y)
+    with pytest.raises(InputError, match="wm has no setting “max_rules”"):
+        FuzzyRegressor("wm", max_rules=1).fit(frame, y)
+
+
+def test_importances_and_intervals_follow_the_columns_and_rows_given():
+    rng = np.random.default_rng(0)
+    days = pd.date_range("2020-01-01", periods=400)
+    frame = pd.DataFrame({"same": 1.0, "day": days, "noise": rng.random(400), "a": rng.random(400)})
+    y = 10 * (days.day_of_week > 4) + 4 * frame.a + rng.normal(0, 0.3, 400)
+    estimator = FuzzyRegressor().fit(frame, y)
+    same, day, noise, a = estimator.feature_importances_
+    assert same == 0 and day > a > 0.1 > noise
+    assert same + day + noise + a == pytest.approx(1)
+    lower, upper = estimator.predict_interval(frame, level=0.8).T
+    assert 0.7 < np.mean((lower <= y) & (y <= upper)) < 0.92

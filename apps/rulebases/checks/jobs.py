@@ -5,8 +5,9 @@ from typing import Any
 from apps.rulebases.analysis.reference import with_reference
 from apps.rulebases.files.attempt import FileAttempt
 from apps.rulebases.models import Check, StoredModel
-from fuzzyweb.engine.analysis.checking.check import check, read_for
+from fuzzyweb.engine.analysis.checking.check import check
 from fuzzyweb.engine.analysis.checking.results import CheckResult
+from fuzzyweb.engine.model.cases import read_for
 
 
 class CheckAttempt(FileAttempt[Check, CheckResult]):

@@ -11,7 +11,8 @@ from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.model.inference.system import InferenceSystem
 from fuzzyweb.engine.tables.cells.labels import fold
 from fuzzyweb.engine.tables.options import Options
-from fuzzyweb.engine.tables.reading import checked_options, read_table
+from fuzzyweb.engine.tables.readers.sources import read_source
+from fuzzyweb.engine.tables.reading import Data, as_table, checked_options, read_table, typed_table
 from fuzzyweb.engine.tables.table import Table
 
 
@@ -91,6 +92,14 @@ def options_for(model: InferenceSystem, **corrections: Any) -> Options:
     """How to read a file for prediction: whole, and in the encoding that the model knows."""
     code_pages = (each.format.encoding for each in model.inputs if each.format.encoding)
     return checked_options(verbatim=True, code_page=next(code_pages, None), **corrections)
+
+
+def read_for(model: InferenceSystem, data: Data, **corrections: Any) -> Table:
+    """Read a file or a frame as it must be read for `model` to answer each of its rows."""
+    if isinstance(data, Table):
+        return as_table(data, **corrections)
+    options = options_for(model, **corrections)
+    return typed_table(read_source(data, options), options)
 
 
 def table_of_rows(

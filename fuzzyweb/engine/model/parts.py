@@ -1,7 +1,7 @@
 """What all parts of a model have in common: they are validated when made, and never change."""
 
-from dataclasses import field
-from typing import TypeVar, dataclass_transform
+from dataclasses import field, fields
+from typing import Any, TypeVar, dataclass_transform
 
 from pydantic import ConfigDict
 from pydantic.dataclasses import dataclass
@@ -16,7 +16,20 @@ def part(cls: type[T]) -> type[T]:
     Where a part comes in several kinds, its field `kind` tells JSON which class it has.
     """
     config = ConfigDict(extra="forbid", allow_inf_nan=False, defer_build=True)
+    cls.__getstate__ = _fields_only  # type: ignore[method-assign]
+    cls.__copy__ = _copy_with_caches  # type: ignore[attr-defined]
     return dataclass(cls, frozen=True, config=config)  # type: ignore[return-value]
+
+
+def _fields_only(self: Any) -> dict[str, Any]:
+    """What is pickled. A part works out again whatever it has cached, such as its circuits."""
+    return {each.name: getattr(self, each.name) for each in fields(self)}
+
+
+def _copy_with_caches(self: T) -> T:
+    twin = object.__new__(type(self))
+    vars(twin).update(vars(self))
+    return twin
 
 
 def require(condition: object, message: str) -> None:

@@ -1,6 +1,5 @@
 """The model that every fuzzy method returns."""
 
-from collections.abc import Mapping
 from copy import copy
 from dataclasses import field, replace
 from typing import Any, Self
@@ -10,7 +9,7 @@ import numpy as np
 from fuzzyweb.engine.arrays import Bools, Floats
 from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.metrics import Scores, score_answers
-from fuzzyweb.engine.model.cases import Case, read_columns, table_of_rows
+from fuzzyweb.engine.model.cases import Case, read_columns, read_for, table_of_rows
 from fuzzyweb.engine.model.explaining.explanation import Explanation, explain
 from fuzzyweb.engine.model.explaining.sentences import sentences
 from fuzzyweb.engine.model.inference.calibration import USUAL_LEVEL
@@ -22,6 +21,8 @@ from fuzzyweb.engine.model.record import Record
 from fuzzyweb.engine.model.reference import Reference
 from fuzzyweb.engine.model.serialization import document
 from fuzzyweb.engine.tables.matching import matched_target, require_known_class
+from fuzzyweb.engine.tables.readers.frames import cells_of_row
+from fuzzyweb.engine.tables.reading import Data
 from fuzzyweb.engine.tables.table import NoColumnError, Table
 
 
@@ -29,18 +30,19 @@ from fuzzyweb.engine.tables.table import NoColumnError, Table
 class RuleBase(InferenceSystem):
     """Fuzzy rules over named inputs, and the reasoning that makes one answer of them.
 
-    Its methods match a table's columns by name, and need only those that the rules read.
-    Printing it gives its rules as sentences.
+    A `table` may also be a pandas or polars frame, a dict of columns or a path. Its columns are
+    matched by name, and only those that the rules read are needed. Printing a model gives its
+    rules as sentences.
     """
 
     reference: Reference | None = field(default=None, kw_only=True, compare=False)
     record: Record = field(default_factory=Record, kw_only=True, compare=False)
 
-    def predict(self, table: Table) -> np.ndarray:
+    def predict(self, table: Data) -> np.ndarray:
         """Give one answer for each row of `table`: a number, or a class label as it was written."""
         return self.labelled(self.infer(self.read(table)).answers)
 
-    def prediction(self, table: Table, level: float = USUAL_LEVEL) -> Prediction:
+    def prediction(self, table: Data, level: float = USUAL_LEVEL) -> Prediction:
         """Give all that the model says about the rows, and what it had to assume.
 
         Args:
@@ -56,11 +58,11 @@ class RuleBase(InferenceSystem):
             assumptions=tuple(each for assumptions in assumed for each in assumptions),
         )
 
-    def covered(self, table: Table) -> Bools:
+    def covered(self, table: Data) -> Bools:
         """Say for each row of `table` whether a rule fired. The others get the default answer."""
         return self.infer(self.read(table)).covered
 
-    def probabilities(self, table: Table) -> Floats:
+    def probabilities(self, table: Data) -> Floats:
         """Give the rows of `table` by `classes`, adding up to 1 in each row.
 
         Only a vote is fitted to be calibrated. Other reasoning gives shares of the support.
@@ -70,7 +72,7 @@ class RuleBase(InferenceSystem):
             raise InputError("A regression model has no class probabilities.")
         return chances
 
-    def interval(self, table: Table, level: float = USUAL_LEVEL) -> tuple[Floats, Floats]:
+    def interval(self, table: Data, level: float = USUAL_LEVEL) -> tuple[Floats, Floats]:
         """Give the lower and the upper bound of each row's number.
 
         Args:
@@ -79,11 +81,12 @@ class RuleBase(InferenceSystem):
         """
         return self.bounds(self.infer(self.read(table)).answers, level)
 
-    def score(self, table: Table) -> Scores:
+    def score(self, table: Data) -> Scores:
         """Score the answers, by metric name, on the rows of `table` that have a target.
 
         Each row counts by its weight, if the table has weights.
         """
+        table = read_for(self, table)
         found = self.infer(self.read(table), with_chances=True)
         if not self.has_target(table):
             raise NoColumnError(f"The table has no column named “{self.target}”.")
@@ -100,13 +103,13 @@ class RuleBase(InferenceSystem):
         inputs = {variable.name for variable in self.variables}
         return table.has(self.target, self.target_format, taken=inputs)
 
-    def explain(self, row: Mapping[str, Any]) -> Explanation:
-        """Give the answer for `row`, a dict by column name, with its reasons."""
-        return explain(self, Case.of_row(self, table_of_rows(self, [row])))
+    def explain(self, row: Any) -> Explanation:
+        """Give the answer for `row`, a dict by column name or a frame's row, with its reasons."""
+        return explain(self, Case.of_row(self, table_of_rows(self, [cells_of_row(row)])))
 
-    def read(self, table: Table) -> list[Floats]:
+    def read(self, table: Data) -> list[Floats]:
         """Turn `table` into the columns that `infer` and `degrees` take."""
-        return read_columns(self, table)
+        return read_columns(self, read_for(self, table))
 
     def with_reference(self, reference: Reference | None) -> Self:
         """The same model with another `reference`. Unlike `replace`, it keeps its circuits."""

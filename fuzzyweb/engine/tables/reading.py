@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from numbers import Real
-from typing import Any
+from typing import Any, TypeAlias
 
+from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.tables.options import DATE_PARTS, Options, Task
 from fuzzyweb.engine.tables.raw_table import RawTable
 from fuzzyweb.engine.tables.readers.cleaning import clean
@@ -18,6 +19,9 @@ from fuzzyweb.engine.tables.typing.roles import with_roles
 from fuzzyweb.engine.tables.typing.target import default_target, with_target
 from fuzzyweb.engine.tables.typing.weighting import with_rates, with_weight_kind, with_weighting
 from fuzzyweb.engine.tables.weights import WeightKind
+
+# A `Table`, or whatever `read_table` takes. Frames are known by their methods, and need no import.
+Data: TypeAlias = Any
 
 
 def read_table(
@@ -61,6 +65,16 @@ def read_table(
         **corrections,
     )
     return typed_table(read_source(source, options), options)
+
+
+def as_table(data: Data, **options: Any) -> Table:
+    """`data` itself if it is a table, or else what `read_table` makes of it with these options."""
+    if not isinstance(data, Table):
+        return read_table(data, **options)
+    given = (name for name, value in options.items() if value != getattr(data, name, None))
+    if late := next(given, None):
+        raise InputError(f"This table has been read already. Give “{late}” to read_table.")
+    return data
 
 
 def checked_options(**given: Any) -> Options:

@@ -1,15 +1,19 @@
 """What every registered method promises."""
 
+import pickle
 import subprocess
 import sys
 from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
+import pandas as pd
 import pytest
 
-from fuzzyweb.engine import InputError, RuleBase, fit
+from fuzzyweb.engine import FuzzyClassifier, FuzzyRegressor, InputError, RuleBase, fit
+from fuzzyweb.engine.analysis.checking.check import check
 from fuzzyweb.engine.methods.registry import METHODS
+from fuzzyweb.engine.model.exports import export
 from fuzzyweb.engine.model.variables.numbers import NumberInput
 from tests.engine.samples import smooth, table_of
 
@@ -130,6 +134,23 @@ def test_only_categories(method, task):
     columns = tied(task)
     columns["a"] = [f"j{value}" for value in columns["a"]]
     assert len(quick(method, columns).rule_base.predict(table_of(columns))) == 60
+
+
+@every_case
+def test_a_model_and_its_estimator_pickle_after_any_use(method, task):
+    X = pd.DataFrame(tied(task))
+    y = X.pop("y")
+    preset = "quick" if "quick" in METHODS[method].presets else None
+    kind = FuzzyRegressor if task == "regression" else FuzzyClassifier
+    estimator = kind(method, preset=preset).fit(X, y)
+    model, answers = estimator.rule_base_, estimator.predict(X)
+    explanation = model.explain(X.iloc[0])
+    used = str(explanation), export(model, "python"), check(model, X), model.degrees(model.read(X))
+
+    estimator, explanation = pickle.loads(pickle.dumps((estimator, explanation)))
+    assert list(estimator.predict(X)) == list(answers)
+    assert estimator.rule_base_.to_json() == model.to_json()
+    assert str(explanation) == used[0]
 
 
 @every_case

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -19,26 +18,19 @@ from fuzzyweb.engine.analysis.checking.results import (
 from fuzzyweb.engine.analysis.checking.scoring import FEWEST_ROWS, ScoreCheck, score_words
 from fuzzyweb.engine.analysis.checking.significance import Tests
 from fuzzyweb.engine.errors import InputError
-from fuzzyweb.engine.model.cases import options_for
+from fuzzyweb.engine.model.cases import read_for
 from fuzzyweb.engine.model.inference.prediction import Prediction
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.model.words import counted, listed
 from fuzzyweb.engine.tables.matching import require_known_class
-from fuzzyweb.engine.tables.readers.sources import read_source
-from fuzzyweb.engine.tables.reading import typed_table
+from fuzzyweb.engine.tables.reading import Data
 from fuzzyweb.engine.tables.table import Column, Table
 
 MOST_IN_HEADLINE, MOST_NOTES = 3, 100
 MOST_RULES = 200
 
 
-def read_for(model: RuleBase, source: Any, **corrections: Any) -> Table:
-    """Read a file as it would be read for `model` to predict for it."""
-    options = options_for(model, **corrections)
-    return typed_table(read_source(source, options), options)
-
-
-def check(model: RuleBase, table: Table) -> CheckResult:
+def check(model: RuleBase, table: Data) -> CheckResult:
     """Say whether a model still holds on new rows, and what has changed.
 
     Args:
@@ -48,6 +40,7 @@ def check(model: RuleBase, table: Table) -> CheckResult:
     Raises:
         InputError: The table has no rows, lacks an input, or has a cell that cannot be read.
     """
+    table = read_for(model, table)
     if not table.n_rows:
         raise InputError("There are no rows to check.")
     columns = model.read(table)

@@ -1,6 +1,6 @@
 """What a check found. It is the JSON of `fuzzyweb check` and of the API, and what is stored."""
 
-from typing import Literal, Self, TypeAlias
+from typing import Any, Literal, Self, TypeAlias
 
 from pydantic import BaseModel, Field
 
@@ -119,6 +119,18 @@ class CheckResult(BaseModel):
     @property
     def largest_psi(self) -> float | None:
         return max((each.psi for each in self.inputs if each.psi is not None), default=None)
+
+    def to_frame(self) -> Any:
+        """A pandas frame with a row for each input that the rules read."""
+        import pandas as pd
+
+        return pd.DataFrame([each.model_dump(exclude={"bins"}) for each in self.inputs])
+
+    def __repr__(self) -> str:
+        findings = (f"- {each.sentence}" for each in self.findings)
+        return "\n".join([self.headline, *findings, *self.limits])
+
+    __str__ = __repr__
 
 
 def most_moved(rules: list[RuleShare], count: int) -> list[RuleShare]:

@@ -52,7 +52,11 @@ def _end_with_parent() -> None:
 
 
 def _perform(cell: Cell) -> Record:
-    definition, datasets = _work
+    return perform_cell(*_work, cell)
+
+
+def perform_cell(definition: Definition, datasets: Sequence[Folds], cell: Cell) -> Record:
+    """One run, in this process. If it fails, its record says why."""
     contender, folds = definition.contenders[cell.contender], datasets[cell.dataset]
     try:
         knowledge = definition.knowledge(cell.dataset, contender, folds)

@@ -43,6 +43,15 @@ class Comparison:
             "table": [_row(table, row) for table in self.tables for row in table.rows],
         }
 
+    def to_frame(self) -> Any:
+        """A pandas frame with a row for each dataset and method: the "table" of `as_json`."""
+        import pandas as pd
+
+        return pd.DataFrame(self.as_json()["table"])
+
+    def __repr__(self) -> str:
+        return "\n".join([*self.verdict.paragraphs, *self.definition.remarks])
+
 
 def compare(
     definition: Definition,

@@ -113,16 +113,23 @@ _ALL = (
 FORMATS = {each.name: each for each in _ALL}
 
 
-def export(model: RuleBase, format: str, *, for_spreadsheet: bool = False) -> str:
+def export(
+    model: RuleBase, format: str, *, prefix: str | None = None, for_spreadsheet: bool = False
+) -> str:
     """Write a model in another format. If that cannot express it, `InputError` says why.
 
     Args:
         model: The model to write.
         format: One of the names in `FORMATS`.
+        prefix: For C, what its names start with, so that two models link into one program.
         for_spreadsheet: Whether to give a CSV the byte-order mark that Excel needs.
     """
     if format not in FORMATS:
         raise InputError(f"There is no format “{format}”. Choose from: {', '.join(FORMATS)}.")
+    if prefix:
+        if format != "c":
+            raise InputError("Only the export to C takes a prefix.")
+        return c.as_c(model, prefix)
     if format == "csv" and for_spreadsheet:
         return spreadsheet_csv(listing.table_rows(model)).decode()
     return FORMATS[format].write(model)

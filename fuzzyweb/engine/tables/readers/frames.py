@@ -44,6 +44,19 @@ def read_frame(frame: Any) -> RawTable:
     return table_of(names, [series_cells(cells) for _, cells in pairs], "frame")
 
 
+def cells_of_row(row: Any) -> Mapping[str, Any]:
+    """By column name, the cells of a dict, a frame's row, a named tuple or a frame of one row."""
+    if isinstance(row, Mapping):
+        return row
+    if hasattr(row, "_asdict"):
+        return row._asdict()
+    if hasattr(row, "columns") and len(row) == 1:
+        return {str(name): next(iter(row[name])) for name in row.columns}
+    if hasattr(row, "items") and not hasattr(row, "columns"):
+        return {str(name): cell for name, cell in row.items()}
+    raise InputError("Give one row: a dict by column name, or a row of a frame.")
+
+
 def table_of(names: list[str], columns: Sequence[DeclaredCells], format: str) -> RawTable:
     """The table of a source that carries its own types."""
     if not names:

@@ -4,7 +4,9 @@ import subprocess
 from dataclasses import replace
 
 import numpy as np
+import pytest
 
+from fuzzyweb import InputError
 from fuzzyweb.engine.model.exports import export
 from tests.engine.model.exports import cases
 from tests.engine.model.random_models import random_columns, random_model
@@ -22,20 +24,21 @@ def compiled(folder, model, *options):
     return ctypes.CDLL(str(library))
 
 
-def check(library, model, columns):
-    library.fuzzy_predict.restype = ctypes.c_int if model.classes else ctypes.c_double
+def check(library, model, columns, prefix="fuzzy"):
+    predict = library[f"{prefix}_predict"]
+    predict.restype = ctypes.c_int if model.classes else ctypes.c_double
     rows = [np.ctypeslib.as_ctypes(row) for row in np.transpose(columns).copy()]
     chances, bounds = np.zeros((len(rows), len(model.classes))), np.zeros((len(rows), 2))
     for row, own_chances, own_bounds in zip(rows, chances, bounds, strict=True):
         if model.classes:
-            library.fuzzy_chances(row, np.ctypeslib.as_ctypes(own_chances))
+            library[f"{prefix}_chances"](row, np.ctypeslib.as_ctypes(own_chances))
         if model.calibration:
-            library.fuzzy_interval(row, np.ctypeslib.as_ctypes(own_bounds))
-    answers = [library.fuzzy_predict(row) for row in rows]
+            library[f"{prefix}_interval"](row, np.ctypeslib.as_ctypes(own_bounds))
+    answers = [predict(row) for row in rows]
     if model.classes:
-        labels = (ctypes.c_char_p * len(model.classes)).in_dll(library, "fuzzy_classes")
+        labels = (ctypes.c_char_p * len(model.classes)).in_dll(library, f"{prefix}_classes")
         answers = [labels[answer].decode() for answer in answers]
-    covered = [library.fuzzy_covered(row) for row in rows]
+    covered = [library[f"{prefix}_covered"](row) for row in rows]
     cases.assert_own_results(model, columns, answers, covered, chances, bounds)
 
 
@@ -59,3 +62,21 @@ def test_names_stay_text_and_nothing_is_needed_but_math_h(tmp_path):
     source = export(model, "c")
     assert re.findall(r"^#.*", source, re.MULTILINE) == ["#include <math.h>"]
     assert "alloc" not in source
+
+
+@pytest.mark.parametrize("in_one_file", [False, True])
+def test_models_with_prefixes_make_one_program(tmp_path, in_one_file):
+    models = {"fuzzy": random_model("centroid", "class", 1)}
+    models["fan"] = replace(random_model("centroid", "class", 2), classes=("Tally", "EDGES", "x"))
+    sources = [export(models["fuzzy"], "c"), export(models["fan"], "c", prefix="fan")]
+    paths = []
+    for place, source in enumerate(["".join(sources)] if in_one_file else sources):
+        paths.append(tmp_path / f"{place}.c")
+        paths[-1].write_text(source, encoding="utf-8")
+    both = tmp_path / "both.so"
+    command = [program("cc"), *STRICT, "-shared", "-fPIC", *paths, "-o", both, "-lm"]
+    subprocess.run(command, check=True)
+    for prefix, model in models.items():
+        check(ctypes.CDLL(str(both)), model, random_columns(model, 20, 1), prefix)
+    with pytest.raises(InputError, match="A prefix is a letter"):
+        export(models["fan"], "c", prefix="a(); b")

@@ -2,8 +2,9 @@
 
 import re
 import textwrap
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 
+from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.model.exports.code import c_cells
 from fuzzyweb.engine.model.exports.code.lowering import lower
 from fuzzyweb.engine.model.exports.code.printer import (
@@ -31,6 +32,11 @@ ABOUT = (
     " with -lm, and do not use -ffast-math, which loses NAN."
 )
 ROW = "const double row[N_INPUTS]"
+# What a file may define outside its functions, whatever the model.
+FIXED_NAMES = """
+    fuzzy_predict fuzzy_covered fuzzy_chances fuzzy_interval fuzzy_classes N_INPUTS N_CLASSES
+    Tally add_rule add_up Line next_bend balance_point output_term TERM_OF_BIN EDGES
+""".split()  # noqa: SIM905
 
 TALLY = """\
 typedef struct {{
@@ -147,8 +153,13 @@ class CPrinter(Printer):
             yield from (f"const double {v.name} = {self.formula(v.value)};" for v in layer)
 
 
-def as_c(model: InferenceSystem) -> str:
-    """The source of a C file that defines `fuzzy_predict` and its relatives for `model`."""
+def as_c(model: InferenceSystem, prefix: str | None = None) -> str:
+    """The source of a C file that defines `fuzzy_predict` and its relatives for `model`.
+
+    With the `prefix` "pump" they are `pump_predict`, `PUMP_N_INPUTS` and so on.
+    """
+    if prefix and not re.fullmatch("[A-Za-z][A-Za-z0-9_]{0,29}", prefix):
+        raise InputError("A prefix is a letter and up to 29 more letters, digits or underscores.")
     program = lower(model)
     printer, gain = CPrinter(program), "degree * (weight * amount)"
     total = f"tally->totals[bin] + {gain}"
@@ -166,7 +177,25 @@ def as_c(model: InferenceSystem) -> str:
         *(_centroid(program.centroid, printer) if program.centroid else ()),
         *(_definition(signature, lines) for signature, _, lines in results),
     ]
-    return "\n\n".join(blocks) + "\n"
+    source = "\n\n".join(blocks) + "\n"
+    if not prefix:
+        return source
+    names = {*FIXED_NAMES, *printer.constants, *(each.name for each in program.functions)}
+    return _prefixed(source, names, prefix.rstrip("_"))
+
+
+def _prefixed(source: str, names: Container[str], prefix: str) -> str:
+    """The source with these names changed. Users' words, in strings and comments, stay."""
+
+    def renamed(token: re.Match[str]) -> str:
+        text = token[0]
+        if text.startswith("/*"):
+            return re.sub(r"\bfuzzy_(?=(predict|classes)\b)", f"{prefix}_", text)
+        if text not in names:
+            return text
+        return f"{prefix.upper() if text.isupper() else prefix}_{text.removeprefix('fuzzy_')}"
+
+    return re.sub(r'/\*.*?\*/|"[^"]*"|\w+', renamed, source, flags=re.DOTALL)
 
 
 def _enumerations(program: Program, printer: CPrinter) -> Iterator[str]:
