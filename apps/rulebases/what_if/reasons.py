@@ -127,7 +127,7 @@ class Reasons:
     @cached_property
     def lines(self) -> list[FiringLine]:
         model, firings = self.model, self.explanation.firings
-        total = sum(abs(firing.strength) for firing in firings)
+        total = sum(abs(firing.strength) for firing in firings) or 1
         largest = max((abs(firing.contribution) for firing in firings), default=0) or 1
         most = MOST_CONDITIONS * len(model.rules) // (model.n_conditions or 1)
         listed = self._noticeable[: min(max(most, 1), MOST_RULES)]

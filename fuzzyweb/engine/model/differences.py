@@ -121,6 +121,8 @@ def _stay(positions: Positions, count: int) -> bool:
 def _rule_changes(model: RuleBase, old: Rule, new: Rule) -> Iterator[str]:
     if old.enabled != new.enabled:
         yield "switched on" if new.enabled else "switched off"
+    if old.is_centred != new.is_centred:
+        yield f"{'now' if new.is_centred else 'no longer'} measured from the typical value"
     if old.antecedent != new.antecedent:
         yield f"was IF {old.antecedent.words(model.inputs, with_numbers=False)}"
     if (old.consequent, old.weight) == (new.consequent, new.weight):

@@ -1,6 +1,6 @@
 """Changes by hand. Each gives a new model, and leaves the one that it is given as it was."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
@@ -9,6 +9,7 @@ from pydantic import ValidationError
 
 from fuzzyweb.engine.errors import InputError, plain_message
 from fuzzyweb.engine.model.consequents import AnyConsequent, consequent_of
+from fuzzyweb.engine.model.reasoning.additive import Additive
 from fuzzyweb.engine.model.renumbering import Renumbering
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.model.rules import Antecedent, Condition, Rule, all_of
@@ -48,13 +49,16 @@ def change_rule(model: RuleBase, index: int, **changes: Any) -> RuleBase:
         model: The model to start from.
         index: The rule's position, from 0.
         changes: New values for `enabled`, `weight`, `antecedent` or `consequent`. A consequent may
-            be a plain number, or the position of a class or an output term.
+            be a plain number, or the position of a class or an output term. A centred rule that
+            gets a second condition becomes a plain one, and the start moves to make up for that.
     """
     _require_rule(model, index)
     if isinstance(changes.get("consequent"), int | float):
         changes["consequent"] = consequent_of(model, changes["consequent"])
     old = model.rules[index]
     rule = replace(old, **changes)
+    if old.is_centred and not rule.can_be_centred(model.inputs):
+        model, rule = uncentred(model, [index]), replace(rule, is_centred=False)
     subject = model.wording.subject
     if rule.antecedent != old.antecedent or subject(rule) != subject(old):
         _require_new(model, rule, itself=index)
@@ -99,6 +103,37 @@ def delete_rule(model: RuleBase, index: int) -> RuleBase:
         supports = (*reference.supports[:index], *reference.supports[index + 1 :])
         reference = replace(reference, supports=supports)
     return replace(model, rules=rules, reference=reference)
+
+
+def centred(model: RuleBase, positions: Collection[int]) -> RuleBase:
+    """Measure the rules at `positions` from their input's typical value. No answer changes.
+
+    The start takes up what they added to a typical case. A rule that cannot be centred stays plain.
+    """
+    able = [at for at in positions if model.reasoning.can_centre(model, model.rules[at])]
+    return _with_centring(model, set(able), is_centred=True)
+
+
+def uncentred(model: RuleBase, positions: Collection[int] | None = None) -> RuleBase:
+    """Make the rules at `positions`, or all, plain ones again. No answer changes."""
+    chosen = range(len(model.rules)) if positions is None else positions
+    return _with_centring(model, chosen, is_centred=False)
+
+
+def _with_centring(model: RuleBase, positions: Collection[int], is_centred: bool) -> RuleBase:
+    rules = tuple(
+        replace(rule, is_centred=is_centred) if at in positions else rule
+        for at, rule in enumerate(model.rules)
+    )
+    if rules == model.rules or not isinstance(model.reasoning, Additive):
+        return model
+    reasoning = model.reasoning.for_centring(model, model.rules, rules)
+    changed = replace(model, rules=rules, reasoning=reasoning)
+    if model.reference and model.reference.uncovered is not None:
+        uncovered = 0 if changed.aggregator.tally.offsets else None  # Centred rules cover all rows.
+        if uncovered == 0 or model.aggregator.tally.offsets:
+            return changed.with_reference(replace(model.reference, uncovered=uncovered))
+    return changed
 
 
 def _require_rule(model: RuleBase, index: int) -> None:

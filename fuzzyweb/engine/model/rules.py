@@ -227,6 +227,9 @@ class Rule:
     """IF the antecedent THEN the consequent, for which a plain number may be given.
 
     A rule's *strength* in a case is its weight times the degree of its antecedent.
+
+    A *centred* rule counts by its degree less its degree at the input's typical value. So it adds
+    nothing to a typical case, and moves the answer the other way for a case that matches it less.
     """
 
     antecedent: Antecedent
@@ -234,10 +237,27 @@ class Rule:
     weight: float = 1.0
     secondary: bool = False  # the second of an antecedent's two consequents
     enabled: bool = True
+    is_centred: bool = False
 
     @property
     def is_active(self) -> bool:
         return self.enabled and self.weight != 0
+
+    def can_be_centred(self, inputs: Sequence[Input]) -> bool:
+        """Whether it has one condition, on a number, and concludes the same in every case."""
+        condition = self.antecedent
+        is_on_a_number = isinstance(condition, Condition) and any(
+            variable.scale for at, variable in enumerate(inputs) if at == condition.input
+        )
+        return is_on_a_number and not self.consequent.inputs
+
+    def neutral_degree(self, inputs: Sequence[Input]) -> float:
+        """The degree at which it adds nothing: 0, unless it is centred."""
+        if not self.is_centred:
+            return 0.0
+        [condition] = self.antecedent.conditions
+        variable = inputs[condition.input]
+        return condition.degree_at(variable, variable.fill)
 
     @property
     def inputs(self) -> set[int]:

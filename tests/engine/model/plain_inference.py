@@ -104,12 +104,22 @@ def choose(model, evidence):
     return int(np.argmax(chances * (model["class_weights"] or 1)))
 
 
+def neutral_degree(model, rule):
+    typical = [variable["fill"] for variable in model["inputs"]]
+    return degree(model, rule["antecedent"], typical) if rule["is_centred"] else 0.0
+
+
 def answer(model, row):
     """A number or a class's position, and whether a rule fired."""
     fired = [
         (value(model, rule["consequent"], row), strength)
         for rule in model["rules"]
         if rule["enabled"] and (strength := degree(model, rule["antecedent"], row) * rule["weight"])
+    ]
+    fired += [
+        (value(model, rule["consequent"], row), -strength)
+        for rule in model["rules"]
+        if rule["enabled"] and (strength := neutral_degree(model, rule) * rule["weight"])
     ]
     reasoning, classes = model["reasoning"], range(len(model["classes"]))
     if reasoning["kind"] in ("weighted_sum", "weighted_product"):

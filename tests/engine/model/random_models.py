@@ -189,6 +189,10 @@ def varied_model(reasoning, concludes, seed):
         replace(rule, antecedent=varied_antecedent(rng, inputs, 2), consequent=consequent())
         for rule in model.rules * 2
     )
+    if isinstance(how, Sum | Vote):
+        for index, term in ((0, 4), (1, 7), (2, 1)):
+            concluded = ClassLabel(index % 2) if classes else Constant(0.3 * index - 0.4)
+            rules += (Rule(Condition(index, (term,)), concluded, 0.8, is_centred=True),)
     return replace(model, inputs=inputs, rules=rules, reasoning=how, classes=classes, **fields)
 
 

@@ -28,7 +28,7 @@ from fuzzyweb.engine.methods.refit.rows import RefitRows, score_name
 from fuzzyweb.engine.methods.refit.settings import Locks, RefitSettings, scales_of
 from fuzzyweb.engine.methods.refit.tuning import Stage, tuned
 from fuzzyweb.engine.model.attaching import require_target
-from fuzzyweb.engine.model.editing import set_positive, with_other_answers
+from fuzzyweb.engine.model.editing import centred, set_positive, uncentred, with_other_answers
 from fuzzyweb.engine.model.reasoning.additive import Additive
 from fuzzyweb.engine.model.reasoning.winner import ClassContest
 from fuzzyweb.engine.model.rule_base import RuleBase
@@ -134,7 +134,7 @@ def search(
     locks = Locks.of(start, settings)._replace(directed=frozenset(directions))
     most_new = settings.most_new_rules(start)
     sampled = rng.permutation(len(usable))[: _most_rows(start, most_new)]
-    stages = _Stages(with_implied_limits(start, y[usable]), table, y[usable], sampled)
+    stages = _Stages(with_implied_limits(uncentred(start), y[usable]), table, y[usable], sampled)
 
     def with_weights(model: RuleBase) -> Stage:
         return tuned(model, stages.sample(model), locks, with_terms=False)
@@ -159,7 +159,8 @@ def search(
     for position, (name, work) in enumerate(plan):
         for snapshot in stages.run(name, work(stages.best)):
             yield snapshot._replace(done=(position + snapshot.done) / len(plan))
-    model = _finished(start, without_idle_limits(stages.best, start))
+    best = centred(stages.best, [at for at, rule in enumerate(start.rules) if rule.is_centred])
+    model = _finished(start, without_idle_limits(best, start))
     return Learned(model, facts={name: count for name, count in facts.items() if count})
 
 

@@ -225,7 +225,8 @@ def _of_start(response: Response) -> list[Parameter]:
         return [Parameter("start", at, (), reasoning.start[at], 2 * EVIDENCE) for at in classes]
     if not isinstance(reasoning, Sum):
         return []
-    low, high = reasoning.limited(-math.inf), reasoning.limited(math.inf)
+    low = min(reasoning.limited(-math.inf), reasoning.start)
+    high = max(reasoning.limited(math.inf), reasoning.start)
     if isinstance(reasoning, Product):
         low = max(low, SMALLEST_FACTOR * reasoning.start)
     spread = AMOUNT * response.rows.unit + abs(reasoning.start - response.rows.y.mean())

@@ -69,7 +69,9 @@ class Explanation:
     def facts(self, rule: int) -> list[str]:
         """What makes the rule at this position hold, in sentences that are true of the case."""
         found = self.model.rules[rule].antecedent.fold(Facts(self.model, self.case))
-        return list(dict.fromkeys(found.holds or ()))
+        # A centred rule also counts where it does not hold.
+        is_centred = self.model.rules[rule].is_centred
+        return list(dict.fromkeys(found.holds or (is_centred and found.fails) or ()))
 
     @property
     def notes(self) -> list[str]:
@@ -125,11 +127,11 @@ def _firings(model: InferenceSystem, case: Case, answer: float) -> list[Firing]:
     reasoning = model.reasoning
     degrees, gains = (each[:, 0] for each in model.aggregator.contributions(case.columns()))
     firings = []
-    for at in np.flatnonzero(degrees).tolist():
+    for at in np.flatnonzero((degrees != 0) | (gains != 0)).tolist():
         index = model.aggregator.positions[at]
         rule = model.rules[index]
         degree, gain = float(degrees[at]), float(gains[at])
-        if strength := rule.weight * degree:
+        if (strength := rule.weight * degree) or gain:
             stance = reasoning.stance(model, rule, gain, answer)
             firings.append(Firing(index, degree, strength, gain, stance))
     return sorted(firings, key=lambda f: (-reasoning.influence(f.strength, f.contribution), f.rule))

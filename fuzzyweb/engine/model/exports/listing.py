@@ -53,16 +53,21 @@ def table_rows(model: InferenceSystem) -> Iterator[list[Any]]:
     """A header, the start where rules move from one, a row for each rule, and "otherwise"."""
     names = [f"if {variable.name}" for variable in model.inputs]
     blank = [""] * len(names)
-    yield ["rule", *names, f"then {model.target}", "weight", "enabled", "sentence"]
+    # A centred rule counts by its degree less this one.
+    centring = ["typical degree"] if any(rule.is_centred for rule in model.rules) else []
+    end = ["true", "", *[""] * len(centring)]
+    yield ["rule", *names, f"then {model.target}", "weight", "enabled", "sentence", *centring]
     for label, start in model.wording.exact_starts.items():
-        yield ["start", *blank, label, start, "true", ""]
+        yield ["start", *blank, label, start, *end]
     for place, rule in enumerate(model.rules, 1):
         cells = list(blank)
         for index, condition in (rule.conditions_by_input or {}).items():
             cells[index] = condition.phrase(model.inputs[index]).words
         then, weight = model.wording.exact_conclusion(rule)
-        yield [place, *cells, then, weight, str(rule.enabled).lower(), model.sentence(rule)]
+        row = [place, *cells, then, weight, str(rule.enabled).lower(), model.sentence(rule)]
+        yield [*row, rule.neutral_degree(model.inputs)] if centring else row
     otherwise = model.labelled(np.array([model.default_answer])).tolist()
-    yield ["otherwise", *blank, *otherwise, "", "true", ""]
+    yield ["otherwise", *blank, *otherwise, "", *end]
     if model.exposure:
-        yield ["exposure", *blank, "×", model.exposure.name, "true", *exposure_sentences(model)]
+        row = ["exposure", *blank, "×", model.exposure.name, "true", *exposure_sentences(model)]
+        yield [*row, ""] if centring else row

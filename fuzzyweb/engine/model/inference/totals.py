@@ -58,6 +58,7 @@ class Aggregator:
         self.positions = sorted((i for i, rule in enumerate(rules) if rule.enabled), key=order)
         self.rules = [rules[index] for index in self.positions]
         self.tally = reasoning.tally(model, self.rules)
+        self.neutral_degrees = np.array([rule.neutral_degree(model.inputs) for rule in self.rules])
 
         # A rule whose amount varies has two outputs: its degree, and its degree times the amount.
         antecedents, factors, weights, multipliers = [], [], [], {}
@@ -83,7 +84,8 @@ class Aggregator:
         for rows, chunk in self.circuit.chunks(columns):
             bins, strength = _add_up(self.circuit.wiring, self.gains, n_bins, keep_largest, chunk)
             count = rows.stop - rows.start  # the last block has rows to spare
-            yield rows, Totals(np.ascontiguousarray(bins[:, :count]), strength[:count])
+            totals, strength = self.tally.centred(bins[:, :count], strength[:count])
+            yield rows, Totals(np.ascontiguousarray(totals), strength)
 
     def degrees(self, columns: Sequence[Floats]) -> Floats:
         """Rules x rows, for the rules that are on, in the model's order."""
@@ -92,12 +94,15 @@ class Aggregator:
     def contributions(self, columns: Sequence[Floats]) -> tuple[Floats, Floats]:
         """Rules x rows, in the order of `positions`: each degree, and what goes into the bin."""
         outputs = self.circuit.degrees(columns)
-        return outputs[self._degrees_at], (outputs * self.gains.factors[:, None])[self._gains_at]
+        moves = outputs[self._gains_at] - self.neutral_degrees[:, None]
+        return outputs[self._degrees_at], moves * self.gains.factors[self._gains_at, None]
 
     def totals_without_each(self, columns: Sequence[Floats]) -> tuple[Ints, Ints, Totals]:
         """Each pair of a rule's position and a row that it fires on, with that row's totals as
         they would be if only that rule were switched off."""
         outputs = self.circuit.degrees(columns)
+        if self.tally.offsets:
+            outputs[self._degrees_at] -= self.neutral_degrees[:, None]
         fires = np.take(outputs.any(axis=1), self._degrees_at)
         firing = np.flatnonzero(fires)  # On a grid they are few.
         degrees_at, gains_at = self._degrees_at[firing], self._gains_at[firing]
@@ -111,7 +116,7 @@ class Aggregator:
         bins = every_total.take(rows, axis=1)
         bins[own_bins[rules], np.arange(len(rules))] = gains[rules, rows]
         weights = self.gains.weights[degrees_at, None]
-        strength = SUM.of_all_but_each(degrees * weights)[rules, rows]
+        strength = SUM.of_all_but_each(np.abs(degrees) * weights)[rules, rows]
         return np.array(self.positions, np.intp)[firing[rules]], rows, Totals(bins, strength)
 
 

@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import field
-from typing import Literal
+from dataclasses import field, replace
+from typing import Literal, Self
 
 import numpy as np
 
@@ -22,6 +22,26 @@ class Additive(Reasoning):
 
     def push(self, model: Vocabulary, rule: Rule) -> float:
         """How far a rule that holds fully moves the answer, on the scale on which rules add up."""
+        raise NotImplementedError
+
+    def can_centre(self, model: Vocabulary, rule: Rule) -> bool:
+        return rule.can_be_centred(model.inputs)
+
+    def tally(self, model: Vocabulary, rules: Sequence[Rule]) -> Tally:
+        tally = super().tally(model, rules)
+        gains: list[list[float]] = [[] for _ in tally.positions]
+        for rule, bin in zip(rules, tally.bins.tolist(), strict=True):
+            if rule.is_active and (degree := rule.neutral_degree(model.inputs)):
+                gains[bin].append(degree * (rule.weight * self.amount(model, rule, ())))
+        return tally._replace(offsets=tuple(map(math.fsum, gains))) if any(gains) else tally
+
+    def for_centring(self, model: Vocabulary, old: Sequence[Rule], new: Sequence[Rule]) -> Self:
+        """The start with which the `new` rules answer as the `old` ones, centred otherwise, do."""
+        before, after = (np.array(self.tally(model, rules).offsets or 0.0) for rules in (old, new))
+        return self._from_totals(np.atleast_1d(after - before))
+
+    def _from_totals(self, totals: Floats) -> Self:
+        """The same reasoning, starting where these totals of the bins would take it."""
         raise NotImplementedError
 
     def answered(self, covered: Bools) -> Bools:
@@ -53,7 +73,8 @@ class Sum(Additive):
 
     def check(self, model: Vocabulary) -> None:
         require(not model.classes and not model.output, "A sum can only give a number.")
-        require(self.limited(self.start) == self.start, "The start must lie within the limits.")
+        are_in_order = None in (self.lowest, self.highest) or self.lowest <= self.highest  # type: ignore[operator]
+        require(are_in_order, "The lowest answer must not be above the highest.")
 
     def evidence(
         self, model: Vocabulary, tally: Tally, totals: Sequence[Value], strength: Value
@@ -63,6 +84,9 @@ class Sum(Additive):
     def moved(self, total: Value) -> Value:
         """The answer, before any limit, where the rules' pushes come to `total`."""
         return total + self.start
+
+    def _from_totals(self, totals: Floats) -> Self:
+        return replace(self, start=float(self.moved(totals[0])))
 
     def limited(self, number: Value) -> Value:
         if self.lowest is not None:
@@ -75,7 +99,9 @@ class Sum(Additive):
         if any(rule.consequent.inputs for rule in rules):
             return -math.inf, math.inf
         pushes = np.array([self.push(model, rule) for rule in rules])
-        return self.moved(pushes[pushes < 0].sum()), self.moved(pushes[pushes > 0].sum())
+        offset = sum(self.tally(model, rules).offsets)
+        least, most = pushes[pushes < 0].sum(), pushes[pushes > 0].sum()
+        return self.moved(least - offset), self.moved(most - offset)
 
     def push(self, model: Vocabulary, rule: Rule) -> float:
         return rule.weight * rule.consequent.typical_answer(model)
@@ -109,6 +135,9 @@ class Vote(Additive):
         pairs = zip(totals, self.start, strict=True)
         return Evidence([each + start for each, start in pairs], strength > 0)
 
+    def _from_totals(self, totals: Floats) -> Self:
+        return replace(self, start=tuple((self.start + totals).tolist()))
+
     def chances(self, evidence: Sequence[Value]) -> list[Value]:
         most = named("most_evidence", largest(evidence))
         return super().chances([named("odds", np.exp(each - most)) for each in evidence])
@@ -117,11 +146,15 @@ class Vote(Additive):
         return model.positive if model.positive_class else super().spoken_class(model, rule)
 
     def push(self, model: Vocabulary, rule: Rule) -> float:
+        return self.for_spoken_class(model, rule, rule.weight)
+
+    def for_spoken_class(self, model: Vocabulary, rule: Rule, evidence: float) -> float:
+        """Evidence for a rule's own class, as evidence for the class that it is worded for."""
         is_own = rule.consequent.value(model, ()) == self.spoken_class(model, rule)
-        return rule.weight if is_own else -rule.weight
+        return evidence if is_own else -evidence
 
     def stance(self, model: Vocabulary, rule: Rule, gain: float, answer: float) -> int:
-        direction = int(np.sign(self.push(model, rule)))
+        direction = int(np.sign(self.for_spoken_class(model, rule, gain)))
         if self.spoken_class(model, rule) == answer:
             return direction
         # Among many classes, evidence against another one says little for the answer.

@@ -43,6 +43,13 @@ class Reasoning:
         suits = isinstance(rule.consequent, self.consequents)
         require(suits, f"A rule's {rule.consequent.kind} does not suit this kind of reasoning.")
         self._check_weight(rule.weight)
+        require(
+            not rule.is_centred or self.can_centre(model, rule),
+            "Only a rule that adds up or multiplies, with one condition on a number, is centred.",
+        )
+
+    def can_centre(self, model: Vocabulary, rule: Rule) -> bool:
+        return False
 
     def _check_weight(self, weight: float) -> None:
         require(0 <= weight <= 1, "A rule's weight must be from 0 to 1.")

@@ -1,10 +1,12 @@
 """The first step of all reasoning: each rule's strength goes into a bin, which is totalled."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from fuzzyweb.engine.arrays import Floats, Ints
+from fuzzyweb.engine.model.formulas import Value
 
 
 class Aggregation(NamedTuple):
@@ -28,3 +30,15 @@ class Tally(NamedTuple):
     bins: Ints  # of each rule
     positions: tuple[int, ...]  # for each bin, the class or output term that it stands for
     aggregation: Aggregation
+    # What centred rules put into each bin for a typical case. Empty if none puts in anything.
+    offsets: tuple[float, ...] = ()
+
+    def centred(self, totals: Value, strength: Value) -> tuple[Sequence[Value], Value]:
+        """The bins' totals less the offsets, and the rules' strength.
+
+        A centred rule has a say even where its degree is 0, so that strength is then never 0.
+        """
+        if not self.offsets:
+            return totals, strength
+        pairs = zip(totals, self.offsets, strict=True)
+        return [total - offset if offset else total for total, offset in pairs], strength + 1.0

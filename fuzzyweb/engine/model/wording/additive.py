@@ -129,6 +129,12 @@ class SumWording(AdditiveWording[Sum]):
             Entry("highest", "highest answer", self.reasoning.highest, is_optional=True),
         ]
 
+    def with_default(self, entered: Entered) -> Sum:
+        reasoning: Sum = super().with_default(entered)
+        is_within = reasoning.limited(reasoning.start) == reasoning.start
+        require(is_within or reasoning == self.reasoning, "The start must lie within the limits.")
+        return reasoning
+
 
 class ProductWording(SumWording):
     description = (
@@ -224,7 +230,7 @@ class VoteWording(AdditiveWording[Vote]):
         return Working(firings, first=first, last=last)
 
     def effect(self, rule: Rule, contribution: float) -> float:
-        return math.copysign(contribution, self.reasoning.push(self.model, rule))
+        return self.reasoning.for_spoken_class(self.model, rule, contribution)
 
     def entries(self, rule: Rule | None) -> list[Entry]:
         push = self.reasoning.push(self.model, rule) if rule else None

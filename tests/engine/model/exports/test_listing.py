@@ -59,7 +59,8 @@ def test_every_model_can_be_listed_and_read_back(kind):
         lines = export(model, "text").splitlines()
         assert sum(line.startswith(("IF ", "THE ")) for line in lines) == len(model.rules)
         rows = list(csv.reader(io.StringIO(export(model, "csv"))))
-        assert {len(row) for row in rows} == {len(model.inputs) + 5}
+        is_centred = any(rule.is_centred for rule in model.rules)
+        assert {len(row) for row in rows} == {len(model.inputs) + 5 + is_centred}
         starts = len(model.classes or [""]) if model.wording.start else 0
         assert len(rows) == 2 + starts + len(model.rules)
 

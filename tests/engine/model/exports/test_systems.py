@@ -112,7 +112,8 @@ def test_fis_says_every_kind_of_part_or_refuses_the_rule(tmp_path, kind):
     for model, columns in cases.varied(kind, rows=30):
         rng = np.random.default_rng(0)
         rules = (
-            replace(r, antecedent=varied_antecedent(rng, model.inputs, 1)) for r in model.rules
+            r if r.is_centred else replace(r, antecedent=varied_antecedent(rng, model.inputs, 1))
+            for r in model.rules
         )
         model = replace(model, rules=tuple(rules))
         # The format cannot lock a range, so its comment asks for values within it.

@@ -54,7 +54,7 @@ def lower(model: InferenceSystem, *, has_functions: bool = True) -> Program:
         for rule, bin in zip(rules, tally.bins.tolist(), strict=True)
     )
     totals = [_symbol(Total(bin)) for bin in range(len(tally.positions))]
-    evidence = reasoning.evidence(model, tally, totals, _symbol(STRENGTH))
+    evidence = reasoning.evidence(model, tally, *tally.centred(totals, _symbol(STRENGTH)))
     values, chances = evidence.values, []
     if model.classes:
         pairs = zip(model.classes, values, strict=True)

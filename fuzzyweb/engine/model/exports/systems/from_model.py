@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import singledispatchmethod
 from itertools import pairwise
 
@@ -22,7 +23,7 @@ from fuzzyweb.engine.model.exports.systems.description import (
 )
 from fuzzyweb.engine.model.exports.systems.premises import RESERVED, Premises, fuzzy_term
 from fuzzyweb.engine.model.inference.system import InferenceSystem
-from fuzzyweb.engine.model.reasoning.additive import Sum, Vote
+from fuzzyweb.engine.model.reasoning.additive import Additive, Sum, Vote
 from fuzzyweb.engine.model.reasoning.average import Average
 from fuzzyweb.engine.model.reasoning.base import Reasoning
 from fuzzyweb.engine.model.reasoning.mamdani import Mamdani
@@ -44,7 +45,7 @@ def describe(model: InferenceSystem, *, with_sentences: bool = False) -> FuzzySy
             " Export to Python, SQL or C instead."
         )
     builder = _Builder(model, with_sentences)
-    builder.conclude(model.reasoning)
+    builder.conclude(builder.plain_reasoning())
     return builder.system
 
 
@@ -80,6 +81,20 @@ class _Builder:
         self.class_weights = classes.decision_weights(
             len(model.classes), model.positive, model.threshold, model.class_weights
         )
+
+    def plain_reasoning(self) -> Reasoning:
+        """Other tools have no centred rules, so the start takes up the difference."""
+        reasoning = self.model.reasoning
+        centred = [at for at, rule in enumerate(self.rules) if rule.is_centred]
+        if not (centred and isinstance(reasoning, Additive)):
+            return reasoning
+        self.output.annotation["centred"] = centred
+        self.system.remarks.append(
+            "Here a trend counts from its foot, not from the typical value, and the start allows"
+            " for that."
+        )
+        plain = [replace(rule, is_centred=False) for rule in self.rules]
+        return reasoning.for_centring(self.model, self.rules, plain)
 
     def add(self, rule: Rule | None, terms: Sequence[int], weight: float, output: int = 0) -> None:
         """Add one of the model's rules or, for None, one that always fires."""

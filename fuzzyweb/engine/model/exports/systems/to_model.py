@@ -12,6 +12,7 @@ from fuzzyweb.engine.model.consequents import (
     Linear,
     OutputTerm,
 )
+from fuzzyweb.engine.model.editing import centred
 from fuzzyweb.engine.model.exports.systems import classes, comments
 from fuzzyweb.engine.model.exports.systems.description import (
     OPERATORS,
@@ -115,7 +116,9 @@ class _Builder:
                 self._join_rules_by_term()
             rules, reasoning = conclude()
             inputs = tuple(each.input for each in self.inputs)
-            return RuleBase(self.target, inputs, tuple(rules), reasoning, **self.fields)
+            model = RuleBase(self.target, inputs, tuple(rules), reasoning, **self.fields)
+            positions = annotated(output, "centred", list[int], [])
+            return centred(model, [at for at in positions if 0 <= at < len(rules)])
 
     def _reasoning(self) -> Callable[[], tuple[list[Rule], Any]]:
         output = self.output
