@@ -20,7 +20,7 @@ from apps.experiments.results.conclusion import conclude
 from apps.rulebases.models import StoredModel
 from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.evaluation.experiments.contenders import MAX_CONTENDERS, Contender, Start
-from fuzzyweb.engine.evaluation.experiments.defining import warnings_of
+from fuzzyweb.engine.evaluation.experiments.defining import usual_settings, warnings_of
 from fuzzyweb.engine.evaluation.experiments.learners import all_learners
 from fuzzyweb.engine.tables.validation.folds import Validation
 
@@ -136,8 +136,9 @@ def launch(request: Request, wanted: ExperimentIn) -> Status:
     versions = [_version(pk) for pk in wanted.versions]
     test = None if wanted.test_version is None else _version(wanted.test_version)
     chosen = wanted.methods or launching.usual_methods(versions)
+    outlines = [version.outline for version in versions]
     grids = (
-        Contender.grid(each)
+        Contender.grid(each, usual_settings(each, outlines, wanted.metric))
         if isinstance(each, str)
         else Contender.grid(each.method, each.settings, _start(each.start))
         for each in chosen

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fuzzyweb.engine.arrays import Ints
+from fuzzyweb.engine.arrays import Floats, Ints
 from fuzzyweb.engine.metrics import confusion
 
 UNKNOWN = "(only in the test file)"
@@ -18,13 +18,15 @@ class ClassRow(NamedTuple):
     recall: float | None
 
 
-def class_rows(actual: Ints, answers: Ints, labels: Sequence[str]) -> list[ClassRow]:
+def class_rows(
+    actual: Ints, answers: Ints, labels: Sequence[str], weights: Floats | None
+) -> list[ClassRow]:
     n = len(labels)
-    counts = confusion(np.minimum(actual, n), answers, n + 1)[:, :n].tolist()
+    counts = confusion(np.minimum(actual, n), answers, n + 1, weights)[:, :n].tolist()
     rows = []
     for index, (label, row) in enumerate(zip([*labels, UNKNOWN], counts, strict=True)):
         if (total := sum(row)) or index < n:
             right = row[index] if index < n else 0
-            cells = [(count, count / max(total, 1)) for count in row]
-            rows.append(ClassRow(label, cells, total, right / total if total else None))
+            cells = [(round(count), count / (total or 1)) for count in row]
+            rows.append(ClassRow(label, cells, round(total), right / total if total else None))
     return rows

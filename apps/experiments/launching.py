@@ -31,7 +31,10 @@ def usual_methods(versions: Sequence[DatasetVersion]) -> list[str]:
 
 
 def usual_plan(version: DatasetVersion) -> Definition:
-    contenders = [each for name in usual_methods([version]) for each in Contender.grid(name)]
+    settings = {
+        name: defining.usual_settings(name, [version.outline]) for name in usual_methods([version])
+    }
+    contenders = [each for name, own in settings.items() for each in Contender.grid(name, own)]
     return define([version], contenders)
 
 

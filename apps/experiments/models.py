@@ -14,9 +14,10 @@ from apps.core.models import Job, Owned, State
 from apps.datasets.models import DatasetVersion
 from apps.rulebases.models import StoredModel
 from fuzzyweb.engine.evaluation.experiments.contenders import Contender
+from fuzzyweb.engine.evaluation.experiments.defining import has_exposure
 from fuzzyweb.engine.evaluation.experiments.definition import Definition
 from fuzzyweb.engine.evaluation.experiments.predictions import Predictions
-from fuzzyweb.engine.metrics import Metric, metric_for
+from fuzzyweb.engine.metrics import Metric, metric_for, metrics_for
 from fuzzyweb.engine.tables.table import Table, Task
 from fuzzyweb.engine.tables.validation.folds import Folds, Validation
 
@@ -79,6 +80,12 @@ class Experiment(Owned):
     @property
     def metric(self) -> Metric:
         return metric_for(self.task, self.plan.metric)
+
+    @property
+    def metrics(self) -> list[Metric]:
+        """Those that its runs are scored by."""
+        is_rate = self.task == "regression" and has_exposure([v.outline for v in self.versions])
+        return metrics_for(self.task, has_exposure=is_rate)
 
     @cached_property
     def obstacles(self) -> dict[int, str]:

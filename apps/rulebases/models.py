@@ -18,9 +18,10 @@ from apps.rulebases.caches import parse
 from apps.rulebases.privacy import describe_exposed_rows
 from fuzzyweb.engine import InputError, RuleBase
 from fuzzyweb.engine.analysis.checking.results import CheckResult
+from fuzzyweb.engine.evaluation.experiments.defining import usual_metric
 from fuzzyweb.engine.evaluation.experiments.predictions import Predictions
 from fuzzyweb.engine.methods.refit.learner import require_refittable
-from fuzzyweb.engine.metrics import METRICS, Metric, headline_metric, metric_for
+from fuzzyweb.engine.metrics import METRICS, Metric, metric_for
 from fuzzyweb.engine.tables.table import Task
 
 NAME_LENGTH = 200
@@ -128,7 +129,7 @@ class StoredModel(Owned):
         """The score to show: that of its experiment, or else the one that suits its dataset."""
         name = self.estimate.get("metric")
         if not name and self.dataset:
-            name = headline_metric(self.dataset.outline.class_counts).name
+            name = usual_metric([self.dataset.outline]).name
         return metric_for(cast(Task, self.task), name)
 
     @property

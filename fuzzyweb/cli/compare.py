@@ -129,10 +129,11 @@ def command(
         definition=definition,
         datasets=[file.source for file in files],
         test=test_file.source if test_file else None,
+        control=control,
     )
     cells = [cell for cell in definition.cells(len(files)) if bundle or cell.fold is not None]
     records = perform_with_progress(manifest, datasets, cells, jobs)
-    comparison = manifest.compare(records, control)
+    comparison = manifest.compare(records)
     if as_json:
         print_json(comparison.as_json())
     else:

@@ -75,9 +75,10 @@ def command(
     from fuzzyweb.engine import RuleBase, read_table
     from fuzzyweb.engine.analysis.assumptions import assumptions
     from fuzzyweb.engine.analysis.checking.measuring import with_test_score
-    from fuzzyweb.engine.fitting import method_for
+    from fuzzyweb.engine.fitting import method_for, needed_inputs
     from fuzzyweb.engine.methods.knowledge.given import Knowledge
     from fuzzyweb.engine.tables.positive import require_positive, with_positive
+    from fuzzyweb.engine.tables.validation.dependence import with_found_dependence
 
     if out and any(out.exists() and out.samefile(source) for source in (data, test or data)):
         raise click.BadParameter("the model would overwrite the data.", param_hint="--out")
@@ -97,6 +98,7 @@ def command(
     positive = table.positive or (given.positive_class if given else None)
     if knowledge.directions and positive:
         click.echo(f"Directions refer to the chance of “{positive}”.", err=True)
+    table = with_found_dependence(table, needed_inputs(knowledge, given))
     result = _fit_with_progress(table, chosen, seed, settings | locks, knowledge)
     model, method = result.rule_base, chosen.name
     if out:  # At once, so that a test file that is refused does not cost the fit.

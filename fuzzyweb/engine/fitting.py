@@ -25,6 +25,7 @@ from fuzzyweb.engine.tables.options import Options
 from fuzzyweb.engine.tables.positive import require_positive, with_positive
 from fuzzyweb.engine.tables.reading import Data, as_table
 from fuzzyweb.engine.tables.table import Table
+from fuzzyweb.engine.tables.validation.dependence import with_found_dependence
 
 Observer = Callable[[Snapshot], object]
 T = TypeVar("T")
@@ -60,6 +61,9 @@ def fit(
     increasing: Sequence[str] = (),
     decreasing: Sequence[str] = (),
     terms: Mapping[str, NamedCorners] | str | None = None,
+    group: str | None = None,
+    time: str | None = None,
+    shuffle: bool = False,
     on_progress: Observer | None = None,
     **settings: Any,
 ) -> Result:
@@ -80,6 +84,11 @@ def fit(
         terms: Your own terms for number inputs, each with its four corners or None for an open
             side: `{"temperature": {"fever": (37.5, 38.5, None, None)}}`. A word, such as
             "gaussian", is the method's own setting of this name.
+        group: A column, such as a patient's number, whose rows are held out together when the
+            interval and the expected error are measured. By default an identifier that repeats.
+        time: A column by which those held-out rows come last. By default a date, clock or year
+            along which the target wanders. Neither column is an input.
+        shuffle: Look for no group or time column.
         on_progress: Gets each snapshot of the search, and may raise an exception to stop it.
         settings: The options of `read_table`, such as `target`, and the method's own settings,
             over those of the preset.
@@ -101,7 +110,16 @@ def fit(
         table = with_positive(table, str(positive))
         require_positive(str(positive), table.positive)
     knowledge = Knowledge.of(increasing, decreasing, terms)
+    table = table.with_dependence(group or table.group, time or table.time)
+    if not shuffle:
+        table = with_found_dependence(table, needed_inputs(knowledge, start))
     return learn(table, chosen, configured, seed, on_progress, knowledge)
+
+
+def needed_inputs(knowledge: Knowledge, start: RuleBase | None) -> set[str]:
+    """The columns that the user has shown to be inputs."""
+    read = [start.inputs[index].name for index in start.used_inputs] if start else []
+    return {*knowledge.directions, *knowledge.terms, *read}
 
 
 def method_for(name: str, start: RuleBase | None) -> Method[Any]:

@@ -182,13 +182,18 @@ def headline_metric(*class_counts: Sequence[float], has_exposure: bool = False) 
     return METRICS["auc" if all(len(counts) == 2 for counts in targets) else "balanced_accuracy"]
 
 
-def class_counts(target: Column, weights: Floats | None = None) -> list[float]:
-    """How many cases have each of a target's labels."""
-    if target.kind == "number":
-        return []
+def headline_metric_of(target: Column, weights: Floats | None, has_exposure: bool) -> Metric:
+    """The `headline_metric` of one target."""
+    if not target.labels:
+        return headline_metric([], has_exposure=has_exposure)
     known = ~target.missing
-    known_weights = None if weights is None else weights[known]
-    return np.bincount(target.values[known], known_weights, len(target.labels)).tolist()
+    counts = np.bincount(target.values[known], None if weights is None else weights[known])
+    return headline_metric(counts.tolist())
+
+
+def class_counts(target: Column) -> list[int]:
+    """How many rows have each of a target's labels."""
+    return [] if target.kind == "number" else target.label_counts.tolist()
 
 
 def score_answers(
@@ -270,10 +275,20 @@ def poisson_deviances(truth: Floats, answers: Floats) -> Floats:
 def classification_scores(truth: Ints, answers: Ints, weights: Floats | None = None) -> Scores:
     """The scores of classes, which are given as positions, by metric name."""
     size = int(max(truth.max(), answers.max())) + 1
+    return scores_of_class_tallies(class_tallies(truth, answers, size, weights))
+
+
+def class_tallies(truth: Ints, answers: Ints, n_classes: int, weights: Floats | None) -> Floats:
+    """Three lines, with each class's cases that have it, that are given it, and that do both."""
     is_right = truth == answers
-    actual = np.bincount(truth, weights, size)
-    predicted = np.bincount(answers, weights, size)
-    right = np.bincount(truth, is_right if weights is None else is_right * weights, size)
+    actual = np.bincount(truth, weights, n_classes)
+    predicted = np.bincount(answers, weights, n_classes)
+    right = np.bincount(truth, is_right if weights is None else is_right * weights, n_classes)
+    return np.array([actual, predicted, right])
+
+
+def scores_of_class_tallies(tallies: Floats) -> Scores:
+    actual, predicted, right = tallies
     present, named = actual > 0, actual + predicted > 0
     accuracy = float(right.sum() / actual.sum())
     by_chance = float((actual / actual.sum()) @ (predicted / predicted.sum()))

@@ -82,14 +82,18 @@ def test_a_link_holder_s_bundle_has_no_rows_or_errors(experiment, link_holder, t
 def test_the_api_and_the_command_line_agree(experiment, teammate, outsider, tmp_path):
     script, address = script_of(teammate), f"/api/experiments/{experiment.pk}"
     (data := tmp_path / "heights.csv").write_bytes(experiment.versions[0].content())
-    local = fuzzyweb("compare", data, "--method", "wm", "--method", "mean", "--folds", 3)
+    options = "--folds", 3, "--bundle", tmp_path / "all.zip"  # which also fits all rows
+    local = fuzzyweb("compare", data, "--method", "wm", "--method", "mean", *options)
     served = script.get(f"{address}/results").json()
     assert (served["verdict"], served["p_value"]) == (local["verdict"], local["p_value"])
     assert served["table"][0]["rule_base"] == experiment.runs.get(fold=None).rule_base_id
     assert script.get(f"{address}/results?metric=accuracy").status_code == 422
     assert len(rows_of(script.get(f"{address}/predictions"))) == 300
     assert script.get(f"{address}/predictions?dataset=0").status_code == 422
-    assert "runs.json" in ZipFile(io.BytesIO(script.get(f"{address}/bundle").getvalue())).namelist()
+    (bundle := tmp_path / "served.zip").write_bytes(
+        script.get(f"{address}/bundle?control=mean").getvalue()
+    )
+    assert fuzzyweb("repeat", bundle)["control"] == "mean"
     assert outsider.get(f"{address}/results").status_code == 401
 
 

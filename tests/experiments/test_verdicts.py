@@ -84,7 +84,7 @@ def test_out_of_fold_chances_come_with_their_truths(launch, loans):
     assert model.out_of_fold() is None
     work()
     stored = experiment.runs.get(fold=None).rule_base
-    rows, actual, _, _, chances = stored.out_of_fold()
+    rows, actual, _, _, chances, _ = stored.out_of_fold()
     assert sorted(rows) == list(range(loans.n_rows))
     assert (actual == loans.table()["y"].codes(stored.rule_base.classes)[rows]).all()
     assert auc(actual == 0, chances[:, 0]) == pytest.approx(stored.estimate["mean"], abs=0.03)
@@ -125,7 +125,7 @@ def test_results_name_the_test_file_and_the_inputs_left_out(owner, regression_da
 
 
 def test_an_undefined_r2_is_not_called_unfinished(owner, launch, store):
-    content = csv_bytes({"a": noise(0, 40), "y": [7.5, 2.5] + [0.5] * 38})
+    content = csv_bytes({"a": noise(0, 120), "y": [7.5, 2.5] + [0.5] * 118})
     version = add_dataset(owner.user, "flat.csv", content, task="regression")
     experiment = launch(version, "linear")
     work()

@@ -15,9 +15,14 @@ from apps.datasets.models import DatasetVersion
 from apps.experiments import launching
 from apps.experiments.forms.picker import as_form_data, ticked
 from apps.experiments.models import Experiment
+from fuzzyweb.engine.evaluation.experiments.defining import (
+    has_exposure,
+    usual_metric,
+    usual_settings,
+)
 from fuzzyweb.engine.evaluation.experiments.definition import Definition
 from fuzzyweb.engine.evaluation.experiments.learners import suitable
-from fuzzyweb.engine.metrics import headline_metric, metrics_for
+from fuzzyweb.engine.metrics import metrics_for
 from fuzzyweb.engine.tables.validation.folds import Validation
 from fuzzyweb.engine.tables.validation.outline import Outline
 
@@ -103,8 +108,9 @@ class LaunchForm(forms.Form):
             if data.get("scheme") == "published":  # Its dataset has just been unticked.
                 data["scheme"] = "folds"
         self._offer("scheme", schemes)
-        usual = headline_metric(*(each.class_counts for each in outlines))
-        metrics = {metric.name: metric.heading for metric in metrics_for(outlines[0].task)}
+        usual = usual_metric(outlines)
+        offered = metrics_for(outlines[0].task, has_exposure=has_exposure(outlines))
+        metrics = {metric.name: metric.heading for metric in offered}
         self._offer("metric", {"": f"Automatic: {usual.title}"} | metrics)
         self._offer_classes(outlines)
         shared = set.intersection(*(set(each.names) for each in outlines))
@@ -207,7 +213,17 @@ def starting_data(versions: Sequence[DatasetVersion]) -> QueryDict:
     values = Validation().model_dump() | {"seeds": 1, "first_seed": 1}
     if any(version.outline.published_folds for version in versions):
         values["scheme"] = "published"
-    return _as_query(values, ticked(launching.usual_methods(versions)))
+    return _as_query(values, _ticked(launching.usual_methods(versions), versions))
+
+
+def _ticked(names: Sequence[str], versions: Sequence[DatasetVersion]) -> dict[str, list[str]]:
+    """These methods as form data, with the settings that suit the datasets."""
+    outlines = [version.outline for version in versions]
+    return ticked(names) | {
+        f"{name}-{setting}": [value]
+        for name in names
+        for setting, value in usual_settings(name, outlines).items()
+    }
 
 
 def cloned_data(original: Experiment) -> QueryDict:

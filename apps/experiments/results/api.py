@@ -70,6 +70,6 @@ def predictions(request: Request, pk: int, dataset: int | None = None) -> Stream
 
 
 @router.get("/experiments/{int:pk}/bundle")
-def bundle(request: Request, pk: int) -> StreamingHttpResponse:
+def bundle(request: Request, pk: int, control: str | None = None) -> StreamingHttpResponse:
     """The zip file that `fuzzyweb repeat` takes."""
-    return downloads.bundle(fetch(request, Experiment, pk), with_rows=True)
+    return downloads.bundle(fetch(request, Experiment, pk), with_rows=True, control=control)

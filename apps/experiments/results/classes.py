@@ -43,7 +43,10 @@ def by_class(
         row.position: _predictions(found, dataset, row, trials, with_chances=len(labels) == 2)
         for row in needed
     }
-    matrices = {p: class_rows(own.actual, own.answers, labels) for p, own in predictions.items()}
+    matrices = {
+        p: class_rows(own.actual, own.answers, labels, own.row_weights)
+        for p, own in predictions.items()
+    }
     context = {
         "labels": labels,
         "source": _source(passes, is_partial=len(trials) < len(table.trials)),

@@ -9,7 +9,7 @@ from apps.experiments.models import Experiment, Run
 from apps.experiments.results.outcomes import ComparedRuns, outcomes
 from apps.rulebases.models import StoredModel
 from fuzzyweb.engine.evaluation.statistics.held_out import validated
-from fuzzyweb.engine.evaluation.statistics.standings import Standing, Standings
+from fuzzyweb.engine.evaluation.statistics.standings import Standings
 from fuzzyweb.engine.model.rule_base import RuleBase
 
 MOST_A_SWEEP = 5
@@ -29,7 +29,9 @@ def conclude(experiment_id: int) -> None:
         for table in found.comparison.tables:
             for row in table.rows:
                 if model := found.model_to_use(table.dataset, row.position):
-                    StoredModel.objects.filter(pk=model).update(estimate=_estimate(table, row))
+                    StoredModel.objects.filter(pk=model).update(
+                        estimate=_estimate(table, row.position)
+                    )
 
 
 def _validate_models(experiment: Experiment, found: ComparedRuns) -> None:
@@ -61,12 +63,14 @@ def _ended() -> QuerySet[Experiment]:
     )
 
 
-def _estimate(table: Standings, row: Standing) -> dict[str, Any]:
+def _estimate(table: Standings, position: int) -> dict[str, Any]:
+    table = table.on_own_folds(position)
+    row = table.row_of(position)
     if not row.test:
         return {}
     validation, n_folds = str(table.validation), len(table.folds)
     if n_folds < table.validation.n_folds:
-        validation += f" (only {n_folds} of them compared)"
+        validation += f" (only {n_folds} of them scored)"
     return {
         "metric": table.metric.name,
         "mean": row.test.mean,

@@ -19,6 +19,7 @@ from fuzzyweb.engine.evaluation.experiments.definition import Cell
 from fuzzyweb.engine.evaluation.experiments.runs import Record
 from fuzzyweb.engine.evaluation.reports import prediction_csv
 from fuzzyweb.engine.evaluation.reports.formats import REPORTS
+from fuzzyweb.engine.evaluation.statistics.comparison import control_position
 from fuzzyweb.engine.tables.options import Options, Task
 
 TABLES = {"csv": "csv", "md": "markdown", "tex": "latex"}
@@ -33,7 +34,8 @@ def table(
     return FileResponse(file, as_attachment=True, filename=_name(experiment, f".{extension}"))
 
 
-def bundle(experiment: Experiment, with_rows: bool) -> StreamingHttpResponse:
+def bundle(experiment: Experiment, with_rows: bool, control: str | None) -> StreamingHttpResponse:
+    control_position(experiment.plan, control)
     versions, test = experiment.versions, experiment.test_version
     manifest = Manifest(
         name=experiment.name,
@@ -41,6 +43,7 @@ def bundle(experiment: Experiment, with_rows: bool) -> StreamingHttpResponse:
         definition=experiment.plan,
         datasets=[_source(version) for version in versions],
         test=_source(test) if test else None,
+        control=control,
     )
     rows = Rows(
         (Blob.stream(version.file_id) for version in [*versions, test] if version),
@@ -75,7 +78,7 @@ def _prediction_lines(experiment: Experiment, dataset: int) -> Iterator[bytes]:
     version, test = experiment.versions[dataset], experiment.test_version
     classes = version.outline.classes
     test_target = test.table()[version.target] if test else None
-    yield prediction_csv.header(classes)
+    yield prediction_csv.header(classes, experiment.folds(dataset).tested.is_weighted)
     runs = _ended(experiment).filter(dataset=dataset, state=State.FINISHED).exclude(fold=None)
     for pk, contender, fold, seed in list(runs.values_list("pk", "contender", "fold", "seed")):
         found = RunDetail.pooled_predictions([pk])

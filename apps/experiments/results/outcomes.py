@@ -86,5 +86,4 @@ def with_guess(experiment: Experiment, cell: Cell, figures: Figures) -> Figures:
 @lru_cache(maxsize=2000)
 def _guess(experiment: Experiment, created: datetime, dataset: int, fold: int) -> Scores:
     """`created` is part of the cache's key, since a restored database hands out ids again."""
-    folds = experiment.folds(dataset)
-    return guessing(folds, *folds.rows(fold))
+    return guessing(experiment.folds(dataset), fold)

@@ -26,7 +26,6 @@ from apps.ui.charts import Style
 from fuzzyweb.engine.evaluation.reports.sheets import datasets_by_methods
 from fuzzyweb.engine.evaluation.statistics.comparison import Comparison
 from fuzzyweb.engine.evaluation.statistics.wording import p_cell
-from fuzzyweb.engine.metrics import metrics_for
 
 # Polls reuse a rendering for this many times as long as it took, so that watching a large
 # experiment takes little from its workers.
@@ -81,7 +80,7 @@ def _context(experiment: Experiment, choices: Choices, is_live: bool) -> dict[st
         "choices": choices,
         "is_live": is_live,
         "metric": metric,
-        "metrics": metrics_for(metric.task),
+        "metrics": experiment.metrics,
         "dataset": dataset,
         "comparison": comparison,
         "ranking": ranking,

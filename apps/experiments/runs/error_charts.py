@@ -1,5 +1,6 @@
 """Where a run's model errs: answers against the truth, and the confusion between classes."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,9 +10,11 @@ from apps.experiments.confusion import class_rows
 from apps.experiments.models import Run, RunDetail
 from apps.ui import charts
 from apps.ui.charts import Figure, Style
-from fuzzyweb.engine.arrays import Floats, sample_rows
+from fuzzyweb.engine.arrays import Floats
 from fuzzyweb.engine.evaluation.experiments.predictions import Predictions
 from fuzzyweb.engine.metrics import truth_of
+from fuzzyweb.engine.tables.sampling import draw
+from fuzzyweb.engine.tables.table import Column, Table
 
 BINS = 16
 MOST_POINTS = 4000
@@ -23,45 +26,49 @@ def errors_of(run: Run, kept: RunDetail, viewer: Viewer) -> dict[str, Any] | Non
     if kept.predictions:
         predictions = Predictions.from_bytes(kept.predictions, with_chances=False)
         actual, answers = predictions.actual, predictions.answers
+        weights = predictions.row_weights
     elif run.rule_base:
         model, table = run.rule_base.rule_base, run.version.table()
         labels, (truth, known) = model.classes, truth_of(table[target], model.classes)
         actual, answers = truth[known], model.infer(model.read(table)).answers[known]
+        weights = table.weights.values[known] if table.is_weighted else None
     else:
         return None
     if labels:
-        classes = class_rows(actual, answers, labels)
+        classes = class_rows(actual, answers, labels, weights)
         positive = run.experiment.positive_class(run.dataset)
         return {"labels": labels, "classes": classes, "positive": positive}
     style = charts.method_style(run.entrant.method)
-    draw = _dots if viewer.sees_rows else _binned
+    is_dotted = viewer.sees_rows and weights is None  # A dot would not show its row's weight.
+    trace = _dots if is_dotted else partial(_binned, weights=weights)
     ends = [min(actual.min(), answers.min()), max(actual.max(), answers.max())]
     return {
-        "fit": _figure(draw(actual, answers, style), f"Actual {target}", "Predicted", ends, ends),
+        "fit": _figure(trace(actual, answers, style), f"Actual {target}", "Predicted", ends, ends),
         "residuals": _figure(
-            draw(answers, actual - answers, style),
+            trace(answers, actual - answers, style),
             f"Predicted {target}",
             "Actual minus predicted",
             [answers.min(), answers.max()],
             [0, 0],
         ),
-        "sampled": MOST_POINTS if viewer.sees_rows and len(actual) > MOST_POINTS else None,
+        "sampled": MOST_POINTS if is_dotted and len(actual) > MOST_POINTS else None,
     }
 
 
 def _dots(x: Floats, y: Floats, style: Style) -> charts.Trace:
-    rows = sample_rows(len(x), MOST_POINTS)
+    """Of many, a sample that keeps those far out."""
+    rows = draw(Table((Column("x", "number", x), Column("y", "number", y))), MOST_POINTS).rows
     marker = {"color": charts.faded(style.color, 0.6), "size": 7 if len(rows) < 500 else 4}
     return charts.points(x[rows], y[rows], "", style, marker=marker)
 
 
-def _binned(x: Floats, y: Floats, style: Style) -> charts.Trace:
-    counts, x_edges, y_edges = np.histogram2d(x, y, BINS)
+def _binned(x: Floats, y: Floats, style: Style, weights: Floats | None) -> charts.Trace:
+    counts, x_edges, y_edges = np.histogram2d(x, y, BINS, weights=weights)
     return {
         "type": "heatmap",
         "x": x_edges,
         "y": y_edges,
-        "z": np.where(counts.T > 0, counts.T, np.nan),
+        "z": np.where(counts.T > 0, counts.T.round(1), np.nan),
         "colorscale": [[0, charts.faded(style.color, 0.2)], [1, style.color]],
         "showscale": False,
         "hoverongaps": False,

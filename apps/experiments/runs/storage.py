@@ -49,8 +49,8 @@ def detail(run: Run, outcome: Outcome) -> RunDetail:
     kept.size_choices = [len(each.rules) for each in sizes]
     kept.size_conditions = [each.n_conditions for each in sizes]
     kept.sizes = zlib.compress("\n".join(each.to_json() for each in sizes).encode(), 1)
-    if predictions and sizes:
-        kept.size_scores = score_sizes(run.experiment.folds(run.dataset), predictions.rows, sizes)
+    if run.fold is not None and sizes:
+        kept.size_scores = score_sizes(run.experiment.folds(run.dataset), run.fold, sizes)
     return kept
 
 

@@ -48,7 +48,9 @@ def table(request: Request, pk: int, extension: str) -> FileResponse:
 
 @shareable
 def bundle(request: Request, pk: int) -> StreamingHttpResponse:
-    return downloads.bundle(fetch(request, Experiment, pk), with_rows=request.viewer.sees_rows)
+    experiment = fetch(request, Experiment, pk)
+    control = Choices.of(request.GET).control_of(experiment)
+    return downloads.bundle(experiment, request.viewer.sees_rows, control)
 
 
 @member

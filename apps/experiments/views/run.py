@@ -15,7 +15,6 @@ from apps.experiments.models import Run, RunDetail
 from apps.experiments.progress import progress_of
 from apps.experiments.runs import error_charts, search_charts, sizes, storage
 from apps.rulebases.display.charts import terms_figure
-from fuzzyweb.engine.metrics import metrics_for
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.model.variables.scale import Scale
 from fuzzyweb.engine.model.words import counted
@@ -44,7 +43,7 @@ def _findings(run: Run, viewer: Viewer) -> dict[str, Any]:
     metric, recorded = run.experiment.metric, (run.figures or {})["train"]
     scores = [
         (each, run.score("test", each), run.score("train", each))
-        for each in metrics_for(metric.task)
+        for each in run.experiment.metrics
         if each.name in recorded
     ]
     return {

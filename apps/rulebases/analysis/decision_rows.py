@@ -31,7 +31,7 @@ def decision_rows(stored: StoredModel, document: str, model: RuleBase) -> Decisi
     return remembered(
         key,
         lambda: _held_out(analysis, tested, model) or _seen(stored, analysis, model),
-        lambda rows: 8 * rows.trade_off.n_rows if rows else 0,
+        lambda rows: 3 * rows.trade_off.chances.nbytes if rows else 0,
     )
 
 
@@ -48,7 +48,8 @@ def _held_out(
         return None
     if not (found := tested.out_of_fold()):
         return None
-    rows = TradeOff(found.actual == model.positive, found.chances[:, model.positive])
+    chances = found.chances[:, model.positive]
+    rows = TradeOff(found.actual == model.positive, chances, found.row_weights)
     return DecisionRows(rows, "held-out rows", True)
 
 
@@ -60,4 +61,5 @@ def _seen(stored: StoredModel, analysis: ModelAnalysis, model: RuleBase) -> Deci
 
 def _trade_off(model: RuleBase, table: Table) -> TradeOff:
     truth, _ = truth_of(table[model.target], model.classes)
-    return TradeOff(truth == model.positive, model.probabilities(table)[:, model.positive])
+    chances = model.probabilities(table)[:, model.positive]
+    return TradeOff(truth == model.positive, chances, table.row_weights)

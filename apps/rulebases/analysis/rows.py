@@ -9,13 +9,13 @@ import numpy as np
 from apps.datasets.models import DatasetVersion
 from apps.rulebases.caches import remembered
 from apps.rulebases.models import StoredModel
-from fuzzyweb.engine.arrays import Ints
+from fuzzyweb.engine.arrays import Floats, Ints
 from fuzzyweb.engine.metrics import Metric, Scores, score_answers, truth_of
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.model.words import number
 from fuzzyweb.engine.tables.matching import matched
 from fuzzyweb.engine.tables.table import Column, Table
-from fuzzyweb.engine.tables.validation.folds import Folds, Validation
+from fuzzyweb.engine.tables.validation.folds import Folds, Selection, Validation
 
 WORST_ROWS = 50
 
@@ -36,9 +36,10 @@ class Part(NamedTuple):
     version: DatasetVersion
     rows: Ints
     training: DatasetVersion | None = None  # whose names and classes a test file is matched to
+    counts: Floats | None = None  # in a table of counts, how many of each row's cases
 
     def table(self) -> Table:
-        table = self.version.table().take(self.rows)
+        table = Selection(self.rows, self.counts).of(self.version.table())
         return matched(table, self.training.table()) if self.training else table
 
 
@@ -85,8 +86,11 @@ def _split(source: RowSource) -> dict[str, Part]:
     left_out = [name for name in settings.pop("left_out", ()) if name in table]
     validation = Validation(**settings)
     if source.fold is not None and validation.scheme != "test_file":
-        train, test = Folds(table.without(left_out), validation).rows(source.fold)
-        return {"test": Part(source.dataset, test), "training": Part(source.dataset, train)}
+        train, test = Folds(table.without(left_out), validation).split(source.fold)
+        return {
+            "test": Part(source.dataset, test.rows, counts=test.counts),
+            "training": Part(source.dataset, train.rows, counts=train.counts),
+        }
     parts = {}
     if source.test_file:
         target = matched(source.test_file.table(), table)[source.dataset.target]
@@ -114,7 +118,15 @@ def result_on(model: RuleBase, part: Part, metric: Metric) -> PartResult:
         Mistake(int(part.rows[at]), answers[at].item(), float(size), bool(covered[at]))
         for at, size in zip(wrong[order], sizes[order], strict=True)
     ]
-    scores = score_answers(table[model.target], model.classes, answers, covered, found.chances)
+    scores = score_answers(
+        table[model.target],
+        model.classes,
+        answers,
+        covered,
+        found.chances,
+        table.row_weights,
+        bool(model.exposure),
+    )
     return PartResult(scores, len(part.rows), worst, metric)
 
 

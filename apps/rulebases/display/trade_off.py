@@ -22,7 +22,7 @@ def curves(rows: TradeOff) -> list[Curve]:
     flagged = found + false_alarms
     precision = np.where(flagged >= FEWEST_FLAGGED, found / np.maximum(flagged, 1), np.nan)
     return [
-        Curve("Recall", "var(--series-1)", _path(found / (len(rows.positives) or np.nan))),
+        Curve("Recall", "var(--series-1)", _path(found / (rows.n_positives or np.nan))),
         Curve("Precision", "var(--series-2)", _path(precision)),
         Curve("Flagged", "var(--baseline-1)", _path(flagged / rows.n_rows)),
     ]

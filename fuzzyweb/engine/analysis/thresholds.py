@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fuzzyweb.engine.arrays import Bools, Floats, Ints
+from fuzzyweb.engine.arrays import Bools, Floats
 from fuzzyweb.engine.metrics import auc, confusion
 from fuzzyweb.engine.model.reference import Costs, Outcomes
 
@@ -11,9 +11,10 @@ _SMALL = np.outer([1e-5, 1e-4, 1e-3], np.arange(10, 100)).ravel()
 CANDIDATES: Floats = np.unique(np.r_[_SMALL, np.arange(20, 181) / 200, 1 - _SMALL].round(5))
 
 
-def outcomes_of(is_positive: Bools, is_flagged: Bools) -> Outcomes:
-    (passed, false_alarms), (missed, found) = confusion(1 * is_positive, 1 * is_flagged, 2).tolist()
-    return Outcomes(found, missed, false_alarms, passed)
+def outcomes_of(is_positive: Bools, is_flagged: Bools, weights: Floats | None = None) -> Outcomes:
+    counts = confusion(1 * is_positive, 1 * is_flagged, 2, weights)
+    (passed, false_alarms), (missed, found) = counts.tolist()
+    return Outcomes.rounded(found, missed, false_alarms, passed)
 
 
 class TradeOff:
@@ -22,23 +23,30 @@ class TradeOff:
     Args:
         is_positive: For each row, whether it has the positive class.
         chances: For each row, the chance of that. It is flagged if this is above the threshold.
+        weights: How many cases each row stands for. By default, one.
     """
 
-    def __init__(self, is_positive: Bools, chances: Floats) -> None:
+    def __init__(self, is_positive: Bools, chances: Floats, weights: Floats | None = None) -> None:
         chances = np.asarray(chances, np.float64)
-        self.positives, self.others = np.sort(chances[is_positive]), np.sort(chances[~is_positive])
-        self.n_rows, self.auc = len(chances), auc(is_positive, chances)
+        self.auc = auc(is_positive, chances, weights)
+        weights = np.ones(len(chances)) if weights is None else weights
+        self.n_rows = round(weights.sum())
+        self.chances, places = np.unique(chances, return_inverse=True)
+        # For each of those chances, the cases below it. The last is the number of all.
+        self._positives = np.append(0, np.bincount(places, weights * is_positive).cumsum())
+        self._others = np.append(0, np.bincount(places, weights * ~is_positive).cumsum())
+        self.n_positives, self.n_others = float(self._positives[-1]), float(self._others[-1])
 
     def at(self, threshold: float) -> Outcomes:
-        """How many rows are found, missed, flagged in vain and rightly passed."""
-        found, false_alarms = map(int, self.flagged(np.array(threshold)))
-        missed, passed = len(self.positives) - found, len(self.others) - false_alarms
-        return Outcomes(found, missed, false_alarms, passed)
+        """How many cases are found, missed, flagged in vain and rightly passed."""
+        found, false_alarms = map(float, self.flagged(np.array(threshold)))
+        missed, passed = self.n_positives - found, self.n_others - false_alarms
+        return Outcomes.rounded(found, missed, false_alarms, passed)
 
-    def flagged(self, thresholds: Floats) -> tuple[Ints, Ints]:
-        """For each threshold, how many positive rows and how many others lie above it."""
-        found = len(self.positives) - self.positives.searchsorted(thresholds, "right")
-        return found, len(self.others) - self.others.searchsorted(thresholds, "right")
+    def flagged(self, thresholds: Floats) -> tuple[Floats, Floats]:
+        """For each threshold, how many positive cases and how many others lie above it."""
+        places = self.chances.searchsorted(thresholds, "right")
+        return self.n_positives - self._positives[places], self.n_others - self._others[places]
 
     def cheapest(self, costs: Costs) -> float:
         """The round threshold that costs least on these rows.
@@ -46,7 +54,7 @@ class TradeOff:
         Of several, it is the nearest to the one that would be best if the chances were exact.
         """
         found, false_alarms = self.flagged(CANDIDATES)
-        totals = costs.miss * (len(self.positives) - found) + costs.false_alarm * false_alarms
+        totals = costs.miss * (self.n_positives - found) + costs.false_alarm * false_alarms
         best = CANDIDATES[totals <= totals.min() * (1 + 1e-12)]
         in_theory = costs.false_alarm / (costs.false_alarm + costs.miss)
         return float(best[np.abs(best - in_theory).argmin()])

@@ -2,13 +2,20 @@
 
 import os
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.evaluation.experiments.contenders import Contender, Start
-from fuzzyweb.engine.evaluation.experiments.defining import Dataset, define, naming, warnings_of
+from fuzzyweb.engine.evaluation.experiments.defining import (
+    Dataset,
+    define,
+    naming,
+    usual_settings,
+    warnings_of,
+)
 from fuzzyweb.engine.evaluation.experiments.definition import Definition, check_rows
 from fuzzyweb.engine.evaluation.experiments.learners import suitable
 from fuzzyweb.engine.evaluation.experiments.parallel import perform_all, perform_cell
@@ -157,9 +164,10 @@ def plan(
     if start and not any(method.split()[:1] == ["refit"] for method in methods):
         methods = ["refit", *methods]
     outlined = [Dataset(name, filename, Outline.of(table)) for name, filename, table in tables]
+    usual = partial(usual_settings, outlines=[each.outline for each in outlined], metric=metric)
     definition = define(
         outlined,
-        [each for method in methods for each in _contenders(method, start, locks or {})],
+        [each for method in methods for each in _contenders(method, start, locks or {}, usual)],
         validation,
         metric,
         seeds=seeds,
@@ -177,8 +185,10 @@ def plan(
     return Plan(definition, datasets, warnings_of(definition, outlined))
 
 
-def _contenders(text: str, start: Start | None, locks: Mapping[str, Any]) -> list[Contender]:
-    """From "wm labels=3,5"."""
+def _contenders(
+    text: str, start: Start | None, locks: Mapping[str, Any], usual: Callable[[str], dict[str, Any]]
+) -> list[Contender]:
+    """From "wm labels=3,5", over the `usual` settings of that method."""
     name, *pairs = text.split() or [""]
     if malformed := [pair for pair in pairs if "=" not in pair]:
         raise InputError(f"The setting “{malformed[0]}” of {name} must be KEY=VALUE.")
@@ -186,7 +196,7 @@ def _contenders(text: str, start: Start | None, locks: Mapping[str, Any]) -> lis
     values = {key: [word or None for word in words.split(",")] for key, words in settings.items()}
     if start and name == "refit":
         return Contender.grid(name, {**values, **locks}, start)
-    return Contender.grid(name, values)
+    return Contender.grid(name, usual(name) | values)
 
 
 def _named(source: Data, place: int, count: int, reading: Mapping[str, Any]) -> NamedTable:

@@ -13,8 +13,8 @@ from pydantic import Field
 
 from fuzzyweb.engine.arrays import Floats, Ints
 from fuzzyweb.engine.model.parts import part
+from fuzzyweb.engine.tables.equal_rows import row_digests
 from fuzzyweb.engine.tables.table import Column
-from fuzzyweb.engine.tables.validation.equal_rows import row_digests
 
 MOST_HASHES = 256
 ODDS_AGAINST_CHANCE = 1000

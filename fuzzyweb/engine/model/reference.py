@@ -12,7 +12,8 @@ from pydantic import Field
 from fuzzyweb.engine.metrics import METRICS, Metric
 from fuzzyweb.engine.model.parts import part, require
 
-Count: TypeAlias = Annotated[int, Field(ge=0, le=10**12)]
+Count: TypeAlias = Annotated[int, Field(ge=0, le=2**53)]
+Cases: TypeAlias = Count | Annotated[float, Field(ge=0, le=100)]
 Cost: TypeAlias = Annotated[float, Field(gt=0, le=1e100)]
 
 MOST_BINS = 101
@@ -73,18 +74,28 @@ class Expectation:
 class Outcomes:
     """What a threshold makes of some rows of two classes. A share that is undefined is None."""
 
-    found: Count
-    missed: Count
-    false_alarms: Count
-    passed: Count
+    found: Cases
+    missed: Cases
+    false_alarms: Cases
+    passed: Cases
+
+    @classmethod
+    def rounded(cls, *sums: float) -> Self:
+        """From sums of weights. A rare class of a survey may come to less than one case."""
+        kept = (round(each) if each >= 100 else float(f"{round(each, 9):.3g}") for each in sums)
+        return cls(*(int(each) if each % 1 == 0 else each for each in kept))
 
     @property
     def n_rows(self) -> int:
-        return self.found + self.missed + self.false_alarms + self.passed
+        return round(self.found + self.missed + self.false_alarms + self.passed)
+
+    @property
+    def positives(self) -> float:
+        return self.found + self.missed
 
     @property
     def recall(self) -> float | None:
-        return _share(self.found, self.found + self.missed)
+        return _share(self.found, self.positives)
 
     @property
     def precision(self) -> float | None:
@@ -144,5 +155,5 @@ class Reference:
         return replace(self, answers=None, outcomes=None, expected=self.expected if stays else None)
 
 
-def _share(part: int, whole: int) -> float | None:
+def _share(part: float, whole: float) -> float | None:
     return part / whole if whole else None

@@ -92,8 +92,7 @@ class RuleBase(InferenceSystem):
             raise NoColumnError(f"The table has no column named “{self.target}”.")
         target = matched_target(table, self.target, self.classes, self.target_format)
         require_known_class(target, self.classes)
-        weights = table.weights.values if table.is_weighted else None
-        has_exposure = table.exposure is not None
+        weights, has_exposure = table.row_weights, bool(self.exposure)
         return score_answers(
             target, self.classes, found.answers, found.covered, found.chances, weights, has_exposure
         )

@@ -10,6 +10,8 @@ from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.tables.cells.spellings import shorten
 from fuzzyweb.engine.tables.column_format import ColumnFormat
 from fuzzyweb.engine.tables.table import UNSEEN, Column, NoColumnError, Table
+from fuzzyweb.engine.tables.typing.weighting import with_weighting
+from fuzzyweb.engine.tables.weights import WeightKind
 
 LABELS_NAMED = 4
 
@@ -52,19 +54,38 @@ def matched(test: Table, training: Table) -> Table:
     A column that cannot be matched stays as it is. `require_testable` says why.
     """
     columns = {column.name: column for column in test.columns}
-    for column in training.inputs:
+    exposure = [training[training.exposure]] if training.exposure else []
+    for column in (*training.inputs, *exposure):
         with suppress(InputError):
             columns[column.name] = replace(test.find(column.name, column.format), name=column.name)
     target = training[training.target or ""]
     with suppress(InputError):
         columns[target.name] = _target_like(target, test)
-    return replace(test, columns=tuple(columns.values()))
+    test = replace(test, columns=tuple(columns.values()))
+    with suppress(InputError):
+        return weighted_like(test, training.weight, training.weight_kind)
+    return test
+
+
+def weighted_like(table: Table, weight: str | None, kind: WeightKind) -> Table:
+    """New rows, weighted by the column that weighted the training rows, if they have it.
+
+    Raises:
+        InputError: If one of its cells is blank, negative or no number.
+    """
+    if table.weight or not (weight and table.has(weight, ColumnFormat())):
+        return table
+    column = table.find(weight)
+    numbers = Column(column.name, "number", column.numbers())
+    table = replace(table, columns=tuple(numbers if c is column else c for c in table.columns))
+    return replace(with_weighting(table, column.name, table.exposure), weight_kind=kind)
 
 
 def require_testable(test: Table, training: Table) -> None:
     """Refuse a test table that lacks a column, has a cell that cannot be read, or other classes."""
     target, absent = training[training.target or ""], []
-    for column in (*training.inputs, target):
+    exposure = [training[training.exposure]] if training.exposure else []
+    for column in (*training.inputs, *exposure, target):
         try:
             other = test.find(column.name, column.format)
         except NoColumnError:
@@ -74,6 +95,7 @@ def require_testable(test: Table, training: Table) -> None:
                 other.numbers(column.format)
     if absent:
         raise InputError(f"The test file lacks these columns: {', '.join(dict.fromkeys(absent))}.")
+    weighted_like(test, training.weight, training.weight_kind)
     if target.kind != "number":
         require_known_class(_target_like(target, test), target.labels)
 

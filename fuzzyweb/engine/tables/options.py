@@ -23,6 +23,8 @@ class Options:
     weight: str | None = None  # the column that says how much each row counts
     weight_kind: WeightKind | None = None
     exposure: str | None = None  # the column that the target is a rate of
+    group: str | None = None  # rows with one value here are held out together
+    time: str | None = None  # held-out rows come after the training rows in this column
     sheet: str | None = None
     header: int | None = None  # the line that names the columns, from 1, or 0 for none
     skip: Sequence[int] = ()  # lines to pass over
@@ -67,7 +69,7 @@ class Options:
     def _require_valid_roles(self) -> None:
         if self.weight_kind not in (None, *get_args(WeightKind)):
             raise InputError(f"The kind of weight is counts or survey, not “{self.weight_kind}”.")
-        for role, other in combinations(("target", "weight", "exposure"), 2):
+        for role, other in combinations(("target", "weight", "exposure", "group", "time"), 2):
             if (name := getattr(self, role)) is not None and name == getattr(self, other):
                 raise InputError(f"“{name}” cannot be both the {role} and the {other}.")
         if self.exposure is not None and self.task == "classification":

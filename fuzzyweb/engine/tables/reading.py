@@ -46,7 +46,8 @@ def read_table(
             speaks for many. By default the table decides, and a note says how.
         exposure: The column that the target is a rate of, such as the years for which it counts
             claims. The task is then a regression.
-        **corrections: The other fields of `Options`, such as `decimal` or `missing`.
+        **corrections: The other fields of `Options`, such as `decimal`, `missing`, or a `group`
+            or `time` column that held-out rows must follow.
 
     Returns:
         The table. A fault in one column is raised only when that column is needed, so a file can
@@ -103,6 +104,7 @@ def typed_table(raw: RawTable, options: Options) -> Table:
     for name in {*options.kinds, *options.use, *options.keep} - parts:
         table[name]  # a misspelt name is refused
     table = with_weighting(table, options.weight, options.exposure, raw.lines)
+    table = table.with_dependence(options.group, options.time)
     declared = None if raw.target in options.weighting else raw.target
     target = options.target or declared or default_target(table.columns, raw)
     table = with_target(with_asked_parts(table, options), target, options.task)

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from fuzzyweb.engine.arrays import Floats, Ints
+from fuzzyweb.engine.tables.equal_rows import row_digests
 from fuzzyweb.engine.tables.table import Column, Table
-from fuzzyweb.engine.tables.validation.equal_rows import row_digests
 
 NUMBER_BINS = 16
 

@@ -13,7 +13,7 @@ from fuzzyweb.engine.tables.column_format import ColumnFormat
 from fuzzyweb.engine.tables.table import Change, Column, FarOffCode, Origin, Table
 
 FORMAT = 2
-ROLE_FIELDS = ("target", "task_reason", "weight", "weight_kind", "exposure")
+ROLE_FIELDS = ("target", "task_reason", "weight", "weight_kind", "exposure", "group", "time")
 PLAIN_FIELDS = ("name", "kind", "unused", "fault", "declared", "guessed", "ordered")
 
 

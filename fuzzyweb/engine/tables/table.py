@@ -177,6 +177,8 @@ class Table:
     weight: str | None = None  # the column that says how much each row counts
     weight_kind: WeightKind = "counts"
     exposure: str | None = None  # the column that the target is a rate of, such as years insured
+    group: str | None = None  # the column that names the individual whom several rows are about
+    time: str | None = None  # the column that says which rows came first
     stands_for: Floats | None = None  # in a sample: for each row, how many rows of the whole
 
     @property
@@ -202,6 +204,11 @@ class Table:
         """Whether its rows may count differently."""
         return self.weight is not None or self.stands_for is not None
 
+    @property
+    def has_counts(self) -> bool:
+        """Whether a row may be several equal cases."""
+        return self.weight is not None and self.weight_kind == "counts"
+
     @cached_property
     def weights(self) -> Weights:
         """How much each row counts, by the column of weights and as a row of a sample."""
@@ -212,6 +219,11 @@ class Table:
         if self.weight_kind == "counts":
             return Weights(values, given)
         return Weights(values * (stands_for.sum() / (values.sum() or 1)), ones)
+
+    @property
+    def row_weights(self) -> Floats | None:
+        """The values of `weights`, or None where all rows count alike."""
+        return self.weights.values if self.is_weighted else None
 
     def label_weights(self, column: Column) -> Floats:
         """For each label of one of its columns, how many cases hold it."""
@@ -302,6 +314,18 @@ class Table:
         left_out = {self[name].name for name in names}
         columns = (replace(c, unused="left out") if c.name in left_out else c for c in self.columns)
         return replace(self, columns=tuple(columns)) if left_out else self
+
+    def with_dependence(self, group: str | None, time: str | None) -> Self:
+        """The table whose held-out rows follow these two columns, which are then no inputs."""
+        roles = {name: role for name, role in ((group, "the group"), (time, "the time")) if name}
+        for name, role in roles.items():
+            if self[name].name == self.target:
+                raise InputError(f"The target “{name}” cannot also be {role}.")
+        columns = (
+            replace(c, unused=c.unused or roles[c.name]) if c.name in roles else c
+            for c in self.columns
+        )
+        return replace(self, columns=tuple(columns), group=group, time=time)
 
     def require_sound(self) -> None:
         """Refuse a table whose target or inputs could not be read."""

@@ -38,7 +38,7 @@ class Weights(NamedTuple):
         """How many equal cases would give a mean that is as sure (Kish, 1965)."""
         return float(self.values.sum() ** 2 / self.squares.sum()) if self.values.any() else 0.0
 
-    def take(self, rows: Ints | Bools) -> Self:
+    def take(self, rows: Ints | Bools | slice) -> Self:
         return type(self)(self.values[rows], self.counts[rows])
 
 

@@ -73,6 +73,33 @@ def test_a_target_that_wanders_is_tested_in_time_order_however_rows_are_sorted(t
     assert defined(table).validation.time == time
 
 
+YEARS, MONTHS = 2000 + np.arange(ROWS) // 60, np.arange(ROWS) // 5 % 12 + 1
+SHUFFLED = np.random.default_rng(0).permutation(ROWS)
+
+
+@pytest.mark.parametrize(
+    ("columns", "order", "time"),
+    [
+        ({"time": np.arange(ROWS) / 2}, slice(None), "time"),
+        ({"Time (s)": np.arange(ROWS) / 2}, slice(None, None, -1), "Time (s)"),
+        ({"time": np.arange(ROWS) / 2}, SHUFFLED, None),  # a duration
+        ({"dose": np.arange(ROWS) / 2}, slice(None), None),
+        ({"year": YEARS}, np.argsort(np.arange(ROWS) % 60, kind="stable"), "year"),
+        ({"year": YEARS, "month": MONTHS}, SHUFFLED, "year"),
+        ({"year": YEARS}, SHUFFLED, None),  # as of cars for sale
+    ],
+)
+def test_a_clock_or_a_year_is_time_too(columns, order, time):
+    table = columns | {"a": noise(0), "y": WALK["y"]}
+    assert defined({name: cells[order] for name, cells in table.items()}).validation.time == time
+
+
+def test_choosing_the_time_or_the_group_keeps_the_other():
+    table = {"day": DAYS} | visits()
+    assert defined(table, time="day").validation.columns == ["patient_id", "day"]
+    assert defined({"shop": SHUFFLED % 20} | WALK, group="shop").validation.time == "day"
+
+
 def test_one_patient_s_rows_on_one_day_are_no_drift():
     table = visits()
     table = {"day": DAYS[np.array(table["patient_id"], int)]} | table
@@ -88,7 +115,7 @@ def test_the_user_has_the_last_word_and_is_told_what_it_costs():
 
 def test_a_rare_class_gets_auc_unless_another_metric_is_asked_for():
     table = {"a": noise(0), "y": ["bad" if row % 20 == 0 else "good" for row in range(ROWS)]}
-    assert defined(table).reasons == ("One class has 95% of the rows, so the metric is AUC.",)
+    assert defined(table).reasons == ("One class has only 5% of the rows, so the metric is AUC.",)
     assert (defined(table).metric, defined(table, metric="brier").metric) == ("auc", "brier")
 
 

@@ -1,9 +1,12 @@
+import calendar
+import io
 from datetime import date, timedelta
 
 import numpy as np
 import pytest
 
 from fuzzyweb.engine import InputError, read_table
+from fuzzyweb.engine.evaluation.bundles.writing import folds_csv
 from fuzzyweb.engine.evaluation.experiments.contenders import Contender
 from fuzzyweb.engine.evaluation.experiments.defining import Dataset, define, warnings_of
 from fuzzyweb.engine.tables.validation.folds import Folds, Validation
@@ -97,8 +100,8 @@ def test_rows_of_one_moment_are_never_parted():
     [
         (["01/02/2020", "02/01/2020", "03/03/2020"], "day or with the month"),
         (["13/02/2020", "02/13/2020", "03/03/2020"], "some do not"),
-        (["Jan-20", "Feb-20", "Jan-21"], "year of “.*” is unclear"),
-        (["red", "green", "blue"], "is not a date"),
+        (["Jan-20", "Feb-20", "Jan-21"], "“Jan-20” is no clear date"),
+        (["red", "green", "blue"], "“red” is no clear date"),
     ],
 )
 def test_an_unclear_order_is_refused(texts, cause):
@@ -159,6 +162,37 @@ def test_groups_in_time_order_are_tested_on_new_groups_at_later_times():
     for train, test in splits(columns, group="shop", time="day"):
         assert day[train].max() < day[test].min()
         assert not set(shop[train]) & set(shop[test])
+    [warning] = warnings(table_of(columns), group="shop", time="day")
+    assert "only about 100 of 600 rows are tested" in warning
+
+
+def test_the_folds_file_holds_each_fold_s_own_rows():
+    columns = smooth("regression") | {"shop": np.arange(150) % 10, "day": np.arange(150)}
+    folds = Folds(table_of(columns), Validation(group="shop", time="day"))
+    written = np.genfromtxt(io.BytesIO(b"".join(folds_csv(folds))), delimiter=",", names=True)
+    train, test = folds.rows(1)
+    assert np.flatnonzero(written["train_2"]).tolist() == train.tolist()
+    assert np.flatnonzero(written["test_2"]).tolist() == test.tolist()
+
+
+def test_a_year_is_ordered_by_its_month():
+    months = np.random.default_rng(0).permutation(150) % 24
+    names = [calendar.month_name[each % 12 + 1] for each in months]
+    columns = smooth("regression") | {"year": 2020 + months // 12, "month": names}
+    assert all(months[a].max() < months[b].min() for a, b in splits(columns, time="year"))
+
+
+def test_a_table_of_counts_has_each_case_tested_once_and_by_chance():
+    counts = np.array([1000, 0, 3, 500, 1, 2000])
+    columns = {"a": list("ppqqrr"), "y": ["no", "yes"] * 3, "n": counts}
+    table = read_table(columns, target="y", weight="n")
+    folds, tested = Folds(table, Validation()), np.zeros((5, 6))
+    for fold in range(5):
+        train, test = folds.split(fold)
+        tested[fold, test.rows] = test.of(table).weights.values
+        assert (train.of(table).weights.values == (counts - tested[fold])[train.rows]).all()
+    assert (tested.sum(axis=0) == counts).all()
+    assert 0 < np.ptp(tested[:, 0]) < 60
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,6 @@ from apps.experiments.results.charts.style import (
 )
 from apps.ui import charts
 from apps.ui.charts import GUIDE, Figure, Style
-from fuzzyweb.engine.arrays import sample_rows
 from fuzzyweb.engine.evaluation.statistics.standings import Standing, Standings
 
 MOST_ROWS = 20
@@ -26,10 +25,10 @@ MOST_GRIDS = 4
 
 
 def by_fold(table: Standings, styles: Sequence[Style]) -> Drawn | None:
-    if len(table.folds) < 2:
+    if len(table.folds) < 2 or table.is_pooled:
         return None
     rows = table.compared[:MOST_ROWS]
-    shown = sample_rows(len(table.folds), MOST_DOTS // len(rows))
+    shown = np.arange(min(len(table.folds), MOST_DOTS // len(rows)))
     traces = []
     for index, row in enumerate(rows):
         assert row.test

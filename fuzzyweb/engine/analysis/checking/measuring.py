@@ -98,11 +98,13 @@ def with_test_score(
     return expecting(model, metric, model.score(table)[metric.name], int(known.sum()), source)
 
 
-def with_outcomes(model: RuleBase, truth: Ints, answers: Ints) -> RuleBase:
+def with_outcomes(
+    model: RuleBase, truth: Ints, answers: Ints, weights: Floats | None = None
+) -> RuleBase:
     """The model with what its threshold made of held-out rows, given as positions of classes."""
     if not (model.reference and model.positive_class):
         return model
-    outcomes = outcomes_of(truth == model.positive, answers == model.positive)
+    outcomes = outcomes_of(truth == model.positive, answers == model.positive, weights)
     return model.with_reference(replace(model.reference, outcomes=outcomes))
 
 

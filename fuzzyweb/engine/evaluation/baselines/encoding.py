@@ -17,14 +17,15 @@ class Encoded:
 
     Attributes:
         x: Rows x encoded inputs.
-        y: Positions in `classes`, or the standardised target.
+        y: Positions in `classes`, the standardised target, or with an exposure its rate.
+        weights: How much each row counts, or None if all alike. A rate counts by its exposure.
         classes: Those that occur in these rows; none for a number.
     """
 
     def __init__(self, table: Table) -> None:
         target = table[table.target or ""]
-        if target.missing.any():
-            table = table.take(np.flatnonzero(~target.missing))
+        if (is_idle := target.missing | (table.weights.values == 0)).any():
+            table = table.take(np.flatnonzero(~is_idle))
             target = table[target.name]
         self._inputs = [column for column in table.inputs if _varies(column)]
         if not self._inputs:
@@ -38,7 +39,14 @@ class Encoded:
         self.x = self._transformer.fit_transform(self._cells(table)).take(self._order, axis=1)
         self._centre, self._spread = target.values.mean(), target.values.std() or 1.0
         self.classes: tuple[str, ...] = ()
-        if target.kind == "number":
+        self.weights = table.row_weights
+        self.exposure = table[table.exposure] if table.exposure else None
+        if self.exposure:
+            exposures = self.exposure.values
+            self._centre, self._spread = 0.0, target.values.sum() / exposures.sum() or 1.0
+            self.y = target.values / exposures / self._spread
+            self.weights = table.weights.values * exposures / exposures.mean()
+        elif target.kind == "number":
             self.y = (target.values - self._centre) / self._spread
         else:
             present, self.y = np.unique(target.values, return_inverse=True)
@@ -48,8 +56,18 @@ class Encoded:
         """Other rows, encoded as `x` is."""
         return self._transformer.transform(self._cells(table)).take(self._order, axis=1)
 
-    def in_target_units(self, answers: Floats) -> Floats:
-        return answers * self._spread + self._centre
+    def in_target_units(self, answers: Floats, table: Table) -> Floats:
+        """An estimator's answers for the rows of `table`."""
+        answers = answers * self._spread + self._centre
+        if not self.exposure:
+            return answers
+        usual = np.median(self.exposure.values)
+        return np.maximum(answers, 0) * np.nan_to_num(read_like(self.exposure, table), nan=usual)
+
+    def fitted(self, estimator: Any) -> Any:
+        if self.weights is None:
+            return estimator.fit(self.x, self.y)
+        return estimator.fit(self.x, self.y, sample_weight=self.weights)
 
     def _make_transformer(self) -> tuple[Any, Ints]:
         """The transformer, and the order that puts its columns back in that of the inputs."""

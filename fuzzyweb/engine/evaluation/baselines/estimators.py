@@ -24,6 +24,7 @@ class Baseline(Method[S]):
 
     search: Callable[[Any, S, Any], Training]  # takes the encoded rows, the settings and a seed
     objective: Callable[[Task, S], str] = lambda task, settings: ""
+    takes_weights: bool = True
 
 
 class NoSettings(Settings):
@@ -59,11 +60,14 @@ def mean(rows: Encoded, settings: Settings, seed: int) -> Training:
 
 
 def linear(rows: Encoded, settings: LinearSettings, seed: int) -> Training:
-    from sklearn.linear_model import LogisticRegression, Ridge
+    from sklearn.linear_model import LogisticRegression, PoissonRegressor, Ridge
 
     if rows.classes:
         return at_once(LogisticRegression(C=1 / settings.penalty, max_iter=1000), rows)
     # Just enough of a penalty to settle inputs that depend on each other, as categories' do.
+    if rows.exposure:  # Its penalty is set against the mean loss, not the sum.
+        alpha = settings.penalty / 1000 / len(rows.y)
+        return at_once(PoissonRegressor(alpha=alpha, max_iter=1000), rows)
     return at_once(Ridge(alpha=settings.penalty / 1000), rows)
 
 
@@ -71,14 +75,16 @@ def tree(rows: Encoded, settings: TreeSettings, seed: int) -> Training:
     from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
     kind = DecisionTreeClassifier if rows.classes else DecisionTreeRegressor
-    return at_once(kind(max_leaf_nodes=settings.leaves, random_state=seed), rows)
+    return at_once(
+        kind(max_leaf_nodes=settings.leaves, random_state=seed, **_tree_for_rates(rows)), rows
+    )
 
 
 def forest(rows: Encoded, settings: ForestSettings, seed: int) -> Training:
     from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
     kind = RandomForestClassifier if rows.classes else RandomForestRegressor
-    estimator = kind(random_state=seed, warm_start=True)
+    estimator = kind(random_state=seed, warm_start=True, **_tree_for_rates(rows))
     trees_a_step = CELLS_A_STEP // rows.x.size + 1
     return _in_steps(estimator, rows, "n_estimators", settings.trees, trees_a_step)
 
@@ -93,6 +99,7 @@ def boosting(rows: Encoded, settings: BoostingSettings, seed: int) -> Training:
         early_stopping=False,
         random_state=seed,
         warm_start=True,
+        **({"loss": "poisson"} if rows.exposure else {}),
     )
     return _in_steps(estimator, rows, "max_iter", settings.rounds, 25)
 
@@ -124,14 +131,19 @@ def naive_bayes(rows: Encoded, settings: Settings, seed: int) -> Training:
 
 def at_once(estimator: Any, rows: Encoded) -> Training:
     yield _progress(0)
-    return estimator.fit(rows.x, rows.y)
+    return rows.fitted(estimator)
+
+
+def _tree_for_rates(rows: Encoded) -> dict[str, Any]:
+    """This criterion never makes a leaf with a rate of 0, which one event would prove wrong."""
+    return {"criterion": "poisson"} if rows.exposure else {}
 
 
 def _in_steps(estimator: Any, rows: Encoded, size: str, total: int, step: int) -> Training:
     """Grow an ensemble a little at a time, so that it can be watched and stopped."""
     for grown in range(0, total, step):
         yield _progress(grown / total)
-        estimator.set_params(**{size: min(grown + step, total)}).fit(rows.x, rows.y)
+        rows.fitted(estimator.set_params(**{size: min(grown + step, total)}))
     return estimator
 
 
@@ -175,6 +187,7 @@ BASELINES: tuple[Baseline[Any], ...] = (
         BOTH,
         NetworkSettings,
         neural_net,
+        takes_weights=False,
     ),
     Baseline(
         "naive-bayes",

@@ -25,6 +25,7 @@ def plugged_baselines() -> Plugins:
 def _as_baseline(name: str, found: Any) -> Baseline[Any]:
     """From an estimator or its class, or from a tuple of a classifier and a regressor."""
     from sklearn.base import clone, is_classifier, is_regressor
+    from sklearn.utils.validation import has_fit_parameter
 
     if isinstance(found, Baseline):
         return found
@@ -41,4 +42,13 @@ def _as_baseline(name: str, found: Any) -> Baseline[Any]:
         return at_once(estimator.set_params(**seeds), rows)
 
     title = " or ".join(type(each).__name__ for each in by_task.values())
-    return Baseline(name, title, "From a plug-in.", tuple(by_task), NoSettings, search)
+    takes_weights = all(has_fit_parameter(each, "sample_weight") for each in by_task.values())
+    return Baseline(
+        name,
+        title,
+        "From a plug-in.",
+        tuple(by_task),
+        NoSettings,
+        search,
+        takes_weights=takes_weights,
+    )

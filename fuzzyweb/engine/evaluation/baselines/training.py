@@ -39,7 +39,7 @@ class Trained(NamedTuple):
         x = self.rows.transform(table)
         with one_thread():
             if not self.rows.classes:
-                return self.rows.in_target_units(self.estimator.predict(x).ravel()), None
+                return self.rows.in_target_units(self.estimator.predict(x).ravel(), table), None
             chances = self._chances(x)
         return chances.argmax(axis=1), chances
 

@@ -16,7 +16,7 @@ from fuzzyweb.engine.evaluation.statistics.comparison import Comparison, compare
 from fuzzyweb.engine.tables.cells.numerals import is_number
 from fuzzyweb.engine.tables.options import Options, Task
 
-VERSION = 2
+VERSION = 3
 MANIFEST = "experiment.json"
 RUNS = "runs.json"
 PACKAGES = ("fuzzyweb", "numpy", "numba", "scipy", "scikit-learn")
@@ -27,6 +27,8 @@ OPTIONS_WITHOUT_CELLS = (
     "weight",
     "weight_kind",
     "exposure",
+    "group",
+    "time",
     "sheet",
     "header",
     "separator",
@@ -81,16 +83,19 @@ class Manifest(BaseModel):
     definition: Definition
     datasets: list[Source] = Field(min_length=1)
     test: Source | None = None
+    control: str | None = None  # the label of the contender that the others were tested against
     software: dict[str, str] = Field(default_factory=software)
 
     @property
     def sources(self) -> list[Source]:
         return [*self.datasets, self.test] if self.test else self.datasets
 
-    def compare(self, records: Iterable[Record], control: str | None = None) -> Comparison:
+    def compare(self, records: Iterable[Record]) -> Comparison:
         datasets = [(source.name, source.task) for source in self.datasets]
         test_file = self.test.name if self.test else ""
-        return compare(self.definition, datasets, records, control=control, test_file=test_file)
+        return compare(
+            self.definition, datasets, records, control=self.control, test_file=test_file
+        )
 
 
 class RunEntry(BaseModel):

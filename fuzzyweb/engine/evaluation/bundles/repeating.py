@@ -21,7 +21,7 @@ from fuzzyweb.engine.tables.table import Column, Table
 from fuzzyweb.engine.tables.validation.folds import Folds
 
 TOLERANCE = 1e-9
-EFFORT = ("seconds", "evaluations")  # no part of a result
+EFFORT = ("seconds", "evaluations", "tallies")  # no part of a result, or given by the rest
 
 
 def prepare(
@@ -62,7 +62,7 @@ def discrepancies(bundle: Bundle, datasets: Sequence[Folds], again: Sequence[Rec
     found = []
     for position, folds in enumerate(datasets):
         recorded_folds = bundle.optional(folds_path(position))
-        if recorded_folds and recorded_folds != b"".join(folds_csv(folds)):
+        if recorded_folds and recorded_folds != b"".join(folds_csv(folds, bundle.manifest.version)):
             found.append(f"The folds of {bundle.manifest.datasets[position].name} differ.")
     recorded = {run.cell: run for run in bundle.runs}
     pairs = [(recorded[run.cell], run) for run in again]

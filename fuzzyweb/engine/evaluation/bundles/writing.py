@@ -12,6 +12,7 @@ from fuzzyweb.engine.evaluation.bundles.manifest import (
     MANIFEST,
     RUN_ENTRIES,
     RUNS,
+    VERSION,
     Manifest,
     RunEntry,
     folds_path,
@@ -129,14 +130,25 @@ def _as_shown(document: str, manifest: Manifest) -> str:
     return replace(model, inputs=inputs, target_format=without_words(model.target_format)).to_json()
 
 
-def folds_csv(folds: Folds) -> Iterator[bytes]:
-    """For each row and repeat, the fold that tests it."""
+def folds_csv(folds: Folds, version: int = VERSION) -> Iterator[bytes]:
+    """For each row and repeat, the fold that tests it, where every other fold trains on it.
+
+    Other folds have two columns each, with how many of a row's cases they train on and test.
+    """
     import pyarrow as pa
     from pyarrow import csv
 
-    n_rows, repeats = folds.table.n_rows, range(folds.validation.repeats)
-    names = ["row", *(f"repeat_{repeat + 1}" for repeat in repeats)]
-    table = pa.table([np.arange(1, n_rows + 1), *map(folds.tested_in, repeats)], names=names)
+    validation = folds.validation
+    columns: dict[str, np.ndarray] = {"row": np.arange(1, folds.table.n_rows + 1)}
+    if version > 2 and (validation.time or folds.shares_counts or validation.scheme == "published"):
+        for fold in range(validation.n_folds):
+            for side, part in zip(("train", "test"), folds.split(fold), strict=True):
+                cases = np.zeros(folds.table.n_rows, np.int64 if folds.shares_counts else np.int8)
+                cases[part.rows] = 1 if part.counts is None else part.counts
+                columns[f"{side}_{fold + 1}"] = cases
+    else:
+        columns |= {f"repeat_{at + 1}": folds.tested_in(at) for at in range(validation.repeats)}
+    table, names = pa.table(columns), list(columns)
     yield ",".join(names).encode() + b"\n"
     for batch in table.to_batches(PIECE_CELLS // len(names)):
         lines = io.BytesIO()

@@ -15,9 +15,9 @@ from fuzzyweb.engine.methods.knowledge.given import Knowledge, require_directabl
 from fuzzyweb.engine.methods.method import Method, Shape
 from fuzzyweb.engine.methods.refit.learner import FLATTERY, Refit
 from fuzzyweb.engine.methods.registry import DEFAULT
-from fuzzyweb.engine.metrics import headline_metric, require_metric
+from fuzzyweb.engine.metrics import Metric, headline_metric, require_metric
 from fuzzyweb.engine.model.rule_base import RuleBase
-from fuzzyweb.engine.model.words import listed
+from fuzzyweb.engine.model.words import listed, percent
 from fuzzyweb.engine.tables.positive import require_positive
 from fuzzyweb.engine.tables.readers.folds.names import FoldFile
 from fuzzyweb.engine.tables.validation.folds import Validation
@@ -56,7 +56,7 @@ def define(
     """
     asked = dict(validation or {})
     outlines = [dataset.outline for dataset in datasets]
-    require_metric(metric, *(outline.task for outline in outlines))
+    require_metric(metric, *(each.task for each in outlines), has_exposure=has_exposure(outlines))
     if asked.get("scheme") == "published" and not any(each.published_folds for each in outlines):
         raise InputError("None of these datasets comes with published folds.")
     chosen_by_user: list[str] = [name for name in ("group", "time") if name in asked]
@@ -132,7 +132,9 @@ def refusal_of_outline(learner: Method[Any], settings: Any, outline: Outline) ->
     """Why a method cannot learn from a table, as far as its outline shows."""
     categories = tuple(each.categories for each in outline.inputs if each.kind != "number")
     numbers = len(outline.inputs) - len(categories)
-    shape = Shape(outline.n_rows, numbers, categories, len(outline.classes))
+    shape = Shape(
+        outline.n_rows, numbers, categories, len(outline.classes), outline.weight, outline.exposure
+    )
     return learner.refusal_of_shape(shape, outline.target, settings)
 
 
@@ -143,6 +145,23 @@ def needs_rows_checked(definition: Definition, dataset: int, outline: Outline) -
     is_usual = validation == usual and not definition.left_out and outline.has_many_distinct_rows
     learners = [each.configured()[0] for each in definition.contenders if not each.obstacle]
     return not is_usual or any(type(each).refusal is not Method.refusal for each in learners)
+
+
+def has_exposure(outlines: Sequence[Outline]) -> bool:
+    return all(outline.exposure for outline in outlines)
+
+
+def usual_metric(outlines: Sequence[Outline]) -> Metric:
+    counts = (outline.class_counts for outline in outlines)
+    return headline_metric(*counts, has_exposure=has_exposure(outlines))
+
+
+def usual_settings(
+    method: str, outlines: Sequence[Outline], metric: str | None = None
+) -> dict[str, Any]:
+    """Where each class counts the same in the score, the default method decides in that way too."""
+    is_balanced = (metric or usual_metric(outlines).name) == "balanced_accuracy"
+    return {"class_weights": "balanced"} if is_balanced and method == DEFAULT else {}
 
 
 def name_prefix(name: str, n_datasets: int) -> str:
@@ -169,14 +188,15 @@ def _plainly() -> Iterator[None]:
 
 def _metric_for(outlines: Sequence[Outline]) -> tuple[str, list[str]]:
     """The metric's name, and the reason for it if it is not the usual one."""
-    counts = [outline.class_counts for outline in outlines]
-    metric = headline_metric(*counts)
+    metric = usual_metric(outlines)
     if metric.name in ("rmse", "accuracy"):
         return metric.name, []
-    share = max(max(each) / sum(each) for each in counts if each)
-    where = " of a dataset" if len(outlines) > 1 else ""
-    reason = f"One class has {share:.0%} of the rows{where}, so the metric is {metric.title}."
-    return metric.name, [reason]
+    cause = "The target is counted over an exposure"
+    if counts := [outline.class_counts for outline in outlines if outline.classes]:
+        rarest = min(min(filter(None, each)) / sum(each) for each in counts)
+        where = " of a dataset" if len(outlines) > 1 else ""
+        cause = f"One class has only {percent(rarest)} of the rows{where}"
+    return metric.name, [f"{cause}, so the metric is {metric.title}."]
 
 
 def _validation_for(outline: Outline, asked: Mapping[str, Any]) -> Validation:
@@ -186,11 +206,10 @@ def _validation_for(outline: Outline, asked: Mapping[str, Any]) -> Validation:
     if scheme == "published" and outline.published_folds:
         return Validation(scheme="published", published_folds=outline.published_folds)
     fields = {**asked, "scheme": "folds" if scheme == "published" else scheme, "published_folds": 0}
-    # The outline's columns are known to give folds together, but not with another column.
-    is_as_outlined = given.group in (None, outline.group) and given.time in (None, outline.time)
-    if scheme != "test_file" and is_as_outlined:
-        fields = {"group": outline.group, "time": outline.time} | fields
-        if fields["time"] and not given.time:
+    if scheme != "test_file":
+        found = {"group": outline.group, "time": outline.time}
+        fields = {k: v for k, v in found.items() if v not in given.columns} | fields
+        if fields.get("time") and not given.time:
             fields["repeats"] = 1
     return Validation(**fields)
 
@@ -304,7 +323,13 @@ def _warnings(outline: Outline, validation: Validation) -> Iterator[str]:
     if rare := [f"“{label}” ({n})" for label, n in counts if 0 < n < validation.per_repeat]:
         named = ", ".join(rare[:MOST_RARE_NAMED])
         yield f"Some folds will test no row of these rare classes: {named}."
-    is_shuffled = not (validation.is_fixed or validation.columns)
+    if validation.group and validation.time:
+        n_tested = round(validation.tested_share * outline.n_labelled)
+        yield (
+            f"A test row must be both later and of a new “{validation.group}”, so only about"
+            f" {n_tested:,} of {outline.n_labelled:,} rows are tested."
+        )
+    is_shuffled = not (validation.is_fixed or validation.columns or outline.has_counts)
     if is_shuffled and validation.duplicates_together and outline.rows_must_repeat:
         yield (
             "The inputs have so few values that rows must repeat, so equal rows are not treated"

@@ -8,12 +8,13 @@ from typing import NamedTuple, NotRequired
 import numpy as np
 from typing_extensions import TypedDict  # before Python 3.12, pydantic checks no other
 
-from fuzzyweb.engine.arrays import Bools, Floats, Ints
+from fuzzyweb.engine.arrays import Bools, Floats
 from fuzzyweb.engine.evaluation.baselines.estimators import Baseline
 from fuzzyweb.engine.evaluation.baselines.training import Trained, train
 from fuzzyweb.engine.evaluation.experiments.contenders import Contender
 from fuzzyweb.engine.evaluation.experiments.definition import Cell
 from fuzzyweb.engine.evaluation.experiments.predictions import Predictions
+from fuzzyweb.engine.evaluation.experiments.tallies import Tally, tally_of
 from fuzzyweb.engine.fitting import Observer, Result, learn
 from fuzzyweb.engine.methods.knowledge.given import NO_KNOWLEDGE, Knowledge
 from fuzzyweb.engine.metrics import (
@@ -26,7 +27,8 @@ from fuzzyweb.engine.metrics import (
 )
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.tables.table import Table
-from fuzzyweb.engine.tables.validation.folds import Folds
+from fuzzyweb.engine.tables.validation.folds import Folds, Selection, read_like
+from fuzzyweb.engine.tables.weights import Weights
 from fuzzyweb.engine.warmup import warm_up
 
 MOST_SIZES = 40
@@ -39,7 +41,9 @@ class Figures(TypedDict):
     test: Scores  # empty for the fit on all rows
     unseen: Scores  # on the test rows whose inputs no training row has
     guess: NotRequired[Scores]  # of `guessing` on the test rows; release 0.1.0 did not keep it
-    train_rows: int
+    # Of "test", "unseen" and "guess", where the folds are too small to be scored one by one.
+    tallies: NotRequired[dict[str, Tally]]
+    train_rows: int  # in a table of counts, these three count cases
     test_rows: int
     unseen_rows: int
     rules: int | None  # None for a baseline
@@ -107,8 +111,8 @@ def perform(
         knowledge: The directions and own terms, from `Definition.knowledge`.
     """
     learner, settings = contender.configured()
-    rows = None if fold is None else folds.rows(fold)
-    table = folds.table if rows is None else folds.table.take(rows[0])
+    split = None if fold is None else folds.split(fold)
+    table = split[0].of(folds.table) if split else folds.table
     answer: Callable[[Table], _Answers]
     if isinstance(learner, Baseline):
         trained, result = train(table, learner, settings, seed, on_progress), None
@@ -119,10 +123,12 @@ def perform(
         answer, seconds = partial(_answers_of_rules, result.rule_base), result.seconds
     target = table[folds.target.name]
     figures = Figures(
-        train=_defined(score_answers(target, *answer(table))),
+        train=_defined(
+            score_answers(target, *answer(table), table.row_weights, bool(table.exposure))
+        ),
         test={},
         unseen={},
-        train_rows=int((~target.missing).sum()),
+        train_rows=round(table.weights.counts[~target.missing].sum()),
         test_rows=0,
         unseen_rows=0,
         rules=len(result.rule_base.rules) if result else None,
@@ -130,48 +136,64 @@ def perform(
         evaluations=int(result.evaluations) if result else 0,
         seconds=seconds,
     )
-    if rows is None:
+    if not split:
         return Outcome(figures, None, result)
-    test_rows = rows[1]
-    predictions = _as_predictions(folds, test_rows, answer(folds.tested.take(test_rows)))
-    unseen = folds.unseen(*rows)
-    figures["test_rows"], figures["unseen_rows"] = len(test_rows), int(unseen.sum())
-    figures["test"], figures["guess"] = score_predictions(predictions), guessing(folds, *rows)
-    if unseen.all():
-        figures["unseen"] = figures["test"]
-    elif unseen.any():
-        figures["unseen"] = score_predictions(predictions.take(unseen))
+    train_part, test = split
+    predictions = _as_predictions(folds, test, answer(test.of(folds.tested)))
+    parts = {"test": predictions, "guess": _guesses(folds, train_part, test)}
+    figures["test"] = score_predictions(predictions, folds)
+    figures["guess"] = score_predictions(parts["guess"], folds)
+    figures["test_rows"] = predictions.n_cases
+    if (is_unseen := folds.unseen(train_part.rows, test.rows)).any():
+        unseen = parts["unseen"] = predictions.take(is_unseen)
+        figures["unseen"] = figures["test"] if is_unseen.all() else score_predictions(unseen, folds)
+        figures["unseen_rows"] = unseen.n_cases
+    if folds.are_too_small_to_score:
+        figures["tallies"] = {name: tally(each, folds) for name, each in parts.items()}
     return Outcome(figures, predictions, result)
 
 
-def guessing(folds: Folds, train_rows: Ints, test_rows: Ints) -> Scores:
-    """The test scores of ignoring the inputs: of the training rows' mean, or commonest class."""
-    known, labels, n = folds.target.values[train_rows], folds.target.labels, len(test_rows)
+def guessing(folds: Folds, fold: int) -> Scores:
+    """A fold's test scores of ignoring the inputs."""
+    return score_predictions(_guesses(folds, *folds.split(fold)), folds)
+
+
+def _guesses(folds: Folds, train_part: Selection, test: Selection) -> Predictions:
+    """The training rows' commonest class, their mean, or their rate times each exposure."""
+    table, labels, n = folds.table, folds.target.labels, len(test.rows)
+    known, weights = folds.target.values[train_part.rows], _weights(table, train_part).values
     covered = np.ones(n, bool)
     if labels:
-        shares = np.bincount(known, minlength=len(labels)) / len(known)
+        shares = np.bincount(known, weights, len(labels)) / weights.sum()
         chances = np.broadcast_to(shares, (n, len(labels)))
-        answers = _Answers(labels, np.full(n, shares.argmax()), covered, chances)
-    else:
-        answers = _Answers((), np.full(n, known.mean()), covered, None)
-    return score_predictions(_as_predictions(folds, test_rows, answers))
+        return _as_predictions(
+            folds, test, _Answers(labels, np.full(n, shares.argmax()), covered, chances)
+        )
+    answers = np.full(n, np.average(known, weights=weights))
+    if table.exposure:
+        exposures = table[table.exposure]
+        usual = np.average(exposures.values[train_part.rows], weights=weights)
+        answers *= np.nan_to_num(read_like(exposures, folds.tested)[test.rows] / usual, nan=1)
+    return _as_predictions(folds, test, _Answers((), answers, covered, None))
 
 
-def score_sizes(folds: Folds, test_rows: Ints, models: Sequence[RuleBase]) -> list[SizeScore]:
+def score_sizes(folds: Folds, fold: int, models: Sequence[RuleBase]) -> list[SizeScore]:
     """Score the models that a search passed on its way, or an even choice among very many."""
-    test, found = folds.tested.take(test_rows), []
+    test = folds.split(fold)[1]
+    table, found = test.of(folds.tested), []
     for index in np.linspace(0, len(models) - 1, min(len(models), MOST_SIZES)).round():
         model = models[int(index)]
-        predictions = _as_predictions(folds, test_rows, _answers_of_rules(model, test))
-        found.append(
-            SizeScore(len(model.rules), model.n_conditions, score_predictions(predictions))
+        scores = score_predictions(
+            _as_predictions(folds, test, _answers_of_rules(model, table)), folds
         )
+        found.append(SizeScore(len(model.rules), model.n_conditions, scores))
     return found
 
 
-def predictions_of(model: RuleBase, folds: Folds, test_rows: Ints) -> Predictions:
-    """What a model answers for these test rows."""
-    return _as_predictions(folds, test_rows, _answers_of_rules(model, folds.tested.take(test_rows)))
+def predictions_of(model: RuleBase, folds: Folds, fold: int) -> Predictions:
+    """What a model answers for a fold's test rows."""
+    test = folds.split(fold)[1]
+    return _as_predictions(folds, test, _answers_of_rules(model, test.of(folds.tested)))
 
 
 def _answers_of_rules(model: RuleBase, table: Table) -> _Answers:
@@ -184,26 +206,40 @@ def _answers_of_baseline(trained: Trained, table: Table) -> _Answers:
     return _Answers(trained.rows.classes, answers, np.ones(table.n_rows, bool), chances)
 
 
-def _as_predictions(folds: Folds, rows: Ints, found: _Answers) -> Predictions:
+def _as_predictions(folds: Folds, test: Selection, found: _Answers) -> Predictions:
     """With classes as the whole dataset numbers them, since a fold may lack one."""
-    labels, answers = folds.target.labels, found.answers
+    rows, labels, answers = test.rows, folds.target.labels, found.answers
     actual, _ = truth_of(folds.tested[folds.target.name].take(rows), labels)
     chances = np.zeros((len(rows), len(labels)), np.float32)
     if labels:
         positions = np.array([labels.index(label) for label in found.classes], np.int16)
         actual, answers = actual.astype(np.int32), positions[answers]
         chances[:, positions] = found.chances
-    return Predictions(rows.astype(np.int32), actual, answers, found.covered, chances)
+    weights = _weights(folds.tested, test) if folds.tested.is_weighted else None
+    return Predictions(rows.astype(np.int32), actual, answers, found.covered, chances, weights)
 
 
-def score_predictions(predictions: Predictions) -> Scores:
+def _weights(table: Table, part: Selection) -> Weights:
+    """On the whole table's scale, so that those of several folds can be pooled."""
+    return (
+        table.weights.take(part.rows) if part.counts is None else Weights(part.counts, part.counts)
+    )
+
+
+def score_predictions(predictions: Predictions, folds: Folds) -> Scores:
     """Every score that is defined for them."""
-    _, actual, answers, covered, chances = predictions
-    if chances.size:
-        scores = classification_scores(actual, answers) | chance_scores(actual, chances)
+    actual, answers, weights = predictions.actual, predictions.answers, predictions.row_weights
+    if predictions.chances.size:
+        scores = classification_scores(actual, answers, weights)
+        scores |= chance_scores(actual, predictions.chances, weights)
     else:
-        scores = regression_scores(actual, answers)
-    return _defined(scores | {"coverage": float(covered.mean())})
+        scores = regression_scores(actual, answers, weights, bool(folds.table.exposure))
+    return _defined(scores | {"coverage": float(np.average(predictions.covered, weights=weights))})
+
+
+def tally(predictions: Predictions, folds: Folds) -> Tally:
+    centre = 0.0 if folds.target.labels else float(np.nanmean(folds.target.values))
+    return np.nan_to_num(tally_of(predictions, centre), nan=1e300, posinf=1e300).tolist()
 
 
 def _defined(scores: Scores) -> Scores:

@@ -13,8 +13,9 @@ COLUMNS = ("method", "fold", "seed", "row", "actual", "predicted", "covered")
 PIECE_CELLS = 200_000
 
 
-def header(classes: Sequence[str]) -> bytes:
-    return spreadsheet_csv([[*COLUMNS, *(f"share of {label}" for label in classes)]])
+def header(classes: Sequence[str], has_weights: bool) -> bytes:
+    shares = [f"share of {label}" for label in classes]
+    return spreadsheet_csv([[*COLUMNS, *shares, *(["weight"] if has_weights else [])]])
 
 
 def lines(
@@ -38,7 +39,9 @@ def lines(
     options = csv.WriteOptions(include_header=False, eol="\r\n")
     step = PIECE_CELLS // (len(COLUMNS) + len(classes))
     for start in range(0, len(predictions.rows), step):
-        rows, actual, answers, covered, chances = predictions.take(slice(start, start + step))
+        rows, actual, answers, covered, chances, weights = predictions.take(
+            slice(start, start + step)
+        )
         if classes:
             is_foreign = actual >= len(classes)
             actual, answers = names[np.where(is_foreign, 0, actual)], names[answers]
@@ -48,6 +51,7 @@ def lines(
                 actual[is_foreign] = [inert(written.texts[cell]) for cell in cells]
         columns = [pa.repeat(inert(value), len(rows)) for value in run]
         columns += [rows + 1, actual, answers, covered, *chances.T]
+        columns += [weights.values] if weights else []
         piece = io.BytesIO()
         csv.write_csv(pa.table(columns, names=list(map(str, range(len(columns))))), piece, options)
         yield piece.getvalue()

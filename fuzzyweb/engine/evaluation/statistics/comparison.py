@@ -72,7 +72,7 @@ def compare(
         control: The label of a contender to test each of the others against.
         test_file: The name of the test file, if there is one.
     """
-    require_metric(metric, *(task for _, task in datasets))
+    require_metric(metric, *(task for _, task in datasets), has_exposure=True)
     own: list[list[Record]] = [[] for _ in datasets]
     for record in records:
         own[record.cell.dataset].append(record)
@@ -117,6 +117,7 @@ def _row(table: Standings, row: Standing) -> dict[str, Any]:
         "beats_guessing": row.beats_guessing if row.test and table.guess else None,
         "version": row.contender.version,
         "settings": row.contender.settings,
+        "pooled": table.is_pooled,
         "folds": [fold + 1 for fold in table.folds] if row.test else [],
         "scores": row.test.by_fold.tolist() if row.test else [],
     }

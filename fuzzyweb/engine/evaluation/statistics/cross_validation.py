@@ -8,7 +8,13 @@ from typing import Self
 from fuzzyweb.engine.analysis.checking.measuring import expecting
 from fuzzyweb.engine.evaluation.experiments.contenders import Contender
 from fuzzyweb.engine.evaluation.experiments.predictions import Predictions
-from fuzzyweb.engine.evaluation.experiments.runs import perform, predictions_of, score_predictions
+from fuzzyweb.engine.evaluation.experiments.runs import (
+    perform,
+    predictions_of,
+    score_predictions,
+    tally,
+)
+from fuzzyweb.engine.evaluation.experiments.tallies import POOLED_METRICS
 from fuzzyweb.engine.evaluation.statistics.held_out import with_held_out
 from fuzzyweb.engine.evaluation.statistics.standings import Score
 from fuzzyweb.engine.fitting import Observer
@@ -28,8 +34,7 @@ class CrossValidation:
     @classmethod
     def of_models(cls, folds: Folds, models: Sequence[RuleBase]) -> Self:
         """Each fold is answered by the model at its position."""
-        tested = enumerate(models)
-        return cls(folds, [predictions_of(each, folds, folds.rows(at)[1]) for at, each in tested])
+        return cls(folds, [predictions_of(each, folds, at) for at, each in enumerate(models)])
 
     @classmethod
     def of_fits(cls, folds: Folds, contender: Contender, seed: int, on_progress: Observer) -> Self:
@@ -44,7 +49,11 @@ class CrossValidation:
 
     def score(self, metric: Metric) -> Score | None:
         """Over the folds in which the metric is defined, if there are any."""
-        scores = enumerate(map(score_predictions, self.by_fold))
+        folds = self.folds
+        if folds.are_too_small_to_score and metric.name in POOLED_METRICS:
+            trials = [(fold, 0) for fold in range(len(self.by_fold))]
+            return Score.pooled(metric, trials, [tally(each, folds) for each in self.by_fold])
+        scores = enumerate(score_predictions(each, folds) for each in self.by_fold)
         defined = {(fold, 0): own[metric.name] for fold, own in scores if metric.name in own}
         return Score.of(list(defined), list(defined.values())) if defined else None
 
@@ -69,4 +78,4 @@ class CrossValidation:
         if not (score := self.score(metric)):
             return model
         source = str(self.folds.validation.model_copy(update={"repeats": 1})) + remark
-        return expecting(model, metric, score.mean, len(pooled.rows), source, score.spread)
+        return expecting(model, metric, score.mean, pooled.n_cases, source, score.spread)

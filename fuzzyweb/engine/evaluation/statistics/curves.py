@@ -37,37 +37,40 @@ def detection(predictions: Predictions, positive: int) -> Detection:
     """The figures and curves for finding the class at this position."""
     actual, flagged = predictions.actual == positive, predictions.answers == positive
     chances = predictions.chances[:, positive].astype(np.float64).clip(0, 1)
-    (passed, false_alarms), (missed, found) = confusion(1 * actual, 1 * flagged, 2).tolist()
+    weights = predictions.weights.values if predictions.weights else np.ones(len(actual))
+    counts = confusion(1 * actual, 1 * flagged, 2, weights)
+    (passed, false_alarms), (missed, found) = counts.tolist()
     return Detection(
         precision=_share(found, found + false_alarms),
         recall=_share(found, found + missed),
         specificity=_share(passed, passed + false_alarms),
         f1=_share(2 * found, 2 * found + missed + false_alarms),
-        auc=auc(actual, chances),
-        brier=float(np.mean((chances - actual) ** 2)),
-        roc=_roc(actual, chances),
-        calibration=_calibration(actual, chances),
+        auc=auc(actual, chances, predictions.row_weights),
+        brier=float(np.average((chances - actual) ** 2, weights=weights)),
+        roc=_roc(actual, chances, weights),
+        calibration=_calibration(actual, chances, weights),
     )
 
 
-def _roc(actual: Bools, chances: Floats) -> tuple[Floats, Floats]:
+def _roc(actual: Bools, chances: Floats, weights: Floats) -> tuple[Floats, Floats]:
     """Evenly spaced points along the curve, however many rows made it."""
     if actual.all() or not actual.any():
         return np.empty(0), np.empty(0)
     _, place = np.unique(-chances, return_inverse=True)
-    x = np.append(0, np.bincount(place, ~actual).cumsum() / np.sum(~actual))
-    y = np.append(0, np.bincount(place, actual).cumsum() / np.sum(actual))
+    x = np.append(0, np.bincount(place, weights * ~actual).cumsum() / (weights @ ~actual))
+    y = np.append(0, np.bincount(place, weights * actual).cumsum() / (weights @ actual))
     along = np.linspace(0, 2, ROC_STEPS + 1)
     return np.interp(along, x + y, x), np.interp(along, x + y, y)
 
 
-def _calibration(actual: Bools, chances: Floats) -> CalibrationCurve:
+def _calibration(actual: Bools, chances: Floats, weights: Floats) -> CalibrationCurve:
     bins = np.searchsorted(np.linspace(0, 1, BINS + 1)[1:-1], chances)
-    _, place, counts = np.unique(bins, return_inverse=True, return_counts=True)
-    predicted = np.bincount(place, chances) / counts
-    observed = np.bincount(place, actual) / counts
-    return CalibrationCurve(predicted, observed, counts)
+    place = np.unique(bins, return_inverse=True)[1]
+    cases = np.bincount(place, weights)
+    predicted = np.bincount(place, weights * chances) / cases
+    observed = np.bincount(place, weights * actual) / cases
+    return CalibrationCurve(predicted, observed, np.rint(cases).astype(int))
 
 
-def _share(part: int, whole: int) -> float:
+def _share(part: float, whole: float) -> float:
     return part / whole if whole else np.nan

@@ -20,13 +20,13 @@ from fuzzyweb.engine.tables.validation.folds import Folds
 def with_held_out(model: RuleBase, held_out: Predictions | None) -> RuleBase:
     """A model for a number with an interval, or one of two classes with its threshold's outcomes.
 
-    The interval replaces one from the fit itself, whose folds know nothing of groups or time order.
+    The interval replaces one from the fit itself, which held out fewer rows.
     """
     if held_out is None:
         return model
     if model.classes:
-        return with_outcomes(model, held_out.actual, held_out.answers)
-    calibration = Calibration.of(held_out.answers, held_out.actual)
+        return with_outcomes(model, held_out.actual, held_out.answers, held_out.row_weights)
+    calibration = Calibration.of(held_out.answers, held_out.actual, held_out.weights)
     return replace(model, calibration=calibration) if calibration else model
 
 
@@ -34,7 +34,7 @@ def validated(
     model: RuleBase, table: Standings, position: int, held_out: Predictions | None
 ) -> RuleBase:
     """The fit on all rows of the contender at `position`, with what its folds have shown."""
-    model = with_held_out(model, held_out)
+    model, table = with_held_out(model, held_out), table.on_own_folds(position)
     if not (score := table.row_of(position).test):
         return model
     n_folds = min(len(table.folds), table.validation.per_repeat)

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean, median
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from fuzzyweb.engine.arrays import Floats
 from fuzzyweb.engine.evaluation.experiments.contenders import Contender
 from fuzzyweb.engine.evaluation.experiments.definition import Definition
 from fuzzyweb.engine.evaluation.experiments.runs import Figures, Record
+from fuzzyweb.engine.evaluation.experiments.tallies import POOLED_METRICS, Tally, pooled_by_fold
 from fuzzyweb.engine.evaluation.statistics import significance
 from fuzzyweb.engine.evaluation.statistics.significance import LEVEL, differences
 from fuzzyweb.engine.metrics import Metric
@@ -20,6 +21,7 @@ from fuzzyweb.engine.tables.validation.folds import Validation
 MANY_REPEATS = 0.1  # the share of test rows with a training row's inputs that is worth a column
 
 Trial = tuple[int, int]  # a fold and a seed
+Part = Literal["train", "test", "unseen", "guess"]
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,23 @@ class Score:
         spread = float(varying.std(ddof=1)) if len(varying) > 1 else None
         return cls(by_fold, float(by_fold.mean()), spread)
 
+    @classmethod
+    def pooled(
+        cls, metric: Metric, trials: Sequence[Trial], tallies: Sequence[Tally]
+    ) -> Self | None:
+        """The score of all these trials' test rows together, if it is defined."""
+        folds, positions = np.unique([fold for fold, _ in trials], return_inverse=True)
+        if len(folds) < 2:
+            return None
+        sums = np.zeros((len(folds), len(tallies[0])))
+        np.add.at(sums, positions, tallies)
+        values = pooled_by_fold(metric.name, sums)
+        return (
+            cls.of([(fold, 0) for fold in folds], values.tolist())
+            if np.isfinite(values).all()
+            else None
+        )
+
 
 @dataclass
 class Standing:
@@ -54,6 +73,7 @@ class Standing:
     unseen: Score | None = None  # only where many test rows repeat a training row's inputs
     rules: float | None = None
     conditions: float | None = None
+    model_size: tuple[int, int] | None = None  # the rules and conditions of its fit on all rows
     coverage: float | None = None
     seconds: float | None = None  # the median, since a process's first fit also loads code
     rank: float | None = None
@@ -82,6 +102,8 @@ class Standings:
     unrecorded: list[Contender] = field(default_factory=list)  # whose runs never had the metric
     test_rows: float = 0.0  # in a fold
     train_rows: float = 0.0
+    is_pooled: bool = False  # whether a score is that of all folds' rows together, and no mean
+    finished: dict[int, dict[Trial, Figures]] = field(default_factory=dict)  # by contender
 
     @property
     def folds(self) -> list[int]:
@@ -93,6 +115,19 @@ class Standings:
 
     def row_of(self, position: int) -> Standing:
         return next(row for row in self.rows if row.position == position)
+
+    def on_own_folds(self, position: int) -> "Standings":
+        """The table of one contender, on all the folds that it has finished."""
+        own = self.finished.get(position)
+        if not own or len(own) == len(self.trials):
+            return self
+        row = self.row_of(position)
+        rows = [Standing(position, row.contender, row.done, row.failed, row.unfinished)]
+        table = Standings(
+            self.dataset, self.name, self.metric, self.validation, rows, finished={position: own}
+        )
+        _compare(table)
+        return table
 
     def score_of(self, position: int) -> Score:
         score = self.row_of(position).test
@@ -179,60 +214,91 @@ def standings(
     """The table of the dataset at this position, from those of its runs that have ended."""
     finished: dict[int, dict[Trial, Figures]] = defaultdict(dict)
     failed: Counter[int] = Counter()
+    sizes = {}
     for (_, position, fold, seed), figures, *_ in records:
         if fold is not None and figures:
             finished[position][fold, seed] = figures
         elif fold is not None:
             failed[position] += 1
+        elif figures:
+            sizes[position] = figures["rules"] or 0, figures["conditions"] or 0
     validation, rows = definition.validation_of(dataset), []
     for position, contender in enumerate(definition.contenders):
         done = len(finished.get(position, ()))
         unfinished = validation.n_folds * definition.seeds - done - failed[position]
         rows.append(Standing(position, contender, done, failed[position], unfinished))
+        rows[-1].model_size = sizes.get(position)
     table = Standings(dataset, name, metric, validation, rows)
     for position, runs in sorted(finished.items()):
         if not any(metric.name in run["train"] | run["test"] for run in runs.values()):
             table.unrecorded.append(definition.contenders[position])
             del finished[position]
-    common = set.intersection(*map(set, finished.values())) if finished else set()
-    table.trials = [
-        trial
-        for trial in sorted(common)
-        if all(metric.name in runs[trial]["test"] for runs in finished.values())
-    ]
-    table.undefined_folds = len({fold for fold, _ in common}) - len(table.folds)
-    if table.trials:
-        _fill(table, {p: [finished[p][trial] for trial in table.trials] for p in sorted(finished)})
-        _rank(table)
-        _test(table)
+    table.finished = dict(sorted(finished.items()))
+    _compare(table)
     return table
 
 
-def _fill(table: Standings, runs: dict[int, list[Figures]]) -> None:
-    metric, trials = table.metric.name, table.trials
-    first = next(iter(runs.values()))  # for what is the same for all, since the folds are
-    table.test_rows = fmean(run["test_rows"] for run in first)
-    table.train_rows = fmean(run["train_rows"] for run in first)
-    table.repeated = 1 - fmean(run["unseen_rows"] for run in first) / table.test_rows
-    if all(metric in run.get("guess", {}) for run in first):
-        table.guess = Score.of(trials, [run["guess"][metric] for run in first])
-    elif metric == "kappa":  # It is 0 for any constant answer, wherever it is defined.
+def _compare(table: Standings) -> None:
+    """Score, rank and test the contenders on the trials that all of them have finished."""
+    finished, metric = table.finished, table.metric.name
+    common = sorted(set.intersection(*map(set, finished.values()))) if finished else []
+    table.is_pooled = _can_pool(table, common)
+    table.trials = [
+        trial
+        for trial in common
+        if table.is_pooled or all(metric in runs[trial]["test"] for runs in finished.values())
+    ]
+    table.undefined_folds = len({fold for fold, _ in common}) - len(table.folds)
+    if table.trials:
+        _fill(table)
+        _rank(table)
+        _test(table)
+
+
+def _can_pool(table: Standings, trials: Sequence[Trial]) -> bool:
+    """Only the runs of folds that are too small to score have tallies."""
+    everyone = table.finished.values()
+    if table.metric.name not in POOLED_METRICS or not trials:
+        return False
+    if not all("tallies" in runs[trial] for runs in everyone for trial in trials):
+        return False
+    return all(_pooled(table.metric, runs, trials, "test") for runs in everyone)
+
+
+def _pooled(
+    metric: Metric, runs: dict[Trial, Figures], trials: Sequence[Trial], part: str
+) -> Score | None:
+    return Score.pooled(metric, trials, [runs[trial]["tallies"][part] for trial in trials])
+
+
+def _score(
+    table: Standings, runs: dict[Trial, Figures], trials: Sequence[Trial], part: Part
+) -> Score | None:
+    """A contender's score on one part of these trials' rows, if each of them has one."""
+    if table.is_pooled and part != "train":
+        return _pooled(table.metric, runs, trials, part)
+    values = [runs[trial].get(part, {}).get(table.metric.name, np.nan) for trial in trials]
+    return Score.of(trials, values) if trials and not np.isnan(values).any() else None
+
+
+def _fill(table: Standings) -> None:
+    metric, trials, everyone = table.metric.name, table.trials, table.finished.values()
+    first = next(iter(everyone))  # for what is the same for all, since the folds are
+    table.test_rows = fmean(first[trial]["test_rows"] for trial in trials)
+    table.train_rows = fmean(first[trial]["train_rows"] for trial in trials)
+    table.repeated = 1 - fmean(first[trial]["unseen_rows"] for trial in trials) / table.test_rows
+    table.guess = _score(table, first, trials, "guess")
+    if not table.guess and metric == "kappa":  # It is 0 for any constant answer.
         table.guess = Score.of(trials, [0.0] * len(trials))
-    unseen = []
-    if table.repeated >= MANY_REPEATS:
-        unseen = [
-            index
-            for index in range(len(trials))
-            if all(metric in own[index]["unseen"] for own in runs.values())
-        ]
-    for position, own in runs.items():
-        row = table.rows[position]
-        row.test = Score.of(trials, [run["test"][metric] for run in own])
-        if all(metric in run["train"] for run in own):
-            row.train = Score.of(trials, [run["train"][metric] for run in own])
-        if unseen:
-            scores = [own[index]["unseen"][metric] for index in unseen]
-            row.unseen = Score.of([trials[index] for index in unseen], scores)
+    unseen = [trial for trial in trials if first[trial]["unseen_rows"]]
+    if not table.is_pooled:
+        unseen = [each for each in unseen if all(metric in own[each]["unseen"] for own in everyone)]
+    for position, runs in table.finished.items():
+        row, own = table.row_of(position), [runs[trial] for trial in trials]
+        row.test = _score(table, runs, trials, "test")
+        row.train = _score(table, runs, trials, "train")
+        if table.repeated >= MANY_REPEATS:
+            row.unseen = _score(table, runs, unseen, "unseen")
         row.seconds = median(run["seconds"] for run in own)
         if own[0]["rules"] is not None:
             row.rules = fmean(run["rules"] or 0 for run in own)

@@ -44,7 +44,7 @@ def verdict(
     names = [table.name for table in tables]
     cautions = [relation_in_words(family, names) for family in definition.related]
     cautions += [*flattery_of(definition), *_gaps(tables, ranking)]
-    setup = _setup(definition, test_file)
+    setup = _setup(definition, tables, test_file)
     if not ranking.places:
         headline = "There is nothing to compare: no fold has a score from every method."
         return Verdict(headline, cautions=tuple(cautions), setup=setup)
@@ -129,11 +129,20 @@ class _Words:
         behind = f" That is clearly behind {self.first.contender.label}."
         noun = "method" if self.is_across else "model"
         yield (
-            f"The {noun} to use is {offered.contender.label}, with {_size(offered)}.{score}"
+            f"The {noun} to use is {offered.contender.label}, with {self._size(offered)}.{score}"
             + (behind if is_real(offered.p_value) else "")
         )
         if offered is not (best := ranking.rule_bases[0]):
             yield f"It is the smallest within one standard error of {best.contender.label}."
+
+    def _size(self, place: Place) -> str:
+        """Of the fit on all rows if there is one, and otherwise the mean over the folds."""
+        exact = None if self.is_across else self.table.row_of(place.position).model_size
+        rules, conditions = exact or (place.rules or 0, place.conditions or 0)
+        about = "" if rules == round(rules) and conditions == round(conditions) else "about "
+        return (
+            f"{about}{counted(round(rules), 'rule')} and {counted(round(conditions), 'condition')}"
+        )
 
     def cautions(self) -> Iterator[str]:
         ranking, first = self.ranking, self.first
@@ -206,10 +215,17 @@ class _Words:
         return counted(next(n for n in count() if can_rank(len(self.others) + 1, n)), "dataset")
 
 
-def _setup(definition: Definition, test_file: str) -> str:
+def _setup(definition: Definition, tables: Sequence[Standings], test_file: str) -> str:
     sentences = [f"Tested with {definition.validation_in_words}."]
     if test_file:
         sentences = [f"Tested on the file “{test_file}”."]
+    elif len(tables) == 1 and tables[0].validation.time and tables[0].trials:
+        n_tested = round(tables[0].test_rows * len(tables[0].folds))
+        sentences.append(f"That tests {counted(n_tested, 'row')}.")
+    if any(table.is_pooled for table in tables):
+        sentences.append(
+            "A fold alone has too few rows, or lacks a class, so the folds are scored together."
+        )
     if definition.left_out:
         names = first_few([f"“{name}”" for name in definition.left_out])
         sentences.append(f"Inputs left out: {names}.")
@@ -248,10 +264,3 @@ def _gaps(tables: Sequence[Standings], ranking: Ranking) -> Iterator[str]:
 
 def _labels(places: Sequence[Place]) -> str:
     return first_few([place.contender.label for place in places])
-
-
-def _size(place: Place) -> str:
-    """The mean over the folds, which the fit on all rows need not match."""
-    rules, conditions = place.rules or 0, place.conditions or 0
-    about = "" if rules == round(rules) and conditions == round(conditions) else "about "
-    return f"{about}{counted(round(rules), 'rule')} and {counted(round(conditions), 'condition')}"

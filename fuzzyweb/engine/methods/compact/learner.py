@@ -33,6 +33,7 @@ from fuzzyweb.engine.methods.examples import Examples
 from fuzzyweb.engine.methods.method import Chart, Learned, Method, Search, Settings, Snapshot
 from fuzzyweb.engine.model.inference.calibration import FEWEST_ROWS, Calibration
 from fuzzyweb.engine.model.rule_base import RuleBase
+from fuzzyweb.engine.tables.validation.folds import held_out_folds
 
 SEARCH_ROWS, SEARCH_CELLS, ROWS_TIMES_OUTPUTS = 25_000, 4_000_000, 250_000
 SETTLING = 10  # the final weights are fitted on up to this many times those rows
@@ -186,20 +187,22 @@ def _calibration(
     hardly does, and another search would only add its own luck, so just the weights are refitted.
     """
     sample, best = stepwise.loss.sample, stepwise.best
-    examples, rows = sample.examples, rng.permutation(sample.rows)
+    examples, rows = sample.examples, sample.rows
+    if not (folds := held_out_folds(examples.table.take(rows), FOLDS, int(rng.integers(2**31)))):
+        return None
     ceiling = stepwise.ceiling._replace(conditions=max(best.n_conditions, 1))
     answers, held_out = [], []
-    for fold in range(FOLDS):
-        held = np.arange(len(rows)) % FOLDS == fold
-        loss, draft = type(stepwise.loss)(Sample(examples, rows[~held], sample.axes)), best
-        if len(rows) < MANY_ROWS_A_CONDITION * ceiling.conditions:
+    for fold in reversed(range(folds.validation.folds)):  # In time order, the last knows most.
+        train, test = folds.rows(fold)
+        loss, draft = type(stepwise.loss)(Sample(examples, rows[train], sample.axes)), best
+        if folds.n_independent < MANY_ROWS_A_CONDITION * ceiling.conditions:
             inner = Stepwise(loss, ceiling)
             yield from progress.calibrating(inner, inner.grow(BRIEF_PATIENCE))
             draft = inner.best
         model = publish(loss, _settled(loss, draft))
-        answers.append(model.predict(examples.table.take(rows[held])))
-        held_out += rows[held].tolist()
-        if draft is not best and len(held_out) >= ENOUGH_HELD_OUT:
+        answers.append(model.predict(examples.table.take(rows[test])))
+        held_out += rows[test].tolist()
+        if draft is not best and min(len(held_out), folds.n_independent) >= ENOUGH_HELD_OUT:
             break
     return Calibration.of(np.concatenate(answers), examples.y[held_out])
 

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from fuzzyweb.engine.tables.cells.spellings import shorten
+from fuzzyweb.engine.tables.equal_rows import row_digests
 from fuzzyweb.engine.tables.profiling.leaks import GIVES_AWAY, joint_giveaway
 from fuzzyweb.engine.tables.table import Column, Table
 from fuzzyweb.engine.tables.typing import roles
 from fuzzyweb.engine.tables.typing.categories import MOST_CATEGORIES
-from fuzzyweb.engine.tables.validation.equal_rows import row_digests
 
 FEW_ROWS = 30
 RARE_ROWS = 10

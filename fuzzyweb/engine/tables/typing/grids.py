@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from fuzzyweb.engine.tables.equal_rows import row_digests
 from fuzzyweb.engine.tables.table import Column
-from fuzzyweb.engine.tables.validation.equal_rows import row_digests
 
 LEAST_FILLED = 0.25  # of the combinations, since a tally often leaves out its empty ones
 PROBE = 1000

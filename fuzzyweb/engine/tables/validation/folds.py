@@ -1,19 +1,24 @@
 """Which rows train a model and which rows test it."""
 
+from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
-from typing import Literal, Self
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from fuzzyweb.engine.arrays import Bools, Ints
+from fuzzyweb.engine.arrays import Bools, Floats, Ints
 from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.tables.cells.equality import patterns_of
+from fuzzyweb.engine.tables.equal_rows import few_values, rows_must_repeat
 from fuzzyweb.engine.tables.matching import matched, require_testable
 from fuzzyweb.engine.tables.table import Column, Table
 from fuzzyweb.engine.tables.typing.dates import timestamps
 from fuzzyweb.engine.tables.validation import splitters
-from fuzzyweb.engine.tables.validation.equal_rows import few_values, rows_must_repeat
+from fuzzyweb.engine.tables.validation.time_order import moments
+
+FEWEST_CASES_TO_SCORE = 20  # in a fold; the root of a mean of fewer squares is clearly too small
 
 
 class Validation(BaseModel):
@@ -23,7 +28,7 @@ class Validation(BaseModel):
 
     scheme: Literal["folds", "holdout", "test_file", "published"] = "folds"
     folds: int = Field(
-        default=5, ge=2, le=100, description="Each row is tested once, in one of these."
+        default=5, ge=2, le=100, description="How many parts of the rows are tested in turn."
     )
     repeats: int = Field(
         default=1, ge=1, le=100, description="How often the rows are split afresh."
@@ -42,8 +47,8 @@ class Validation(BaseModel):
     published_folds: int = Field(
         default=0, ge=0, le=100, description="How many folds the dataset brings. It is filled in."
     )
-    splitter: Literal[1, 2] = Field(
-        default=2, description="The version of the splitter. Release 0.1.0 had version 1."
+    splitter: Literal[1, 2, 3] = Field(
+        default=3, description="The version of the splitter: 1 in release 0.1.0, and 2 in 0.2.0."
     )
 
     @model_validator(mode="after")
@@ -74,6 +79,15 @@ class Validation(BaseModel):
         """The columns that decide the folds, and so are no inputs."""
         return [name for name in (self.group, self.time) if name]
 
+    @property
+    def tested_share(self) -> float:
+        """About what share of the rows one repeat tests, unless files decide that."""
+        if self.scheme == "holdout":
+            return self.test_share ** (2 if self.group and self.time else 1)
+        if not self.time:
+            return 1.0
+        return (1 if self.group else self.folds) / (self.folds + 1)
+
     def fold_name(self, fold: int) -> str:
         """Such as "fold 2, repeat 3" or "hold-out"."""
         repeat, part = divmod(fold, self.per_repeat)
@@ -99,6 +113,23 @@ class Validation(BaseModel):
         return ", ".join(phrases)
 
 
+class Selection(NamedTuple):
+    """The training rows or the test rows of a fold. All have a target, and a weight above 0."""
+
+    rows: Ints
+    counts: Floats | None = None  # in a table of counts, how many of each row's cases
+
+    def of(self, table: Table) -> Table:
+        """These rows of the table that was split, with these counts."""
+        table = table.take(self.rows)
+        if self.counts is None:
+            return table
+        own = replace(table[table.weight or ""], values=self.counts, written=None)
+        return replace(
+            table, columns=tuple(own if c.name == own.name else c for c in table.columns)
+        )
+
+
 class Folds:
     """A table split for validation. It remembers its splits, so keep it between runs.
 
@@ -114,22 +145,30 @@ class Folds:
             raise InputError(f"The table does not come with {validation}.")
         if table.target in validation.columns:
             raise InputError(f"The target “{table.target}” cannot also decide the folds.")
-        self.table, self.validation = table.without(validation.columns), validation
+        self.validation = validation
+        self.table = table
+        if not validation.is_fixed:
+            self.table = table.with_dependence(validation.group, validation.time)
         self.table.require_learnable()
         self.target = self.table[table.target or ""]
         self._test = test
         self.tested = self.table if test is None else matched(test, self.table)
         self._parts_by_repeat: dict[int, Ints] = {}
 
-    def rows(self, fold: int) -> tuple[Ints, Ints]:
-        """The training rows of `table` and the test rows of `tested`. All have a target."""
+    def split(self, fold: int) -> tuple[Selection, Selection]:
+        """What a fold trains on, of `table`, and what it tests on, of `tested`."""
         validation = self.validation
         if validation.scheme == "test_file":
-            return self._usable, np.flatnonzero(~self.tested[self.target.name].missing)
+            return Selection(self._usable), Selection(
+                np.flatnonzero(_is_usable(self.tested, self.target))
+            )
         if validation.scheme == "published":
+            is_usable = _is_usable(self.table, self.target)
             train, test = self.table.published[fold]
-            return train[~self.target.missing[train]], test[~self.target.missing[test]]
+            return Selection(train[is_usable[train]]), Selection(test[is_usable[test]])
         repeat, part = divmod(fold, validation.per_repeat)
+        if self.shares_counts:
+            return self._shared_counts(repeat, part)
         is_train = is_test = np.ones(len(self._usable), bool)
         if validation.group or not validation.time:
             is_test = self._parts(repeat) == part
@@ -137,7 +176,39 @@ class Folds:
         if validation.time:
             is_train = is_train & (self._periods <= part)
             is_test = is_test & (self._periods == part + 1)
-        return self._usable[is_train], self._usable[is_test]
+        return Selection(self._usable[is_train]), Selection(self._usable[is_test])
+
+    def rows(self, fold: int) -> tuple[Ints, Ints]:
+        """The rows of `split`. In a table of counts, most are on both sides."""
+        train, test = self.split(fold)
+        return train.rows, test.rows
+
+    @property
+    def shares_counts(self) -> bool:
+        """Whether a fold tests a share of each row's cases, and trains on the others."""
+        return self.table.has_counts and not (self.validation.is_fixed or self.validation.columns)
+
+    @property
+    def n_independent(self) -> int:
+        """How many cases, groups or periods the folds take to be independent of each other."""
+        if self.validation.time:
+            return int(self._periods.max()) + 1
+        if self.shares_counts:
+            return int(self._counts.sum())
+        return int(self._units.max()) + 1
+
+    @cached_property
+    def are_too_small_to_score(self) -> bool:
+        """Whether a fold tests very few cases, or lacks a class, in the first repeat."""
+        if self.validation.n_folds == 1:
+            return False
+        tests = [self.split(fold)[1] for fold in range(self.validation.per_repeat)]
+        cases = self.table.weights.counts
+        sizes = [(cases[t.rows] if t.counts is None else t.counts).sum() for t in tests]
+        if min(sizes) < FEWEST_CASES_TO_SCORE or not self.target.labels:
+            return bool(min(sizes) < FEWEST_CASES_TO_SCORE)
+        n_classes = np.count_nonzero(self.target.label_counts)
+        return any(len(np.unique(self.target.values[t.rows])) < n_classes for t in tests)
 
     def tested_in(self, repeat: int) -> Ints:
         """For each row of `table`: the fold that tests it, from 1; 0 if it only trains; else -1."""
@@ -171,10 +242,33 @@ class Folds:
 
     @cached_property
     def _usable(self) -> Ints:
-        lacking = self.target.missing
+        is_usable = _is_usable(self.table, self.target)
         if self.validation.time:
-            lacking = lacking | self.table[self.validation.time].missing
-        return np.flatnonzero(~lacking)
+            is_usable &= ~self.table[self.validation.time].missing
+        return np.flatnonzero(is_usable)
+
+    @cached_property
+    def _counts(self) -> Ints:
+        return self.table.weights.counts[self._usable].astype(np.int64)
+
+    def _shared_counts(self, repeat: int, part: int) -> tuple[Selection, Selection]:
+        """A row's first case goes where a plain row would, and each other to a fold by chance.
+
+        Equal shares would make the test cases a copy of the training cases.
+        """
+        validation, left = self.validation, self._counts - 1
+        rng = np.random.default_rng([validation.seed, repeat, 1])
+        for done in range(part + 1):
+            is_holdout = validation.scheme == "holdout"
+            share = validation.test_share if is_holdout else 1 / (validation.folds - done)
+            drawn = rng.binomial(left, share)
+            left = left - drawn
+        tested = drawn + (self._parts(repeat) == part)
+        train, test = (
+            Selection(self._usable[counts > 0], counts[counts > 0].astype(float))
+            for counts in (self._counts - tested, tested)
+        )
+        return train, test
 
     @cached_property
     def _input_patterns(self) -> tuple[Ints, Ints]:
@@ -195,7 +289,8 @@ class Folds:
             alone = -1 - np.arange(len(rows))
             return patterns_of([np.where(column.missing, alone, patterns_of([column.values]))])
         value_counts = map(few_values, self.table.inputs)
-        if not self.validation.duplicates_together or rows_must_repeat(value_counts, len(rows)):
+        keeps_copies = self.validation.duplicates_together and not self.shares_counts
+        if not keeps_copies or rows_must_repeat(value_counts, len(rows)):
             return np.arange(len(rows))
         inputs = self._input_patterns[0]
         if inputs.max() + 1 == len(inputs):
@@ -220,7 +315,9 @@ class Folds:
             return splitters.version_1_parts(units, classes, shares, rng)
         if is_holdout:
             return splitters.hold_out(units, classes, share, rng)
-        split = splitters.group_folds if validation.group else splitters.stratified_folds
+        # Only classes need balancing, for which scikit-learn takes a second to load.
+        balances = validation.group and (self.target.labels or validation.splitter == 2)
+        split = splitters.group_folds if balances else splitters.stratified_folds
         return split(units, classes, validation.folds, rng)
 
     @cached_property
@@ -229,7 +326,29 @@ class Folds:
         ends = np.array([1 - validation.test_share])
         if validation.scheme == "folds":
             ends = np.arange(1, validation.folds + 1) / (validation.folds + 1)
-        return splitters.periods(timestamps(self.table[validation.time or ""])[self._usable], ends)
+        column = self.table[validation.time or ""]
+        times = moments(column, self.table) if validation.splitter > 2 else timestamps(column)
+        return splitters.periods(times[self._usable], ends)
+
+
+def held_out_folds(table: Table, n_folds: int, seed: int) -> Folds | None:
+    """Folds for a fit to test itself on, which follow the table's groups, time, copies and counts.
+
+    There are fewer than `n_folds` where the table allows no more, and None if it allows not two.
+    """
+    for count in range(n_folds, 1, -1):
+        validation = Validation(folds=count, group=table.group, time=table.time, seed=seed)
+        with suppress(InputError):
+            folds = Folds(table, validation)
+            folds.check()
+            return folds
+    return None
+
+
+def _is_usable(table: Table, target: Column) -> Bools:
+    """For each row, whether it has a target and any weight."""
+    is_known = ~table[target.name].missing
+    return is_known & (table.weights.values > 0) if table.is_weighted else is_known
 
 
 def read_like(column: Column, table: Table) -> np.ndarray:

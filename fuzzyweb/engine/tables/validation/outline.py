@@ -1,17 +1,16 @@
 """All that defining an experiment needs of a table, so that a form need not load its rows."""
 
+import math
 from collections.abc import Iterable
 from typing import Self
 
 import numpy as np
 from pydantic import BaseModel
 
-from fuzzyweb.engine.errors import InputError
+from fuzzyweb.engine.tables.equal_rows import few_values, row_digests, rows_must_repeat
 from fuzzyweb.engine.tables.positive import positive_among
 from fuzzyweb.engine.tables.table import Table, Task
-from fuzzyweb.engine.tables.validation.dependence import drifting_date, repeating_identifier
-from fuzzyweb.engine.tables.validation.equal_rows import few_values, row_digests, rows_must_repeat
-from fuzzyweb.engine.tables.validation.folds import Folds, Validation
+from fuzzyweb.engine.tables.validation.dependence import dependence_of
 
 SKETCH_ROWS = 128
 SHARED_ROWS = 0.1  # Tables that share this much of the smaller one's rows are parts of one.
@@ -32,10 +31,13 @@ class Outline(BaseModel):
     n_rows: int
     n_labelled: int  # the rows that have a target
     classes: list[str]
-    class_counts: list[int]
+    class_counts: list[int]  # of cases, where rows have weights
     columns: list[ColumnOutline]  # all but the target
     group: str | None  # an identifier that repeats
-    time: str | None  # a date along which the target wanders
+    time: str | None  # a time along which the target wanders
+    weight: str | None = None
+    exposure: str | None = None
+    has_counts: bool = False  # whether a row is several equal cases
     published_folds: int
     sketch: list[int]  # the smallest digests of rows, which are a sample that tables agree on
 
@@ -44,7 +46,7 @@ class Outline(BaseModel):
         """The outline of a table that has something to learn from."""
         target, inputs = table[table.target or ""], set(table.input_names)
         labelled = ~target.missing
-        counts = [] if target.kind == "number" else target.label_counts.tolist()
+        cases = table.label_weights(target).tolist() if target.labels else []
         columns = [
             ColumnOutline(
                 name=column.name,
@@ -58,7 +60,7 @@ class Outline(BaseModel):
             for column in table.columns
             if column is not target
         ]
-        group, time = _dependence(table)
+        group, time = dependence_of(table)
         # 52 bits, which any reader of JSON keeps exactly.
         digests = np.sort(row_digests([*table.inputs, target]) >> 12)
         return cls(
@@ -66,10 +68,13 @@ class Outline(BaseModel):
             n_rows=table.n_rows,
             n_labelled=int(labelled.sum()),
             classes=list(target.labels),
-            class_counts=counts,
+            class_counts=[math.ceil(round(each, 6)) for each in cases],
             columns=columns,
             group=group,
             time=time,
+            weight=table.weight,
+            exposure=table.exposure,
+            has_counts=table.has_counts,
             published_folds=len(table.published),
             sketch=np.unique(digests[: 100 * SKETCH_ROWS])[:SKETCH_ROWS].tolist(),
         )
@@ -114,21 +119,3 @@ class Outline(BaseModel):
         reach = min(self.sketch[-1], other.sketch[-1])
         own, theirs = ({d for d in each.sketch if d <= reach} for each in (self, other))
         return len(own & theirs) > SHARED_ROWS * min(len(own), len(theirs))
-
-
-def _dependence(table: Table) -> tuple[str | None, str | None]:
-    """The group and time columns that the folds should follow, as far as folds can be made so."""
-    found_group = repeating_identifier(table)
-    found_time = drifting_date(table, found_group)
-    for group, time in ((found_group, found_time), (None, found_time), (found_group, None)):
-        if (group or time) and _can_split(table, Validation(group=group, time=time)):
-            return group, time
-    return None, None
-
-
-def _can_split(table: Table, validation: Validation) -> bool:
-    try:
-        Folds(table, validation).check()
-    except InputError:
-        return False
-    return True

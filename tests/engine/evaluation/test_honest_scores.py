@@ -1,0 +1,118 @@
+"""Whole comparisons and fits, whose figures are held to what new rows or a formula give."""
+
+import numpy as np
+import pytest
+
+from fuzzyweb.engine import InputError, fit, read_table
+from fuzzyweb.engine.evaluation.experiments.contenders import Contender
+from fuzzyweb.engine.evaluation.experiments.defining import Dataset, define
+from fuzzyweb.engine.evaluation.experiments.predictions import Predictions
+from fuzzyweb.engine.evaluation.experiments.runs import Record, perform
+from fuzzyweb.engine.evaluation.statistics.comparison import compare
+from fuzzyweb.engine.tables.validation.folds import Folds, Validation
+from fuzzyweb.engine.tables.validation.outline import Outline
+from tests.engine.evaluation.made_up import UNFINISHED, compared
+
+
+def comparison_of(table, *methods, metric=None, **validation):
+    contenders = [each for name in methods for each in Contender.grid(name)]
+    definition = define([Dataset("t", "", Outline.of(table))], contenders, validation, metric)
+    folds = definition.folds(0, table)
+    records = [
+        Record(cell, perform(folds, contenders[cell.contender], cell.fold, cell.seed).figures)
+        for cell in definition.cells()
+    ]
+    return compare(definition, [("t", table.task)], records)
+
+
+def scores_of(table, *methods, **options):
+    [found] = comparison_of(table, *methods, **options).tables
+    return {row.contender.method: row.test.mean for row in found.rows} | {"guess": found.guess.mean}
+
+
+def test_one_row_in_each_fold_still_gives_the_root_of_the_mean_square():
+    x, y = np.random.default_rng(0).lognormal(size=(2, 12))
+    table, errors = read_table({"x": x, "y": y}), (y - y.mean()) * 12 / 11
+    rmse = np.sqrt(np.mean(errors**2))
+    assert scores_of(table, "mean", folds=12) == pytest.approx({"mean": rmse, "guess": rmse})
+    r2 = scores_of(table, "mean", folds=12, metric="r2")["mean"]
+    assert r2 == pytest.approx(1 - rmse**2 / y.var())
+
+
+def test_folds_that_lack_a_class_do_not_overrate_a_constant_answer():
+    machine = np.arange(320) // 20
+    state = np.array(["ok"] * 12 + ["worn"] * 2 + ["cracked"] * 2)[machine]
+    heat = np.random.default_rng(0).normal(size=320)
+    table = read_table({"machine_id": machine * 7, "heat": heat, "state": state})
+    assert scores_of(table, "mean") == pytest.approx({"mean": 1 / 3, "guess": 1 / 3})
+
+
+def test_a_table_of_counts_scores_as_its_cases_do():
+    cells = {"sex": list("ffmm"), "saved": ["no", "yes"] * 2, "n": [300, 700, 900, 100]}
+    found = scores_of(read_table(cells, target="saved", weight="n"), "linear", "tree", "mean")
+    assert found == pytest.approx({"linear": 0.8, "tree": 0.8, "mean": 0.6, "guess": 0.6}, abs=0.01)
+
+
+def test_a_survey_scores_as_its_population_does():
+    x = np.random.default_rng(0).normal(size=400)
+    y = np.where(np.arange(400) % 2, 10.0, 0.0) + x
+    table = read_table({"x": x, "w": np.where(np.arange(400) % 2, 0.5, 49.5), "y": y}, weight="w")
+    assert scores_of(table, "linear")["linear"] == pytest.approx(np.sqrt(0.99), abs=0.05)
+    outcome = perform(Folds(table, Validation()), *Contender.grid("mean"), 0, 1)
+    stored = Predictions.from_bytes(outcome.predictions.to_bytes())
+    assert (stored.weights.values == table.weights.values[stored.rows]).all()
+    with pytest.raises(InputError, match="wm counts all rows alike, but “w” gives them weights"):
+        scores_of(table, "wm")
+
+
+def test_baselines_learn_the_rate_and_are_judged_by_the_deviance():
+    rng = np.random.default_rng(0)
+    young, years = rng.random(600) < 0.3, rng.uniform(0.1, 30, 600)
+    expected = years * np.where(young, 0.6, 0.2)
+    claims = rng.poisson(expected)
+    table = read_table({"young": young, "years": years, "claims": claims}, exposure="years")
+    found = scores_of(table, "linear", "tree", "mean")
+    best = 2 * np.mean(claims * np.log(np.maximum(claims, 1e-9) / expected) - claims + expected)
+    assert [found["linear"], found["tree"]] == pytest.approx([best] * 2, rel=0.02)
+    assert found["mean"] == pytest.approx(found["guess"])
+    assert found["guess"] > 1.5 * best
+
+
+def test_a_model_keeps_the_score_of_its_own_folds_when_another_is_stopped():
+    [table] = compared({"a": [1, 2, 3, 4, 5], "b": [9, *[UNFINISHED] * 4]}).tables
+    assert table.score_of(0).mean == 1
+    assert table.on_own_folds(0).score_of(0).mean == 3
+
+
+def test_the_verdict_gives_the_size_of_the_fit_on_all_rows():
+    x = np.random.default_rng(0).lognormal(size=(3, 60))
+    table = read_table({"a": x[0], "b": x[1], "y": x[0] + x[1]})
+    n_rules = len(fit(table, "wm").rule_base.rules)
+    assert f"wm, with {n_rules} rules" in str(comparison_of(table, "wm").verdict)
+
+
+def visits(n_patients, each, seed):
+    rng = np.random.default_rng(seed)
+    who = np.repeat(range(n_patients), each)
+    age, bmi, own = rng.normal(size=(3, n_patients)).round(2)[:, who]
+    return {"who": 7 * who, "age": age, "bmi": bmi, "y": age + own}
+
+
+@pytest.mark.parametrize("told", ["as a group", "by its name", "by copies"])
+def test_the_interval_of_a_fit_holds_for_new_patients(told):
+    columns, new = visits(60, 8, 0), visits(1000, 1, 1)
+    who = columns.pop("who")
+    if told != "by copies":
+        columns["y"] = columns["y"] + np.random.default_rng(2).normal(0, 0.1, len(who))
+        columns = {"patient_id" if told == "by its name" else "who": who} | columns
+    model = fit(read_table(columns), group="who" if told == "as a group" else None).rule_base
+    lower, upper = model.interval(read_table(new))
+    assert np.mean((lower <= new["y"]) & (new["y"] <= upper)) > 0.8
+
+
+def test_a_fit_on_a_log_promises_no_more_than_later_rows_give():
+    a, b, level = np.random.default_rng(0).normal(size=(3, 600)).cumsum(axis=1)
+    table = read_table({"time": np.arange(600) / 2, "a": a, "b": b, "level": level})
+    ordered, shuffled = (fit(table, shuffle=each).rule_base for each in (False, True))
+    assert [each.name for each in ordered.inputs] == ["a", "b"]
+    assert ordered.reference.expected.score > 2 * shuffled.reference.expected.score
