@@ -1,98 +1,134 @@
 """Each input against the target."""
 
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from apps.ui import charts
 from apps.ui.charts import Figure
-from fuzzyweb.engine.arrays import Ints
-from fuzzyweb.engine.tables.associations import sampled_rows
+from fuzzyweb.engine.arrays import Floats, Ints
+from fuzzyweb.engine.tables.associations import informative
 from fuzzyweb.engine.tables.cells.spellings import shorten
-from fuzzyweb.engine.tables.table import Table
+from fuzzyweb.engine.tables.profiling.profile import bins_of
+from fuzzyweb.engine.tables.sampling import sample
+from fuzzyweb.engine.tables.table import Column, Table
+from fuzzyweb.engine.tables.weights import quantiles
 
-MOST_ROWS = 20_000
 MOST_POINTS = 700
 MOST_CLASSES = 9
 MOST_CATEGORIES = 10
 LETTERS_ACROSS = 28
 OTHERS = "var(--baseline-1)"
+BOX = {"lowerfence": 0, "q1": 0.25, "median": 0.5, "q3": 0.75, "upperfence": 1}
 
 
 class Group(NamedTuple):
     name: str
     color: str
-    members: Any  # which of the drawn rows
+    codes: Ints  # of the target's classes
 
 
 class Relations:
-    """Figures from the same rows, which are a sample if the table is large."""
+    """Bars and boxes of all rows, by their weights. Points are a sample if the table is large."""
 
     def __init__(self, table: Table) -> None:
-        self.table, self.target = table, table[table.target or ""]
-        self.rows = sampled_rows(table, MOST_ROWS)
-        self.answers = self.target.values[self.rows]
-        self.is_sample = len(self.rows) > MOST_POINTS and table.task == "regression"
-        self.is_sample |= len(self.rows) == MOST_ROWS
+        self.table = informative(table)
+        self.target = self.table[table.target or ""]
+        self.is_sample = self.table.n_rows > MOST_POINTS and table.task == "regression"
         self.classes = self._classes() if table.task == "classification" else []
+        is_weighted = bool(table.weight or table.exposure)
+        self.points_differ = not self.classes and (self.is_sample or is_weighted)
 
     def _classes(self) -> list[Group]:
-        shown = _commonest(self.answers, MOST_CLASSES)
+        shown = self._commonest(self.target, MOST_CLASSES)
         groups = [
-            Group(self.target.labels[c], charts.class_style(c).color, self.answers == c)
-            for c in shown
+            Group(self.target.labels[c], charts.class_style(c).color, np.array([c])) for c in shown
         ]
-        rest = ~np.isin(self.answers, shown)
-        return [*groups, Group("all others", OTHERS, rest)] if rest.any() else groups
+        rest = np.setdiff1d(np.flatnonzero(self.target.label_counts), shown)
+        return [*groups, Group("all others", OTHERS, rest)] if len(rest) else groups
 
-    def figure(self, column: dict[str, Any]) -> Figure:
-        """`column` is from the profile."""
-        values = self.table[column["name"]].values[self.rows]
-        if column["kind"] == "number":
-            drawn = self._histogram(values, column) if self.classes else self._scatter(values)
+    def _commonest(self, column: Column, most: int) -> list[int]:
+        sizes = self.table.label_weights(column)
+        return sorted(int(code) for code in np.argsort(-sizes, kind="stable")[:most] if sizes[code])
+
+    def figure(self, about: dict[str, Any]) -> Figure:
+        """`about` is a column of the profile."""
+        column = self.table[about["name"]]
+        if column.kind == "number":
+            drawn = self._histogram(column, about) if self.classes else self._scatter(column.name)
             ticks = {}
         else:
-            shown = _commonest(values, MOST_CATEGORIES)
-            labels = [self.table[column["name"]].labels[code] for code in shown]
-            drawn = (self._bars if self.classes else self._boxes)(values, shown, labels)
-            ticks = _ticks(labels)
-        side = "Rows" if self.classes else shorten(self.target.name, 24)
+            shown = self._commonest(column, MOST_CATEGORIES)
+            drawn = (self._bars if self.classes else self._boxes)(column, shown)
+            ticks = _ticks([column.labels[code] for code in shown])
         return charts.figure(
-            drawn, xaxis=ticks, yaxis=charts.axis(side), barmode="stack", showlegend=False
+            drawn, xaxis=ticks, yaxis=charts.axis(self._side), barmode="stack", showlegend=False
         )
 
-    def _scatter(self, values: np.ndarray) -> list[charts.Trace]:
-        marker = {"color": "var(--series-1)", "size": 5, "opacity": 0.5}
-        x, y = values[:MOST_POINTS], self.answers[:MOST_POINTS]
+    @property
+    def _side(self) -> str:
+        if self.classes and not self.table.weight:
+            return "Rows"
+        if self.classes:
+            return "Cases" if self.table.weight_kind == "counts" else "Weighted rows"
+        if self.table.exposure:
+            return f"{shorten(self.target.name, 11)} / {shorten(self.table.exposure, 11)}"
+        return shorten(self.target.name, 24)
+
+    @cached_property
+    def _points(self) -> Table:
+        return sample(self.table, MOST_POINTS)
+
+    def _scatter(self, name: str) -> list[charts.Trace]:
+        """A point's area follows its weight, so the rare rows of a sample do not seem common."""
+        weights = _weights_of(self._points)
+        sizes = np.clip(5 * np.sqrt(weights / weights.mean()), 2.5, 14).round(1)
+        marker = {"color": "var(--series-1)", "size": sizes, "opacity": 0.5, "line": {"width": 0}}
+        x, y = self._points[name].values, self._points[self.target.name].values
         return [charts.points(x, y, "", charts.class_style(0), marker=marker, hoverinfo="x+y")]
 
-    def _histogram(self, values: np.ndarray, column: dict[str, Any]) -> list[charts.Trace]:
-        edges = np.array(column["edges"])
+    def _histogram(self, column: Column, about: dict[str, Any]) -> list[charts.Trace]:
+        edges = np.array(about["edges"])
         if len(edges) < 2:
             return []
         middles = edges[:-1] / 2 + edges[1:] / 2
-        if len(middles) == column["max"] - column["min"] + 1:  # a bin for each whole number
-            middles = column["min"] + np.arange(len(middles))
-        bins = np.where(np.isnan(values), -1, np.searchsorted(edges[1:-1], values, "right"))
-        return self._stacks(middles, [bins == index for index in range(len(middles))])
+        if len(middles) == about["max"] - about["min"] + 1:  # a bin for each whole number
+            middles = about["min"] + np.arange(len(middles))
+        heights = self._by_class(column, bins_of(column.values, edges), len(middles))
+        return self._stacks(middles, heights)
 
-    def _bars(self, values: Ints, shown: list[int], labels: list[str]) -> list[charts.Trace]:
-        bars = [values == code for code in shown]
-        hover = {"hovertext": charts.texts(labels), "hoverinfo": "text+y+name"}
-        return [trace | hover for trace in self._stacks(range(len(shown)), bars)]
+    def _bars(self, column: Column, shown: list[int]) -> list[charts.Trace]:
+        heights = self._by_class(column, column.values, len(column.labels))[shown]
+        labels = charts.texts(column.labels[code] for code in shown)
+        hover = {"hovertext": labels, "hoverinfo": "text+y+name"}
+        return [trace | hover for trace in self._stacks(range(len(shown)), heights)]
 
-    def _stacks(self, places: Any, bars: list[np.ndarray]) -> list[charts.Trace]:
+    def _by_class(self, column: Column, bins: Ints, n_bins: int) -> np.ndarray:
+        """Bins x classes: the weight of the rows in each."""
+        is_known, n_classes = ~column.missing, len(self.target.labels)
+        cells = (bins * n_classes + self.target.values)[is_known]
+        sums = np.bincount(cells, self.table.weights.values[is_known], n_bins * n_classes)
+        return sums.reshape(n_bins, n_classes)
+
+    def _stacks(self, places: Any, heights: Floats) -> list[charts.Trace]:
         return [
-            charts.bars(places, [int((bar & members).sum()) for bar in bars], name, color)
-            for name, color, members in self.classes
+            charts.bars(places, heights[:, codes].sum(axis=1).round(2).tolist(), name, color)
+            for name, color, codes in self.classes
         ]
 
-    def _boxes(self, values: Ints, shown: list[int], labels: list[str]) -> list[charts.Trace]:
-        shares = {"lowerfence": 0, "q1": 0.25, "median": 0.5, "q3": 0.75, "upperfence": 1}
-        groups = [self.answers[values == code] for code in shown]
-        box = {name: [np.quantile(group, q) for group in groups] for name, q in shares.items()}
+    def _boxes(self, column: Column, shown: list[int]) -> list[charts.Trace]:
+        shares, weights = np.array(list(BOX.values())), _weights_of(self.table)
+        groups = (column.values == code for code in shown)
+        boxes = [quantiles(self.target.values[rows], shares, weights[rows]) for rows in groups]
+        parts = {name: [box[index] for box in boxes] for index, name in enumerate(BOX)}
         look = {"line": {"color": "var(--series-1)", "width": 1.5}, "hoverinfo": "y"}
-        return [{"type": "box", "x": range(len(labels)), **box, **look}]
+        return [{"type": "box", "x": range(len(shown)), **parts, **look}]
+
+
+def _weights_of(table: Table) -> Floats:
+    """A rate counts as much as its exposure."""
+    return table.weights.values * (1 if table.exposures is None else table.exposures)
 
 
 def _ticks(labels: list[str]) -> dict[str, Any]:
@@ -106,8 +142,3 @@ def _ticks(labels: list[str]) -> dict[str, Any]:
         "ticklabeloverflow": "allow",
         "showgrid": False,
     }
-
-
-def _commonest(codes: Ints, most: int) -> list[int]:
-    counts = np.bincount(codes[codes >= 0])
-    return sorted(int(code) for code in np.argsort(-counts, kind="stable")[:most] if counts[code])

@@ -23,7 +23,13 @@ from fuzzyweb.engine.tables.validation.folds import Validation
 
 MOST_DRAWN_RULES, MOST_DRAWN_CONDITIONS = 100, 400
 MOST_COLUMNS, MOST_CHECKS = 60, 24
-ROLES = {"input": "input, in no rule", "target": "the target", "unused": "not used"}
+ROLES = {
+    "input": "input, in no rule",
+    "target": "the target",
+    "weight": "the weight of each row",
+    "exposure": "the exposure",
+    "unused": "not used",
+}
 
 
 class ColumnLine(NamedTuple):

@@ -17,7 +17,7 @@ from fuzzyweb.cli.common import (
     start_options,
     test_option,
 )
-from fuzzyweb.cli.reading import reading_options
+from fuzzyweb.cli.reading import reading_options, weighting_options
 
 if TYPE_CHECKING:
     from fuzzyweb.engine.evaluation.bundles.manifest import Source
@@ -79,6 +79,7 @@ class File(NamedTuple):
     help="Also fit all rows, and save the data, scores and models as a zip file.",
 )
 @start_options
+@weighting_options
 @reading_options
 @jobs_option
 @json_option
@@ -91,6 +92,7 @@ def command(
     layout: str,
     bundle: Path | None,
     start: Path | None,
+    weighting: dict[str, Any],
     reading: dict[str, Any],
     jobs: int | None,
     as_json: bool,
@@ -111,7 +113,7 @@ def command(
 
     if bundle and (bundle.exists() or not bundle.parent.is_dir()):
         raise click.BadParameter("name a new file in a folder that exists.", param_hint="--bundle")
-    files = [_read(path, data, target=target, task=task, **reading) for path in data]
+    files = [_read(path, data, target=target, task=task, **weighting, **reading) for path in data]
     test_file = _read(test, data, **reading) if test else None
     all_files = [*files, test_file] if test_file else files
     if len({file.source.sha256 for file in all_files}) < len(all_files):

@@ -19,7 +19,7 @@ from fuzzyweb.cli.common import (
     start_options,
     test_option,
 )
-from fuzzyweb.cli.reading import read_aloud, reading_options
+from fuzzyweb.cli.reading import read_aloud, reading_options, weighting_options
 
 if TYPE_CHECKING:
     from fuzzyweb.engine.fitting import Result
@@ -53,6 +53,7 @@ PARTS = {"train": "training", "test": "test"}
 @click.option("--out", type=NEW_FILE, help="Save the model.")
 @click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
 @start_options
+@weighting_options
 @reading_options
 def command(
     data: Path,
@@ -69,6 +70,7 @@ def command(
     as_json: bool,
     start: Path | None,
     locks: dict[str, Any],
+    weighting: dict[str, Any],
     reading: dict[str, Any],
 ) -> None:
     """Learn a rule base from DATA, and print its rules and scores."""
@@ -77,6 +79,7 @@ def command(
     from fuzzyweb.engine.analysis.checking.measuring import with_test_score
     from fuzzyweb.engine.fitting import method_for, needed_inputs
     from fuzzyweb.engine.methods.knowledge.given import Knowledge
+    from fuzzyweb.engine.tables.matching import weighted_like
     from fuzzyweb.engine.tables.positive import require_positive, with_positive
     from fuzzyweb.engine.tables.validation.dependence import with_found_dependence
 
@@ -87,13 +90,13 @@ def command(
     if given := RuleBase.from_json(start.read_bytes()) if start else None:
         target, task = target or given.target, task or given.task
     chosen = method_for(method, given)
-    table = read_aloud(data, target=target, task=task, **reading)
+    table = read_aloud(data, target=target, task=task, **weighting, **reading)
     if positive or not given:  # A refit otherwise keeps the positive class of its model.
         table = with_positive(table, positive)
         require_positive(positive, table.positive)
     tables = {"train": table}
     if test:
-        tables["test"] = read_table(test, **reading)
+        tables["test"] = weighted_like(read_table(test, **reading), table.weight, table.weight_kind)
     knowledge = Knowledge.of(increasing, decreasing)
     positive = table.positive or (given.positive_class if given else None)
     if knowledge.directions and positive:

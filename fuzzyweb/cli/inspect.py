@@ -7,21 +7,24 @@ from typing import Any
 import click
 
 from fuzzyweb.cli.common import EXISTING_FILE, print_json
-from fuzzyweb.cli.reading import reading_options
+from fuzzyweb.cli.reading import reading_options, weighting_options
 
 
 @click.command("inspect")
 @click.argument("data", type=EXISTING_FILE)
 @click.option("--target", metavar="COLUMN", help="The column to predict.")
 @click.option("--task", type=click.Choice(["regression", "classification"]))
+@weighting_options
 @reading_options
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-def command(data: Path, as_json: bool, reading: dict[str, Any], **options: Any) -> None:
+def command(
+    data: Path, as_json: bool, weighting: dict[str, Any], reading: dict[str, Any], **options: Any
+) -> None:
     """Show how DATA is read: its columns, the target, and anything that would mislead a model."""
     from fuzzyweb.engine import read_table
     from fuzzyweb.engine.tables.profiling.profile import report
 
-    table = read_table(data, **reading, **options)
+    table = read_table(data, **weighting, **reading, **options)
     found = report(table)
     if as_json:
         print_json(found)
@@ -56,6 +59,8 @@ def _row(column: dict[str, Any]) -> tuple[str, ...]:
         separator = " < " if column["ordered"] else ", "
         values = separator.join(shorten(label, 24) for label in column["labels"])
     role = f"unused: {column['reason']}" if column["reason"] else column["role"]
+    if kind := column.get("weight_kind"):
+        role += f": {kind}"
     return column["name"], column["kind"], f"{column['missing']:,}", role, values
 
 

@@ -37,21 +37,39 @@ OPTIONS: dict[str, dict[str, Any]] = {
         "help": "Use its trend, 'day of year', month, weekday or hour, or none of them.",
     },
 }
+WEIGHTING: dict[str, dict[str, Any]] = {
+    "weight": {"metavar": "COLUMN", "help": "How much each row counts."},
+    "weight_kind": {
+        "type": click.Choice(["counts", "survey"]),
+        "help": "Whether a row is that many cases, or one case that speaks for many.",
+    },
+    "exposure": {"metavar": "COLUMN", "help": "What the target is a rate of, such as years."},
+}
 
 
 def reading_options(command: Callable[..., None]) -> Callable[..., None]:
     """Passes the command `reading`, the given ones as keyword arguments for `read_table`."""
+    return _gathering(command, "reading", OPTIONS)
 
+
+def weighting_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Passes the command `weighting`, likewise. A test file takes them from its training file."""
+    return _gathering(command, "weighting", WEIGHTING)
+
+
+def _gathering(
+    command: Callable[..., None], parameter: str, options: dict[str, dict[str, Any]]
+) -> Callable[..., None]:
     @wraps(command)
-    def with_reading(**given: Any) -> None:
-        values = {name: given.pop(name) for name in OPTIONS}
-        reading = {name: value for name, value in values.items() if value not in (None, (), {})}
-        command(reading=reading, **given)
+    def gather(**given: Any) -> None:
+        values = {name: given.pop(name) for name in options}
+        gathered = {name: value for name, value in values.items() if value not in (None, (), {})}
+        command(**{parameter: gathered}, **given)
 
-    for name, settings in reversed(OPTIONS.items()):
-        flag = "--date-part" if name == "date_parts" else f"--{name}"
-        click.option(flag, name, **settings)(with_reading)
-    return with_reading
+    for name, settings in reversed(options.items()):
+        flag = "--date-part" if name == "date_parts" else f"--{name.replace('_', '-')}"
+        click.option(flag, name, **settings)(gather)
+    return gather
 
 
 def read_aloud(path: Path, **options: Any) -> "Table":

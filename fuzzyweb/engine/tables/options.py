@@ -10,6 +10,7 @@ from fuzzyweb.engine.tables.weights import WeightKind
 
 Task = Literal["regression", "classification"]
 Kind = Literal["number", "category", "date", "text"]
+Role = Literal["input", "target", "weight", "exposure", "unused"]
 DatePart = Literal["trend", "day of year", "hour", "weekday", "month"]
 DATE_PARTS: tuple[DatePart, ...] = get_args(DatePart)
 

@@ -18,7 +18,7 @@ from fuzzyweb.engine.tables.cells.numerals import spell
 from fuzzyweb.engine.tables.cells.spellings import Spellings, mark_values
 from fuzzyweb.engine.tables.column_format import ColumnFormat
 from fuzzyweb.engine.tables.limits import require_within
-from fuzzyweb.engine.tables.options import Kind, Task
+from fuzzyweb.engine.tables.options import Kind, Role, Task
 from fuzzyweb.engine.tables.weights import WeightKind, Weights
 
 __all__ = ["MISSING", "UNSEEN", "Change", "Column", "Kind", "Origin", "Table", "Task"]
@@ -224,6 +224,16 @@ class Table:
     def row_weights(self) -> Floats | None:
         """The values of `weights`, or None where all rows count alike."""
         return self.weights.values if self.is_weighted else None
+
+    def role_of(self, column: Column) -> Role:
+        """What one of its columns is for."""
+        if column.name == self.target:
+            return "target"
+        if column.name == self.weight:
+            return "weight"
+        if column.name == self.exposure:
+            return "exposure"
+        return "unused" if column.unused else "input"
 
     def label_weights(self, column: Column) -> Floats:
         """For each label of one of its columns, how many cases hold it."""

@@ -1,7 +1,10 @@
+import itertools
+
 import numpy as np
 import pytest
 
 from fuzzyweb.engine import read_table
+from fuzzyweb.engine.tables import associations
 from fuzzyweb.engine.tables.profiling.profile import report
 from fuzzyweb.engine.tables.spreadsheet import spreadsheet_csv
 from tests.engine.samples import smooth, table_of
@@ -62,3 +65,80 @@ def test_a_histogram_holds_every_known_cell(values):
 def test_formulas_stay_text_in_a_spreadsheet_and_numbers_stay_numbers():
     text = spreadsheet_csv([["=1+1", "@x", " +a", "-1", -1.5, "-1e-3", float("nan"), "a=b"]])
     assert text.decode("utf-8-sig") == "'=1+1,'@x,' +a,-1,-1.5,-1e-3,,a=b\r\n"
+
+
+def test_ratings_that_are_equal_by_chance_are_not_called_copies():
+    rng = np.random.default_rng(0)
+    teacher = rng.integers(0, 60, 5000)
+    columns = {
+        "teacher": [f"t{n}" for n in teacher],
+        "department": [f"d{n % 7}" for n in teacher],
+        "term": rng.choice([2, 4, 6, 8], 5000),
+        "y": np.clip(teacher % 3 + rng.integers(0, 4, 5000), 1, 5),
+    }
+    assert "duplicates" not in warnings(columns)
+    measured = {"minutes": rng.random(5000)} | columns
+    copied = {name: [*cells, *cells[:40]] for name, cells in measured.items()}
+    assert warnings(copied)["duplicates"] == "40 rows of 5,040 repeat an earlier row."
+
+
+def tally():
+    cells = np.array(list(itertools.product(range(4), range(3), range(2))))
+    a, b, y = cells.T
+    counts = np.where(y == (a > 1), 90, 10) + 3 * b + a
+    return {"a": a, "b": [f"b{n}" for n in b], "y": np.where(y, "yes", "no"), "people": counts}
+
+
+def test_a_table_of_counts_is_profiled_as_the_rows_that_it_stands_for():
+    columns = tally()
+    counted = report(read_table(columns, weight="people"))
+    people = columns.pop("people")
+    spelt_out = report(read_table({k: np.repeat(v, people) for k, v in columns.items()}))
+    assert counted["warnings"] == spelt_out["warnings"] == []
+    for one, other in zip(counted["columns"], spelt_out["columns"], strict=False):
+        assert one["counts"] == other["counts"]
+        assert one["strength"] == pytest.approx(other["strength"])
+    assert (counted["weight"], counted["weight_kind"]) == ("people", "counts")
+
+
+def suggestions(columns, **options):
+    found = report(read_table(columns, **options))
+    roles = {c["name"]: c["suggested_role"] for c in found["columns"] if c["suggested_role"]}
+    assert bool(roles) == any(warning["kind"] == "counts" for warning in found["warnings"])
+    return roles
+
+
+def test_a_role_is_suggested_only_for_whole_numbers_beside_a_grid():
+    columns = tally()
+    assert suggestions(columns) == suggestions(columns, target="y") == {"people": "weight"}
+    assert suggestions(columns | {"claims": columns["people"] // 5}) == {"people": "exposure"}
+    assert not suggestions(columns | {"people": columns["people"] + 0.5})
+    assert not suggestions({name: [*cells, cells[0]] for name, cells in columns.items()})
+    assert not suggestions(columns, weight="people")
+
+
+def test_with_an_exposure_an_input_is_as_strong_as_it_is_on_the_rate():
+    rng = np.random.default_rng(0)
+    years, risk = rng.uniform(1, 100, 500), rng.uniform(1, 2, 500)
+    columns = {"age": years + 18, "risk": risk, "years": years, "y": rng.poisson(years * risk)}
+    age, risk, *_ = (
+        c["strength"] for c in report(read_table(columns, exposure="years"))["columns"]
+    )
+    assert age < 0.15 < 0.6 < risk
+
+
+@pytest.mark.parametrize("most", [300, 30_000])
+def test_the_profile_is_alike_for_a_sample_and_in_any_order(monkeypatch, most):
+    monkeypatch.setattr(associations, "SAMPLE_ROWS", most)
+    rng = np.random.default_rng(0)
+    is_fraud = np.arange(20_000) < 40
+    columns = {
+        "noise": rng.random(20_000),
+        "shop": rng.choice(list("abcd"), 20_000),
+        "refund": rng.random(20_000) + is_fraud,
+        "y": np.where(is_fraud, "fraud", "fine"),
+    }
+    table = read_table(columns)
+    found = associations.strengths(table)
+    assert max(found["noise"], found["shop"]) < 0.2 < 0.99 < found["refund"]
+    assert associations.strengths(table.take(rng.permutation(20_000))) == pytest.approx(found)

@@ -5,7 +5,8 @@ import itertools
 import numpy as np
 import pytest
 
-from fuzzyweb.engine import read_table
+from fuzzyweb.engine import InputError, read_table
+from fuzzyweb.engine.tables.matching import matched, require_testable
 from fuzzyweb.engine.tables.positive import with_positive
 from fuzzyweb.engine.tables.serialization import pack, unpack
 from tests.engine.tables.helpers import cells, read, refusal, written
@@ -120,3 +121,12 @@ def test_the_weights_of_an_arff_file_count_unless_they_are_left_out():
     plain = read(text, use={"weight (2)": False})
     assert (plain.target, plain.input_names, plain.weight) == ("y", ["weight"], None)
     assert len(read(header + "70,a,{1}\n80,b\n").columns) == 2
+
+
+def test_a_test_file_takes_the_roles_of_its_training_file():
+    training = read(CLAIMS, weight="age", weight_kind="survey", exposure="years")
+    test = matched(read("Years,age,claims\n2,10,1\n4,30,0\n"), training)
+    assert (test["years"].values.tolist(), test.weights.values.tolist()) == ([2, 4], [0.5, 1.5])
+    assert matched(read("years,claims\n2,1\n4,0\n"), training).weight is None
+    with pytest.raises(InputError, match="“years”"):
+        require_testable(read("age,claims\n10,1\n30,0\n"), training)

@@ -3,14 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from fuzzyweb.engine.tables.cells.spellings import shorten
-from fuzzyweb.engine.tables.equal_rows import row_digests
 from fuzzyweb.engine.tables.profiling.leaks import GIVES_AWAY, joint_giveaway
+from fuzzyweb.engine.tables.profiling.repeats import copied_rows
 from fuzzyweb.engine.tables.table import Column, Table
 from fuzzyweb.engine.tables.typing import roles
 from fuzzyweb.engine.tables.typing.categories import MOST_CATEGORIES
+from fuzzyweb.engine.tables.typing.grids import suggested_role
 
 FEW_ROWS = 30
 RARE_ROWS = 10
@@ -31,13 +30,32 @@ def cautions(table: Table, strengths: Mapping[str, float]) -> list[Caution]:
         return []
     target = table[table.target]
     return [
+        *_counts(table),
         *_giveaways(table, strengths),
-        *_duplicates(table, target),
+        *_duplicates(table),
         *_too_many_categories(table),
-        *_rare_classes(target),
+        *_rare_classes(table, target),
         *_missing(table, target),
         *_too_little(table),
     ]
+
+
+def _counts(table: Table) -> Iterator[Caution]:
+    if not (suggestion := suggested_role(table)):
+        return
+    name = _quoted(suggestion.column)
+    if suggestion.role == "exposure":
+        advice = f"If the target counts events among {name}, make that the exposure."
+    elif suggestion.column == table.target:
+        advice = f"If {name} counts cases, make it the weight, and predict another column."
+    else:
+        advice = f"If {name} counts cases, make it the weight."
+    yield Caution(
+        "counts",
+        f"This looks like a table of counts in {name}.",
+        f"Each combination of values stands in just one row. {advice} Otherwise every row counts "
+        "the same.",
+    )
 
 
 def _giveaways(table: Table, strengths: Mapping[str, float]) -> Iterator[Caution]:
@@ -59,14 +77,14 @@ def _giveaways(table: Table, strengths: Mapping[str, float]) -> Iterator[Caution
         )
 
 
-def _duplicates(table: Table, target: Column) -> Iterator[Caution]:
-    digests = np.sort(row_digests([*table.inputs, target]))
-    if repeats := int(np.count_nonzero(digests[1:] == digests[:-1])):
+def _duplicates(table: Table) -> Iterator[Caution]:
+    if repeats := copied_rows(table):
         yield Caution(
             "duplicates",
             f"{_rows(repeats)} of {table.n_rows:,} repeat{'s' * (repeats == 1)} an earlier row.",
-            "Every input and the target are the same. Copies count more than once in learning, so "
-            "remove them if they are not separate cases.",
+            "Every input and the target are the same, more often than chance would make them. "
+            "Copies count more than once in learning, so remove them if they are not separate "
+            "cases.",
         )
 
 
@@ -81,13 +99,14 @@ def _too_many_categories(table: Table) -> Iterator[Caution]:
         )
 
 
-def _rare_classes(target: Column) -> Iterator[Caution]:
+def _rare_classes(table: Table, target: Column) -> Iterator[Caution]:
     if target.kind == "number" or target.missing.all():
         return
-    counts = target.label_counts.tolist()
+    counts = table.label_weights(target).tolist()
     enough = max(min(RARE_ROWS, max(counts) / 2), RARE_BESIDE_COMMONEST * max(counts))
     rare = sorted((count, index) for index, count in enumerate(counts) if 0 < count < enough)
-    if names := [f"{_quoted(target.labels[index])} ({_rows(count)})" for count, index in rare]:
+    sizes = [f"{count / sum(counts):.2%}" if table.weight else _rows(count) for count in counts]
+    if names := [f"{_quoted(target.labels[index])} ({sizes[index]})" for _, index in rare]:
         yield Caution(
             "rare",
             f"{_listed(names)} {'is a rare class' if len(names) == 1 else 'are rare classes'}.",
@@ -97,7 +116,8 @@ def _rare_classes(target: Column) -> Iterator[Caution]:
 
 
 def _missing(table: Table, target: Column) -> Iterator[Caution]:
-    shares = sorted(((c.missing.mean(), c.name) for c in table.inputs), reverse=True)
+    weights = table.weights.values / table.weights.values.sum()
+    shares = sorted(((weights.sum(where=c.missing), c.name) for c in table.inputs), reverse=True)
     if names := [f"{_quoted(n)} ({share:.0%})" for share, n in shares if share >= MANY_MISSING]:
         yield Caution(
             "missing",
@@ -119,7 +139,7 @@ def _too_little(table: Table) -> Iterator[Caution]:
             f"{_listed(names)} {'is' if len(names) == 1 else 'are'} the same in every row.",
             "No rule can use such a column, so learning passes over it.",
         )
-    if table.n_rows < FEW_ROWS:
+    if table.weights.counts.sum() < FEW_ROWS:
         yield Caution(
             "few-rows",
             f"The table has only {_rows(table.n_rows)}.",
@@ -127,8 +147,8 @@ def _too_little(table: Table) -> Iterator[Caution]:
         )
 
 
-def _rows(count: int) -> str:
-    return f"{count:,} row{'s' * (count != 1)}"
+def _rows(count: float) -> str:
+    return f"{count:,.0f} row{'s' * (count != 1)}"
 
 
 def _quoted(name: str) -> str:

@@ -7,8 +7,10 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from fuzzyweb.engine.arrays import Floats
-from fuzzyweb.engine.tables.associations import sampled_rows, strengths
+from fuzzyweb.engine.tables.associations import informative, strengths
+from fuzzyweb.engine.tables.sampling import sample
 from fuzzyweb.engine.tables.table import Column, Table
+from fuzzyweb.engine.tables.weights import quantiles
 
 GIVES_AWAY = 0.99  # the strength of one input, or of two that are joined by arithmetic
 EXACT = 0.9995  # the R² of a formula, which leaves room for rounding
@@ -21,69 +23,82 @@ SLIPS = 0.02  # the share of rows that may break the formula
 
 def joint_giveaway(table: Table, single_strengths: Mapping[str, float]) -> list[str]:
     """The fewest inputs of which the target is a sum or a product, or which decide its class."""
-    rows = sampled_rows(table, SAMPLE_ROWS)
+    table = sample(informative(table), SAMPLE_ROWS)
     numbers = [
-        column.take(rows)
+        column
         for column in table.inputs
         if column.kind == "number" and single_strengths.get(column.name, 0) < GIVES_AWAY
     ]
     numbers = [column for column in numbers if len(np.unique(column.values[~column.missing])) > 1]
     numbers.sort(key=lambda column: -single_strengths.get(column.name, 0))
-    numbers = numbers[: min(MOST_INPUTS, max(0, len(rows) - SPARE_ROWS) // 2)]
+    numbers = numbers[: min(MOST_INPUTS, max(0, table.n_rows - SPARE_ROWS) // 2)]
     if len(numbers) < 2:
         return []
-    target = table[table.target or ""].take(rows)
+    target = table[table.target or ""]
+    weights = table.weights.values
     x = np.column_stack([column.values for column in numbers])
     with np.errstate(all="ignore"), threadpool_limits(1):  # More are slower on so small a matrix.
         if target.kind == "number":
             # A product or a ratio is a sum of logarithms.
-            parts = _sum_parts(x, target.values) or _sum_parts(np.log(x), np.log(target.values))
+            y = target.values
+            parts = _sum_parts(x, y, weights) or _sum_parts(np.log(x), np.log(y), weights)
         else:
-            parts = _deciding_pair(x, target)
+            parts = _deciding_pair(x, target, weights)
     found = {numbers[each].name for each in parts}
     return [name for name in table.input_names if name in found]
 
 
-def _sum_parts(x: Floats, y: Floats) -> list[int]:
+def _sum_parts(x: Floats, y: Floats, weights: Floats) -> list[int]:
     """The fewest columns of x of which y is a weighted sum, or none."""
-    if np.isfinite(y).mean() < 0.5:
+    if np.average(is_finite := np.isfinite(y), weights=weights) < 0.5:
         return []
-    x, y = _standardised(x[np.isfinite(y)]), _standardised(y[np.isfinite(y)])
-    order = _by_weight(x, y)
+    x, y, weights = _standardised(x[is_finite]), _standardised(y[is_finite]), weights[is_finite]
+    order = _by_coefficient(x, y, weights)
     for count in range(2, min(MOST_PARTS, len(order)) + 1):
         parts = x[:, order[:count]]
         complete = np.isfinite(parts).all(axis=1)
-        if complete.sum() >= count + SPARE_ROWS and _is_exact(parts[complete], y[complete]):
+        is_enough = complete.sum() >= count + SPARE_ROWS
+        if is_enough and _is_exact(parts[complete], y[complete], weights[complete]):
             return order[:count]
     return []
 
 
-def _is_exact(x: Floats, y: Floats) -> bool:
-    x, kept = np.column_stack([x, np.ones(len(y))]), np.ones(len(y), bool)
+def _is_exact(x: Floats, y: Floats, weights: Floats) -> bool:
+    x = np.column_stack([x, np.ones(len(y))])
+    kept = weights
     for _ in range(2):
-        errors = np.abs(x @ np.linalg.lstsq(x[kept], y[kept])[0] - y)
-        kept = errors <= np.quantile(errors, 1 - SLIPS)
-    return bool(np.mean(errors[kept] ** 2) < (1 - EXACT) * y[kept].var())
+        errors = np.abs(x @ _least_squares(x, y, kept) - y)
+        kept = weights * (errors <= quantiles(errors, np.array(1 - SLIPS), weights))
+    variance = np.cov(y, aweights=kept, ddof=0)
+    return bool(np.average(errors**2, weights=kept) < (1 - EXACT) * variance)
 
 
-def _deciding_pair(x: Floats, target: Column) -> list[int]:
+def _deciding_pair(x: Floats, target: Column, weights: Floats) -> list[int]:
     """Two columns of x whose sum, difference, product or ratio tells the class, or none."""
     is_commonest = target.values == np.bincount(target.values).argmax()
-    for pair in combinations(_by_weight(_standardised(x), _standardised(is_commonest))[:3], 2):
+    order = _by_coefficient(_standardised(x), _standardised(is_commonest), np.ones(len(x)))
+    for pair in combinations(order[:3], 2):
         a, b = x[:, pair].T
         joined = [
             Column(f"{target.name} {sign}", "number", values)
             for sign, values in {"+": a + b, "-": a - b, "*": a * b, "/": a / b}.items()
         ]
-        if max(strengths(Table((*joined, target), target.name)).values()) >= GIVES_AWAY:
+        table = Table((*joined, target), target.name, stands_for=weights)
+        if max(strengths(table).values()) >= GIVES_AWAY:
             return list(pair)
     return []
 
 
-def _by_weight(x: Floats, y: Floats) -> list[int]:
-    """The columns of x by their weight in a least-squares fit of y, the largest first."""
-    weights = np.linalg.lstsq(np.nan_to_num(x), np.nan_to_num(y))[0]
-    return np.argsort(-np.abs(weights)).tolist()
+def _by_coefficient(x: Floats, y: Floats, weights: Floats) -> list[int]:
+    """The columns of x by their coefficient in a least-squares fit of y, the largest first."""
+    with_ones = np.column_stack([np.nan_to_num(x), np.ones(len(y))])
+    coefficients = _least_squares(with_ones, np.nan_to_num(y), weights)[:-1]
+    return np.argsort(-np.abs(coefficients)).tolist()
+
+
+def _least_squares(x: Floats, y: Floats, weights: Floats) -> Floats:
+    scales = np.sqrt(weights)
+    return np.linalg.lstsq(scales[:, None] * x, scales * y)[0]
 
 
 def _standardised(values: np.ndarray) -> Floats:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from fuzzyweb.engine.arrays import Floats
+from fuzzyweb.engine.arrays import Floats, Ints
 from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.tables.associations import strengths
 from fuzzyweb.engine.tables.cells.dates import iso_date
@@ -16,6 +16,8 @@ from fuzzyweb.engine.tables.cells.spellings import shorten
 from fuzzyweb.engine.tables.profiling.cautions import cautions
 from fuzzyweb.engine.tables.table import Column, Table
 from fuzzyweb.engine.tables.typing.dates import available_parts
+from fuzzyweb.engine.tables.typing.grids import suggested_role
+from fuzzyweb.engine.tables.weights import quantiles
 
 BINS = 20
 MOST_LABELS = 100
@@ -25,20 +27,26 @@ SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", " ": "spaces", "|"
 def report(table: Table) -> dict[str, Any]:
     """The table's target, warnings, origin and columns, as `fuzzyweb inspect --json` prints them.
 
-    A column has `counts`: of the bins between its `edges`, or of its commonest `labels`.
+    A column has `counts`: of the bins between its `edges`, or of its commonest `labels`. These
+    and its `median` follow the rows' weights.
     """
     strength = strengths(table)
+    suggested = dict(filter(None, [suggested_role(table)]))
     return {
         "rows": table.n_rows,
         "target": table.target,
         "task": table.task,
         "task_reason": table.task_reason,
+        "weight": table.weight,
+        "weight_kind": table.weight and table.weight_kind,
+        "exposure": table.exposure,
         "inputs": table.input_names,
         "problem": _problem(table),
         "warnings": [caution._asdict() for caution in cautions(table, strength)],
         "origin": asdict(table.origin),
         "columns": [
-            _describe(column, column.name == table.target) | {"strength": strength.get(column.name)}
+            _describe(column, table)
+            | {"strength": strength.get(column.name), "suggested_role": suggested.get(column.name)}
             for column in table.columns
         ],
     }
@@ -66,13 +74,15 @@ def describe_origin(origin: Mapping[str, Any]) -> list[str]:
     return [phrase for phrase in phrases if phrase]
 
 
-def _describe(column: Column, is_target: bool) -> dict[str, Any]:
-    known = column.values[~column.missing]
+def _describe(column: Column, table: Table) -> dict[str, Any]:
+    is_known, role = ~column.missing, table.role_of(column)
+    known = column.values[is_known]
+    is_weighted = table.is_weighted and role != "weight"
     about: dict[str, Any] = {
         "name": column.name,
         "kind": column.kind,
-        "role": "target" if is_target else "unused" if column.unused else "input",
-        "reason": "" if is_target else column.unused,
+        "role": role,
+        "reason": column.unused if role == "unused" else "",
         "ordered": column.ordered,
         "from_date": column.format.date_column,
         "date_part": column.format.date_part,
@@ -83,19 +93,22 @@ def _describe(column: Column, is_target: bool) -> dict[str, Any]:
     }
     if column.kind == "date":
         about["date_parts"] = list(available_parts(column))
+    if role == "weight":
+        about["weight_kind"] = table.weight_kind
     if column.kind == "number":
-        return about | _numbers(known) | {"unit": column.format.unit or ""}
-    counts = column.label_counts
+        weights = table.weights.values[is_known] if is_weighted else None
+        return about | _numbers(known, weights) | {"unit": column.format.unit or ""}
+    counts = table.label_weights(column) if is_weighted else column.label_counts
     n_shown = MOST_LABELS if column.kind == "category" else 0
     shown = np.sort(np.argsort(-counts, kind="stable")[:n_shown])
     return about | {
-        "distinct": int(np.count_nonzero(counts)),
+        "distinct": int(np.count_nonzero(column.label_counts)),
         "labels": [column.labels[index] for index in shown],
         "counts": counts[shown].tolist(),
     }
 
 
-def _numbers(known: Floats) -> dict[str, Any]:
+def _numbers(known: Floats, weights: Floats | None) -> dict[str, Any]:
     if not len(known):
         return {"distinct": 0, "edges": [], "counts": []}
     ordered = np.sort(known)
@@ -106,15 +119,27 @@ def _numbers(known: Floats) -> dict[str, Any]:
         n_bins = int(high - low) + 1  # or the bins would hold unequal counts of whole numbers
     shares = np.linspace(0, 1, n_bins + 1)
     edges = np.maximum.accumulate(low * (1 - shares) + high * shares)  # high - low may overflow
-    starts = np.searchsorted(ordered, edges[:-1])
+    if weights is None or not weights.any():
+        median = ordered[(len(known) - 1) // 2] / 2 + ordered[len(known) // 2] / 2
+    else:
+        median = quantiles(known, np.array(0.5), weights)
+    if weights is None:
+        counts = np.diff(np.searchsorted(ordered, edges[:-1]), append=len(known))
+    else:
+        counts = np.bincount(bins_of(known, edges), weights, n_bins)
     return {
         "distinct": distinct,
         "min": low,
-        "median": float(ordered[(len(known) - 1) // 2] / 2 + ordered[len(known) // 2] / 2),
+        "median": float(median),
         "max": high,
         "edges": edges.tolist(),
-        "counts": np.diff(starts, append=len(known)).tolist(),
+        "counts": counts.tolist(),
     }
+
+
+def bins_of(values: Floats, edges: Floats) -> Ints:
+    """For each number, its bin between a column's `edges`."""
+    return np.searchsorted(edges[1:-1], values, "right")
 
 
 def first_rows(table: Table, count: int = 10) -> list[list[str | None]]:

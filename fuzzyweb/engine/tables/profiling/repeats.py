@@ -1,0 +1,40 @@
+"""Tell rows that were copied from separate cases that happen to be equal."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from fuzzyweb.engine.tables.equal_rows import row_digests
+from fuzzyweb.engine.tables.table import Column, Table
+
+MOST_TRIED = 8
+BEYOND_CHANCE = 3  # times as many equal pairs as chance gives, since columns are related
+
+
+def copied_rows(table: Table) -> int:
+    """How many rows repeat an earlier one, or 0 if chance would make about as many.
+
+    Where rows are equal by chance, as two students' ratings of one course are, there are also rows
+    that differ in just one column. Their number tells how many equal ones to expect.
+    """
+    named = (table.target, table.weight, table.exposure)
+    columns = [*(table[name] for name in named if name), *table.inputs]
+    sizes = _sizes(columns)
+    if not (n_equal := _pairs(sizes)):
+        return 0
+    for column in columns[:MOST_TRIED]:
+        agreeing = _pairs(_sizes([column]))
+        differing = _pairs(np.array([table.n_rows])) - agreeing
+        nearly_equal = _pairs(_sizes([other for other in columns if other is not column])) - n_equal
+        if differing and n_equal <= BEYOND_CHANCE * nearly_equal * agreeing / differing:
+            return 0
+    return table.n_rows - len(sizes)
+
+
+def _sizes(columns: Sequence[Column]) -> np.ndarray:
+    """How often each distinct row of these columns occurs."""
+    return np.unique(row_digests(columns), return_counts=True)[1]
+
+
+def _pairs(sizes: np.ndarray) -> float:
+    return float((sizes * (sizes - 1.0)).sum() / 2)
