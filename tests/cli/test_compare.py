@@ -111,7 +111,7 @@ def test_a_bundle_with_no_data_needs_the_very_file():
     ("old", "new", "cause"),
     [
         (b'"seed": 1,', b'"seed": 2,', "The folds of a differ. 5 runs of 5 gave other scores."),
-        (b'"version": 2', b'"version": 3', "format version 3"),
+        (b'"version": 3', b'"version": 4', "format version 4"),
         (b'"version": 1', b'"version": 0', "5 runs could not be repeated. linear has changed"),
         (b'"folds": 5', b'"folds": 4', "a run that its definition does not have"),
         (b'"folds": 5', b'"folds": 0', "damaged"),
