@@ -172,7 +172,7 @@ def remembering(model: RuleBase, examples: Examples) -> RuleBase:
     """The model with a record of what it was told, and of the rows that it has learned from."""
     told = examples.knowledge
     model = model.with_record(directions=dict(told.directions), own_terms=dict(told.terms))
-    return model.having_learned(examples.table)
+    return model.averaged_over(examples.table).having_learned(examples.table)
 
 
 def _every_method() -> Iterator[Method[Any]]:

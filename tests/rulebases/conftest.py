@@ -1,7 +1,9 @@
 """Stored models to look at."""
 
 import pytest
+from django.test import Client
 
+from apps.accounts.models import ApiToken
 from apps.rulebases.models import StoredModel
 from fuzzyweb.engine import fit
 from fuzzyweb.engine.tables.validation.folds import Folds, Validation
@@ -48,3 +50,9 @@ def of_kind(keep, store):
         return keep(model, dataset=store(rows | spare | {model.target: noisy}))
 
     return made
+
+
+@pytest.fixture
+def api(teammate):
+    token = ApiToken.issue(user=teammate.user, name="script")
+    return Client(headers={"Authorization": f"Bearer {token}"})

@@ -5,18 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.test import Client
 
-from apps.accounts.models import ApiToken
 from fuzzyweb.engine import RuleBase, fit, read_table
 from fuzzyweb.engine.model.inference.calibration import Calibration
 from tests.engine.model.random_models import random_model
-
-
-@pytest.fixture
-def api(teammate):
-    token = ApiToken.issue(user=teammate.user, name="script")
-    return Client(headers={"Authorization": f"Bearer {token}"})
 
 
 def predict(api, stored, *rows, **options):
@@ -99,7 +91,7 @@ def test_rows_come_with_an_interval_main_reasons_and_what_was_assumed(stored, ap
     row, answer = {"a": 0.25, "b": None}, found["answers"][-1]
     lower, upper = model.interval(read_table({"a": [0.25], "b": [None]}), 0.8)
     assert (answer["lower"], answer["upper"]) == (lower[0], upper[0])
-    assert answer["main_reasons"][0]["rule"] == model.explain(row).reasons[0].rule + 1
+    assert answer["main_reasons"][0]["text"] == model.explain(row).reasons[0].text
     assert "b is missing in 10,000 of 10,000 rows" in found["notes"][0]
 
     file = SimpleUploadedFile("new.csv", b"a;b\n0,25;gone\n")

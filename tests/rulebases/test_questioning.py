@@ -94,16 +94,15 @@ def test_the_cell_marked_as_the_case_has_the_cases_own_class(kind, of_kind, owne
         assert words_of(response, "td.case b") == words_of(response, ".answer")
 
 
-def test_the_strongest_reason_is_given_in_the_cases_own_values(keep, owner):
+def test_a_model_with_no_rows_says_that_it_measures_from_the_typical_case(keep, owner):
     area = NumberInput(
         "area", 0, 300, 80, (Triangle("", None, 27, 277), Triangle("", 100, 150, None))
     )
     rules = (Rule(Condition(0, (0,)), -100.0), Rule(Condition(0, (1,)), 10.0))
     response = opened(owner, "case", keep(RuleBase("y", (area,), rules, Sum(500))), v0=190)
-    assert words_of(response, ".because p") == [
-        "The strongest reason: rule 1, -34.8 area is 190, 35% of the way from 277 to 27.",
-        "Pulling the other way: rule 2, +10.0 area is 190, which is at least 150.",
-    ]
+    assert words_of(response, ".because p") == ["area is 190, above the usual 80: y +54"]
+    assert words_of(response, ".waterfall tbody td:last-child") == ["421.2", "475.2", "475.2"]
+    assert "every input has its typical value" in words_of(response, "#waterfall header")[0]
 
 
 def test_the_evidence_for_two_classes_adds_up_to_the_chance_shown(of_kind, owner):

@@ -9,7 +9,15 @@ from typing import NamedTuple
 import numpy as np
 
 from apps.rulebases.analysis.histograms import Histogram, histogram_of
-from apps.rulebases.analysis.rows import Part, PartResult, RowSource, result_on, source_of, split
+from apps.rulebases.analysis.rows import (
+    Part,
+    PartResult,
+    RowSource,
+    result_on,
+    source_of,
+    split,
+    with_averages,
+)
 from apps.rulebases.caches import digest, model_bytes, parse, remembered
 from apps.rulebases.models import StoredModel
 from fuzzyweb.engine.analysis import importance
@@ -86,6 +94,11 @@ class ModelAnalysis:
             return None
         truth, _ = truth_of(table[self.model.target], self.model.classes)
         return TrainingSample(self.model.read(table), truth)
+
+    @cached_property
+    def averaged(self) -> RuleBase:
+        """The model to explain with. If it lacks averages, it gets those of its rows here."""
+        return with_averages(self.model, self.source)
 
     @property
     def other_columns(self) -> list[str]:

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from django.core.exceptions import ObjectDoesNotExist
 
-from apps.rulebases.analysis.rows import source_of, split
+from apps.rulebases.analysis.rows import source_of, split, with_averages
 from apps.rulebases.models import StoredModel
 from fuzzyweb.engine import InputError, RuleBase
 from fuzzyweb.engine.analysis.checking.measuring import expecting, measured, with_test_score
@@ -13,7 +13,7 @@ from fuzzyweb.engine.analysis.checking.measuring import expecting, measured, wit
 def with_reference(stored: StoredModel, model: RuleBase) -> RuleBase:
     """`model` is the stored one, or an edit of it. It may be older, imported or written by hand."""
     try:
-        return _with_reference(stored, model)
+        return _with_reference(stored, with_averages(model, source_of(stored)))
     except ObjectDoesNotExist:  # Its dataset has just been deleted.
         return model
 

@@ -1,6 +1,7 @@
 """The rows that a model learned from and was tested on, and how it does on them."""
 
 import json
+from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from apps.datasets.models import DatasetVersion
 from apps.rulebases.caches import remembered
 from apps.rulebases.models import StoredModel
 from fuzzyweb.engine.arrays import Floats, Ints
+from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.metrics import Metric, Scores, score_answers, truth_of
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.model.words import number
@@ -97,6 +99,14 @@ def _split(source: RowSource) -> dict[str, Part]:
         parts["test"] = Part(source.test_file, np.flatnonzero(~target.missing), source.dataset)
     rows = np.flatnonzero(~table[source.dataset.target].missing)
     return parts | {"training": Part(source.dataset, rows)}
+
+
+def with_averages(model: RuleBase, source: RowSource | None) -> RuleBase:
+    """An older, imported or edited model gets the averages that it lacks from its training rows."""
+    if source and model.adds_up and not model.attribution.is_measured:
+        with suppress(InputError):  # An edit may read a column that the dataset lacks.
+            return model.averaged_over(split(source)["training"].table())
+    return model
 
 
 def result_on(model: RuleBase, part: Part, metric: Metric) -> PartResult:

@@ -1,6 +1,5 @@
 """Predictions in the REST API."""
 
-from collections.abc import Iterator
 from typing import Any, Literal
 
 from django.http import HttpResponseBase
@@ -10,14 +9,16 @@ from pydantic import BaseModel
 from apps.core.access import Request, fetch
 from apps.datasets.fields import TableFile
 from apps.rulebases import downloads
+from apps.rulebases.analysis.model_analysis import ModelAnalysis
 from apps.rulebases.files.schemas import FileIn, FileOut
 from apps.rulebases.models import Batch, StoredModel
 from apps.rulebases.predictions.jobs import BatchAttempt
 from fuzzyweb.engine import InputError
 from fuzzyweb.engine.analysis.assumptions import assumptions
-from fuzzyweb.engine.analysis.reasons import NO_RULE, MainReasons, main_reasons
 from fuzzyweb.engine.model.cases import Case, table_of_rows
 from fuzzyweb.engine.model.explaining.explanation import Explanation, explain
+from fuzzyweb.engine.model.explaining.reasons import Reason, main_reasons
+from fuzzyweb.engine.model.explaining.waterfall import Step, origin_notes
 from fuzzyweb.engine.model.inference.calibration import USUAL_LEVEL
 from fuzzyweb.engine.model.rule_base import RuleBase
 
@@ -31,7 +32,7 @@ class RowsIn(Schema):
         min_length=1, max_length=MOST_ROWS, description="Cells by column name; null is missing."
     )
     explain: bool = Field(False, description=f"Add the reasons, for up to {MOST_EXPLAINED} rows.")
-    main_reasons: bool = Field(False, description="Add the rules that speak most for each answer.")
+    main_reasons: bool = Field(False, description="Add up to three reasons for each answer.")
     level: float = Field(USUAL_LEVEL, gt=0, lt=1, description="Of the interval, if there is one.")
     decimal: Literal[".", ","] | None = Field(None, description="Of numbers that are sent as text.")
     missing: list[str] = Field([], description="More marks of a missing cell.")
@@ -70,7 +71,11 @@ def predict(request: Request, pk: int, asked: RowsIn) -> dict[str, Any]:
     """One answer for each row, in order. Keys that the model does not read are ignored."""
     if asked.explain and len(asked.rows) > MOST_EXPLAINED:
         raise InputError(f"Ask for the reasons of {MOST_EXPLAINED} rows at most.")
-    model = fetch(request, StoredModel, pk).rule_base
+    stored = fetch(request, StoredModel, pk)
+    model, notes = stored.rule_base, []
+    if asked.explain or asked.main_reasons:
+        model = ModelAnalysis.of(stored, stored.document).averaged
+        notes = origin_notes(model)
     table = table_of_rows(model, asked.rows, decimal=asked.decimal, missing=asked.missing)
     columns = model.read(table)
     found = model.infer(columns, with_chances=True)
@@ -85,22 +90,25 @@ def predict(request: Request, pk: int, asked: RowsIn) -> dict[str, Any]:
         lower, upper = model.bounds(found.answers, asked.level)
         fields |= {"lower": lower.tolist(), "upper": upper.tolist()}
     if asked.main_reasons:
-        fields["main_reasons"] = _listed(model, main_reasons(model, columns, found.answers))
+        reasons = main_reasons(model, columns, found.answers)
+        fields["main_reasons"] = [
+            [_reason(model, each) for each in reasons.of_row(row)] for row in range(table.n_rows)
+        ]
     if asked.explain:
         cases = (Case.of_row(model, table, row) for row in range(table.n_rows))
         fields["reasons"] = [_reasons(explain(model, case)) for case in cases]
     answers = [dict(zip(fields, row, strict=True)) for row in zip(*fields.values(), strict=True)]
-    return {"answers": answers, "notes": assumptions(model, table, columns)}
+    return {"answers": answers, "notes": assumptions(model, table, columns) + notes}
 
 
-def _listed(model: RuleBase, reasons: MainReasons) -> Iterator[list[dict[str, Any]]]:
-    conditions = [rule.antecedent.words(model.inputs, False) for rule in model.rules]
-    for rules, degrees in zip(reasons.rules.T.tolist(), reasons.degrees.T.tolist(), strict=True):
-        yield [
-            {"rule": rule + 1, "conditions": conditions[rule], "degree": degree}
-            for rule, degree in zip(rules, degrees, strict=True)
-            if rule != NO_RULE
-        ]
+def _reason(model: RuleBase, reason: Reason) -> dict[str, Any]:
+    if reason.input is not None:
+        name = model.inputs[reason.input].name
+        return {"text": reason.text, "input": name, "contribution": reason.size}
+    assert reason.rule is not None
+    conditions = model.rules[reason.rule].antecedent.words(model.inputs, False)
+    rule = {"rule": reason.rule + 1, "conditions": conditions, "degree": reason.size}
+    return {"text": reason.text, **rule}
 
 
 def _reasons(found: Explanation) -> dict[str, Any]:
@@ -115,7 +123,16 @@ def _reasons(found: Explanation) -> dict[str, Any]:
         for firing in found.firings
     ]
     start = model.wording.exact_starts if model.classes else found.start
-    return {"start": start, "rules": rules, "notes": found.notes}
+    reasons = {"start": start, "rules": rules, "notes": found.notes}
+    if found.waterfall:
+        reasons["steps"] = [_step(found, step) for step in found.waterfall.steps]
+    return reasons
+
+
+def _step(found: Explanation, step: Step) -> dict[str, Any]:
+    name = None if step.input is None else found.model.inputs[step.input].name
+    words = {"text": step.title, "change": step.change, "result": step.result}
+    return {"input": name, "contribution": step.after - step.before, **words}
 
 
 @router.post("/models/{int:pk}/batches", response={202: BatchOut})

@@ -6,6 +6,7 @@ from django.db.models import F
 
 from apps.core.disk import all_or_nothing
 from apps.core.models import Blob
+from apps.rulebases.analysis.model_analysis import ModelAnalysis
 from apps.rulebases.files.attempt import FileAttempt
 from apps.rulebases.models import Batch, StoredModel
 from fuzzyweb.engine.analysis.answer_sheet import AnswerSheet
@@ -18,7 +19,10 @@ class BatchAttempt(FileAttempt[Batch, AnswerSheet]):
 
     @staticmethod
     def read(stored: StoredModel, content: bytes, options: dict[str, Any]) -> AnswerSheet:
-        return AnswerSheet(stored.rule_base, content, **options)
+        model = stored.rule_base
+        if options.get("with_reasons"):
+            model = ModelAnalysis.of(stored, stored.document).averaged
+        return AnswerSheet(model, content, **options)
 
     def keep(self, sheet: AnswerSheet) -> None:
         with all_or_nothing():

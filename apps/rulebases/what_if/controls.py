@@ -8,6 +8,7 @@ from fuzzyweb.engine.model.variables.input import Input
 from fuzzyweb.engine.tables.cells import numerals
 
 SLIDER_STEPS = 200
+NEW_CATEGORY = "new"  # in an address, for one that the training rows did not have
 
 
 class Option(NamedTuple):
@@ -32,9 +33,11 @@ class Control:
         """What there is to choose from. There is nothing for a number that is typed."""
         variable, names = self.variable, self.variable.term_names
         if variable.labels:
-            blank = Option("", self.unseen or "(missing)", not variable.is_known(self.value))
+            blank = Option("", "(missing)", math.isnan(self.value))
+            is_new = bool(variable.is_unseen(self.value))
+            new = Option(NEW_CATEGORY, self.unseen or "(a new category)", is_new)
             known = [Option(str(at), name, at == self.value) for at, name in enumerate(names)]
-            return [blank, *known] if math.isnan(variable.blank) or self.unseen else known
+            return [blank, *known, new] if math.isnan(variable.blank) else [*known, new]
         if self.term is None:
             return []
         centres = variable.centres.tolist()

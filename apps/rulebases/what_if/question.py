@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from apps.rulebases.analysis.rows import written
 from apps.rulebases.model_page import ModelPage
-from apps.rulebases.what_if.controls import Control
+from apps.rulebases.what_if.controls import NEW_CATEGORY, Control
 from fuzzyweb.engine.model.cases import Case
 from fuzzyweb.engine.tables.cells import numerals
+from fuzzyweb.engine.tables.table import UNSEEN
 
 
 class PickedRow(NamedTuple):
@@ -59,7 +60,9 @@ class Question:
 
     def _change(self, index: int, text: str) -> None:
         variable = self.model_page.model.variables[index]
-        if variable.labels:
+        if variable.labels and text == NEW_CATEGORY:
+            value: float = UNSEEN
+        elif variable.labels:
             position = position_in(text, len(variable.labels))
             value = variable.blank if position is None else position
         else:

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
+import numpy as np
+from django.utils.safestring import SafeString
+
 from apps.rulebases.analysis.model_analysis import ModelAnalysis
 from apps.rulebases.display.charts import centroid_figure
 from apps.rulebases.display.colors import answer_color
@@ -12,16 +15,19 @@ from apps.rulebases.display.conditions import condition_chip
 from apps.rulebases.display.rules import RuleDisplay, displays
 from apps.ui.charts import Figure
 from fuzzyweb.engine.model.explaining.explanation import Explanation
+from fuzzyweb.engine.model.explaining.pictures import waterfall_table
 from fuzzyweb.engine.model.explaining.sentences import shows_numbers_inline
+from fuzzyweb.engine.model.explaining.waterfall import origin_notes, origin_words
 from fuzzyweb.engine.model.inference.calibration import USUAL_LEVEL
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.model.rules import Condition
 from fuzzyweb.engine.model.wording.records import Firing, Total
-from fuzzyweb.engine.model.words import percent
+from fuzzyweb.engine.model.words import number, percent
 
 MOST_RULES, MOST_CONDITIONS = 20, 200
-MOST_CLASSES, MOST_FACTS = 10, 6
+MOST_CLASSES = 10
 FAINTEST = 0.005
+LARGEST_POWER = 700  # of e, in a float
 
 
 class FiringLine(NamedTuple):
@@ -32,14 +38,8 @@ class FiringLine(NamedTuple):
     say: float  # its share of all the rules' strength
     size: float  # its effect against the largest
     amount: str
+    note: str  # how the amount arises
     wins: bool
-
-
-class Reason(NamedTuple):
-    title: str
-    rule: int  # from 1
-    amount: str
-    facts: list[str]
 
 
 @dataclass
@@ -77,19 +77,31 @@ class Reasons:
             return f"with a chance of {percent(found.chances[int(found.answer)])}"
         return ""
 
-    @cached_property
-    def main_reasons(self) -> list[Reason]:
-        """The strongest rule for the answer and the strongest against it, in the case's values."""
-        found, main = self.explanation, []
-        sides = {"The strongest reason": found.reasons, "Pulling the other way": found.objections}
-        for title, firings in sides.items():
-            if firings and firings[0] in self._noticeable:
-                facts, amount = found.facts(firings[0].rule), self._amount(self._effect(firings[0]))
-                if len(facts) > MOST_FACTS:
-                    facts[MOST_FACTS - 1 :] = [f"{len(facts) - MOST_FACTS + 1} more conditions"]
-                shown = amount if self.model.wording.start else ""
-                main.append(Reason(title, firings[0].rule + 1, shown, facts))
-        return main
+    @property
+    def main_reasons(self) -> list[tuple[str, list[str]]]:
+        """Under a title each, the reasons for the answer and the strongest one against it."""
+        found = self.explanation
+        reasons = [reason.text for reason in found.reasons]
+        if self.model.used_inputs and self.model.reasoning.answered(np.array(found.covered)):
+            reasons = reasons or [self.model.wording.no_reason]
+        sides = {
+            "The main reasons" if reasons[1:] else "The main reason": reasons,
+            "Pulling the other way": [reason.text for reason in found.objections[:1]],
+        }
+        return [(title, texts) for title, texts in sides.items() if texts]
+
+    @property
+    def waterfall(self) -> str:
+        waterfall = self.explanation.waterfall if self.model.used_inputs else None
+        return SafeString(waterfall_table(waterfall)) if waterfall else ""
+
+    @property
+    def origin(self) -> str:
+        return origin_words(self.explanation.model)
+
+    @property
+    def origin_notes(self) -> list[str]:
+        return origin_notes(self.explanation.model)
 
     # The steps to it
 
@@ -117,8 +129,8 @@ class Reasons:
     def _noticeable(self) -> list[Firing]:
         """All but the rules that match so faintly that they would read as 0%."""
         firings = self.explanation.firings
-        least = FAINTEST * max((abs(self._effect(each)) for each in firings), default=0)
-        return [f for f in firings if f.degree >= FAINTEST or abs(self._effect(f)) >= least]
+        least = FAINTEST * max((abs(each.contribution) for each in firings), default=0)
+        return [f for f in firings if f.degree >= FAINTEST or abs(f.contribution) >= least]
 
     @property
     def n_matching(self) -> int:
@@ -139,7 +151,8 @@ class Reasons:
                 percent(firing.degree),
                 firing.strength / total,
                 abs(firing.contribution) / largest,
-                self._amount(self._effect(firing)),
+                self._effect([firing]),
+                model.wording.effect_note(firing),
                 firing == self.explanation.working.winner,
             )
             for firing, display in zip(listed, shown, strict=True)
@@ -151,7 +164,7 @@ class Reasons:
         listed = {line.display.index for line in self.lines}
         if not (firings := [f for f in self.explanation.firings if f.rule not in listed]):
             return None
-        amount = self._amount(sum(map(self._effect, firings))) if self.end else ""
+        amount = self._effect(firings) if self.end else ""
         return {"count": len(firings), "amount": amount}
 
     @property
@@ -173,6 +186,10 @@ class Reasons:
         return self._written(self.explanation.working.last)
 
     @property
+    def further(self) -> list[dict[str, str] | None]:
+        return [self._written(total) for total in self.explanation.working.further]
+
+    @property
     def classes(self) -> list[dict[str, Any]]:
         """The leading classes with their evidence, unless a sum or a chart shows the outcome."""
         model, found = self.model, self.explanation
@@ -187,6 +204,7 @@ class Reasons:
             if (start := model.wording.exact_starts.get(model.classes[at])) is not None:
                 row["start"] = self._amount(start)
                 row["added"] = self._amount(found.evidence[at] - start)
+                row["power"] = number(math.exp(min(found.evidence[at], LARGEST_POWER)), 3)
             rows.append(row)
         return rows
 
@@ -196,16 +214,15 @@ class Reasons:
 
     # Numbers
 
-    def _effect(self, firing: Firing) -> float:
-        rule = self.model.rules[firing.rule]
-        return self.model.wording.effect(rule, firing.contribution)
+    def _effect(self, firings: list[Firing]) -> str:
+        return self._amount(self.model.wording.effect(firings))
 
     def _amount(self, effect: float) -> str:
         layout = self._layout if self.end or self.model.classes else ".2f"  # a strength
-        return format(effect, self.model.wording.effect_sign + layout)
+        return self.model.wording.effect_words(effect, layout)
 
     def _written(self, total: Total | None) -> dict[str, str] | None:
-        return {"amount": format(total.amount, self._layout), "note": total.note} if total else None
+        return {**total._asdict(), "amount": format(total.amount, self._layout)} if total else None
 
     @cached_property
     def _layout(self) -> str:

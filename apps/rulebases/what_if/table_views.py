@@ -99,7 +99,7 @@ def _selection(table: DecisionTable, cell: TableCell) -> dict[str, Any]:
         "place": place,
         "rules": displays(analysis, rules[:RULES_A_CELL], with_pictures=False),
         "n_more": len(rules[RULES_A_CELL:]),
-        "reasons": Reasons(analysis, explain(model, case), with_pictures=False),
+        "reasons": Reasons(analysis, explain(analysis.averaged, case), with_pictures=False),
         "case_query": urlencode(values),
         "rule_query": urlencode({f"t{index}": term for index, term in terms.items()}),
     }

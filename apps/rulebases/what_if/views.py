@@ -23,7 +23,7 @@ def case(request: Request, pk: int) -> HttpResponse:
         "what_if/case",
         "what_if/case_answer",
         question=question,
-        reasons=Reasons(analysis, explain(analysis.model, question.case)),
+        reasons=Reasons(analysis, explain(analysis.averaged, question.case)),
         table=DecisionTable(analysis, request.GET, question, marks_case=True),
     )
 

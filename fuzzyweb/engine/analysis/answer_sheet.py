@@ -8,9 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fuzzyweb.engine.analysis.assumptions import assumptions
-from fuzzyweb.engine.analysis.reasons import MAIN_REASONS, NO_RULE, main_reasons
 from fuzzyweb.engine.arrays import Floats, Ints
 from fuzzyweb.engine.model.cases import options_for
+from fuzzyweb.engine.model.explaining.reasons import MAIN_REASONS, NONE, UNCOVERED, main_reasons
+from fuzzyweb.engine.model.explaining.waterfall import origin_notes
 from fuzzyweb.engine.model.inference.calibration import USUAL_LEVEL
 from fuzzyweb.engine.model.inference.prediction import Prediction
 from fuzzyweb.engine.model.rule_base import RuleBase
@@ -60,6 +61,8 @@ class AnswerSheet:
         self._decimal = table.origin.decimal or "."
         self._columns, self.n_rows = model.read(table), table.n_rows
         self.notes = assumptions(model, table, self._columns)
+        if with_reasons:
+            self.notes += origin_notes(model)
 
     @property
     def names(self) -> list[str]:
@@ -103,7 +106,6 @@ class AnswerSheet:
     ) -> Iterator[tuple[bytes, Prediction]]:
         model, header = self._model, dialect.header(names)
         labels, truths = dialect.texts(model.classes), dialect.texts(["false", "true"])
-        reasons = ReasonWriter(model) if self._with_reasons else None
         size = max(1, CELLS_A_PIECE // len(names))
         for start in range(0, self.n_rows, size):
             rows = slice(start, min(start + size, self.n_rows))
@@ -119,8 +121,8 @@ class AnswerSheet:
                 cells += map(dialect.numbers, found.chances.T)
             if model.calibration:
                 cells += map(dialect.numbers, model.bounds(found.answers, self._level))
-            if reasons:
-                cells += reasons.cells(columns, found.answers)
+            if self._with_reasons:
+                cells += map(dialect.texts, _reason_texts(model, columns, found))
             yield header + dialect.lines(cells), found
             header = b""
 
@@ -169,24 +171,12 @@ class Dialect:
         return text[: np.frombuffer(offsets, np.int32)[len(lines)]].to_pybytes()
 
 
-class ReasonWriter:
-    """Words a reason as "Rule 3, 62% match: income is low"."""
-
-    def __init__(self, model: RuleBase) -> None:
-        self._model = model
-        conditions = [rule.antecedent.words(model.inputs, False) for rule in model.rules]
-        self._openings = arrow.strings([*(f'"Rule {n + 1}, ' for n in range(len(conditions))), ""])
-        self._matches = arrow.strings([*(f"{share}% match: " for share in range(101)), ""])
-        self._endings = arrow.strings([*(each.replace('"', '""') + '"' for each in conditions), ""])
-
-    def cells(self, columns: Sequence[Floats], answers: np.ndarray) -> Iterator[Any]:
-        """A column for each rank, with a blank where a row has fewer reasons."""
-        for rules, degrees in zip(*main_reasons(self._model, columns, answers), strict=True):
-            is_blank = rules == NO_RULE
-            rules = np.where(is_blank, len(self._model.rules), rules)
-            shares = np.where(is_blank, 101, np.maximum(1, np.round(100 * degrees)))
-            parts = (self._openings, rules), (self._matches, shares), (self._endings, rules)
-            yield _joined(*(_taken(texts, positions) for texts, positions in parts))
+def _reason_texts(model: RuleBase, columns: Sequence[Floats], found: Prediction) -> list[list[str]]:
+    """A column for each rank. A row with no reason says why, and a later rank is left blank."""
+    reasons = main_reasons(model, columns, found.answers)
+    reasons.texts[0, reasons.sources[0] == NONE] = model.wording.no_reason
+    reasons.texts[0, ~model.reasoning.answered(found.covered)] = UNCOVERED
+    return reasons.texts.tolist()
 
 
 def _text(text: str) -> Any:

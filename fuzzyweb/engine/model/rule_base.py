@@ -10,6 +10,7 @@ from fuzzyweb.engine.arrays import Bools, Floats
 from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.metrics import Scores, score_answers
 from fuzzyweb.engine.model.cases import Case, read_columns, read_for, table_of_rows
+from fuzzyweb.engine.model.explaining.contributions import averaged, contributions
 from fuzzyweb.engine.model.explaining.explanation import Explanation, explain
 from fuzzyweb.engine.model.explaining.sentences import sentences
 from fuzzyweb.engine.model.inference.calibration import USUAL_LEVEL
@@ -105,6 +106,23 @@ class RuleBase(InferenceSystem):
     def explain(self, row: Any) -> Explanation:
         """Give the answer for `row`, a dict by column name or a frame's row, with its reasons."""
         return explain(self, Case.of_row(self, table_of_rows(self, [cells_of_row(row)])))
+
+    def contributions(self, table: Data) -> Floats:
+        """Give how far each input moves each row of `table` from the average training row.
+
+        The array is rows by `used_inputs`, in the units in which the rules add up: those of the
+        target, its logarithm where rules multiply, or the log odds of the positive class. More
+        than two classes get a last axis with the evidence for each. A model with no `averages`
+        measures from the typical case. One whose rules compete raises `InputError`.
+        """
+        return contributions(self, self.read(table))
+
+    def averaged_over(self, table: Data) -> Self:
+        """The same model, measuring its contributions from the average row of `table`."""
+        if not self.adds_up:
+            return self
+        table = read_for(self, table)
+        return averaged(self, self.read(table), table.weights.values)
 
     def read(self, table: Data) -> list[Floats]:
         """Turn `table` into the columns that `infer` and `degrees` take."""

@@ -4,6 +4,10 @@ import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
+from fuzzyweb.engine.arrays import Floats
+
 
 class Phrase(NamedTuple):
     """A condition in words: "age is high (fully from 60, partly above 45)"."""
@@ -47,6 +51,13 @@ def number(value: float, digits: int = 4) -> str:
     decimals = max(0, digits - 1 - math.floor(math.log10(abs(rounded))))
     text = f"{value:,.{decimals}f}"
     return text.rstrip("0").removesuffix(".") if decimals else text
+
+
+def rounded(values: Floats, digits: int) -> Floats:
+    """Round many values as `number` does one, so that fewer differ and have to be worded."""
+    powers = np.floor(np.log10(np.abs(values).clip(1e-100, 1e100)))
+    scales = 10 ** np.maximum(0, digits - 1 - powers)
+    return np.round(values * scales) / scales
 
 
 def signed(value: float, digits: int = 4) -> str:

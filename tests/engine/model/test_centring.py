@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 
 from fuzzyweb.engine import InputError, RuleBase
-from fuzzyweb.engine.analysis.reasons import main_reasons
 from fuzzyweb.engine.analysis.rule_statistics import rule_statistics
 from fuzzyweb.engine.model import editing
 from fuzzyweb.engine.model.consequents import Linear
 from fuzzyweb.engine.model.differences import differences
+from fuzzyweb.engine.model.explaining.reasons import main_reasons
 from fuzzyweb.engine.model.exports.listing import as_csv
 from fuzzyweb.engine.model.reasoning.additive import Sum
 from fuzzyweb.engine.model.reasoning.average import Average
@@ -73,10 +73,10 @@ def test_only_one_condition_on_a_number_can_be_centred_and_only_where_rules_add_
 def test_a_centred_rule_is_a_reason_even_where_its_degree_is_zero():
     model = replace(COST, reasoning=Sum(100))
     found = model.explain({"age": 20, "smoker": "no"})
-    [firing] = found.reasons
+    [firing] = found.firings
     assert (firing.degree, firing.contribution, found.answer) == (0, -30, 70)
     assert found.facts(0)[0].startswith("age is 20") and not found.notes
-    assert main_reasons(model, ROWS, model.infer(ROWS).answers).rules[0, 0] == 0
+    assert main_reasons(model, ROWS, model.infer(ROWS).answers).sources[0, 0] == 0
 
 
 @pytest.mark.parametrize("kind", ADDITIVE[:2], ids="-".join)

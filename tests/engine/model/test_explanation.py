@@ -122,7 +122,7 @@ def test_a_fact_is_true_of_a_value_below_the_range(clamps, fact):
 
 
 @pytest.mark.parametrize("kind", [KINDS[2], KINDS[4]], ids=" ".join)
-def test_a_reason_moves_the_case_towards_its_answer_and_an_objection_away(kind):
+def test_a_rule_for_the_answer_moves_the_case_towards_it_and_any_other_away(kind):
     model = varied_model(*kind, 2)
     for values in np.transpose(random_columns(model, 10, 0)).tolist():
         found = explain(model, Case(tuple(values)))
@@ -131,12 +131,12 @@ def test_a_reason_moves_the_case_towards_its_answer_and_an_objection_away(kind):
         def lead(found, answer=found.answer, side=side):
             return found.chances[int(answer)] if model.classes else side * found.answer
 
-        assert len(found.reasons) + len(found.objections) == len(found.firings)
+        assert all(firing.stance for firing in found.firings)
         for firing in found.firings:
             rules = model.rules[: firing.rule] + model.rules[firing.rule + 1 :]
             gain = lead(found) - lead(explain(replace(model, rules=rules), found.case))
             assert found.facts(firing.rule)
-            assert gain >= -1e-12 if firing in found.reasons else gain <= 1e-12
+            assert gain >= -1e-12 if firing.stance > 0 else gain <= 1e-12
 
 
 @pytest.mark.parametrize("kind", [KINDS[1], *KINDS[5:7]], ids=" ".join)

@@ -12,9 +12,9 @@ import pytest
 
 from fuzzyweb.engine import FuzzyRegressor, InputError, RuleBase, fit, read_table
 from fuzzyweb.engine.analysis.answer_sheet import AnswerSheet
-from fuzzyweb.engine.analysis.reasons import NO_RULE, main_reasons
 from fuzzyweb.engine.model.cases import Case
 from fuzzyweb.engine.model.explaining.explanation import explain
+from fuzzyweb.engine.model.explaining.reasons import main_reasons
 from fuzzyweb.engine.model.exports import export
 from tests.engine.model.exports import cases
 from tests.engine.tables.helpers import read, workbook, written
@@ -201,7 +201,5 @@ def test_the_main_reasons_are_the_first_of_each_explanation(kind):
     for model, columns in cases.varied(kind, rows=8):
         found = main_reasons(model, columns, model.infer(columns).answers)
         for row, values in enumerate(zip(*columns, strict=True)):
-            explanation = explain(model, Case(values))
-            moves = model.wording.start
-            reasons = [f.rule for f in explanation.reasons if f.contribution or not moves][:3]
-            assert [rule for rule in found.rules[:, row] if rule != NO_RULE] == reasons
+            alone = explain(model, Case(values)).reasons
+            assert [each[:3] for each in found.of_row(row)] == [each[:3] for each in alone]

@@ -1,17 +1,21 @@
 """Why a model gives its answer for one case."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from fuzzyweb.engine.model.cases import Case
-from fuzzyweb.engine.model.explaining.facts import Facts
+from fuzzyweb.engine.model.explaining.facts import rule_facts
+from fuzzyweb.engine.model.explaining.reasons import UNCOVERED, Reason, main_reasons, ties
 from fuzzyweb.engine.model.explaining.sentences import opening
+from fuzzyweb.engine.model.explaining.waterfall import Waterfall, origin_notes, waterfall
 from fuzzyweb.engine.model.inference.system import InferenceSystem
+from fuzzyweb.engine.model.rules import Join, Not
 from fuzzyweb.engine.model.variables.input import Input
 from fuzzyweb.engine.model.wording.records import Firing, Working
-from fuzzyweb.engine.model.words import percent, signed
+from fuzzyweb.engine.model.words import percent
 
 
 class Reading(NamedTuple):
@@ -56,28 +60,40 @@ class Explanation:
         """The rules that hold for the case, the most telling first."""
         return self.working.firings
 
-    @property
-    def reasons(self) -> list[Firing]:
-        """The firings that speak for the answer."""
-        return [firing for firing in self.firings if firing.stance > 0]
+    @cached_property
+    def reasons(self) -> list[Reason]:
+        """The main reasons for the answer, the strongest first, as a file of predictions has."""
+        return self._main_reasons(against=False)
 
-    @property
-    def objections(self) -> list[Firing]:
-        """The firings that speak against the answer."""
-        return [firing for firing in self.firings if firing.stance < 0]
+    @cached_property
+    def objections(self) -> list[Reason]:
+        """What pulls most the other way."""
+        return self._main_reasons(against=True)
+
+    def _main_reasons(self, against: bool) -> list[Reason]:
+        answers = np.array([self.answer])
+        return main_reasons(self.model, self.case.columns(), answers, against).of_row(0)
+
+    @cached_property
+    def waterfall(self) -> Waterfall | None:
+        """Where rules add up, each input's step from the average training row to the answer."""
+        return waterfall(self.model, self.case, self.answer) if self.model.adds_up else None
 
     def facts(self, rule: int) -> list[str]:
         """What makes the rule at this position hold, in sentences that are true of the case."""
-        found = self.model.rules[rule].antecedent.fold(Facts(self.model, self.case))
-        # A centred rule also counts where it does not hold.
-        is_centred = self.model.rules[rule].is_centred
-        return list(dict.fromkeys(found.holds or (is_centred and found.fails) or ()))
+        antecedent = self.model.rules[rule].antecedent
+        if self.model.rules[rule].is_centred:  # It also counts where it does not hold.
+            antecedent = Join("or", (antecedent, Not(antecedent)))
+        found = rule_facts(self.model, antecedent, self.case.columns())
+        return list(dict.fromkeys(texts[0] for _, texts in found))
 
     @property
     def notes(self) -> list[str]:
-        default = self.model.wording.default_title
-        uncovered = "" if self.covered else f"No rule covers this case, so it gets the {default}."
-        notes = (uncovered, self.working.note, *(reading.note for reading in self.readings))
+        notes = [self.working.note, *(reading.note for reading in self.readings)]
+        if not self.model.reasoning.answered(np.array(self.covered)):
+            notes.insert(0, f"{UNCOVERED}.")
+        elif ties(self.model, self.case.columns())[0]:
+            notes.insert(0, "Another class is exactly as strong. The earlier one is the answer.")
         return [note for note in (*notes, *self._exposure_notes) if note]
 
     @property
@@ -91,13 +107,19 @@ class Explanation:
         return [*(each.sentence for each in assumed), product]
 
     def __repr__(self) -> str:
-        model = self.model
+        model, wording = self.model, self.model.wording
         lines = [f"{model.target} is {model.answer_words(self.total)}", *self.notes]
-        lines += opening(model)
+        lines += origin_notes(model)
+        if self.waterfall:
+            lines.append(f"Input by input, to the {self.waterfall.results}:")
+            lines += (f"{s.change:>10}  {s.result:>10}  {s.title}" for s in self.waterfall.steps)
+        else:
+            lines += (reason.text for reason in self.reasons)
+        lines += ["Rule by rule:", *opening(model)]
         for firing in self.firings:
-            rule = model.rules[firing.rule]
-            effect = signed(model.wording.effect(rule, firing.contribution))
-            lines.append(f"{effect:>10}  {model.sentence(rule)}, matching {percent(firing.degree)}")
+            effect = wording.effect_words(wording.effect([firing]), ".4g")
+            sentence = model.sentence(model.rules[firing.rule])
+            lines.append(f"{effect:>10}  {sentence}, matching {percent(firing.degree)}")
         return "\n".join(lines)
 
 
@@ -108,6 +130,7 @@ def explain(model: InferenceSystem, case: Case) -> Explanation:
     answer, covered = np.ravel(model.decide(evidence.values))[0].item(), bool(evidence.covered[0])
     for_classes = tuple(each.item() for each in evidence.values) if model.classes else ()
     chances = model.reasoning.chances(evidence.values) if model.classes else []
+    working = model.wording.working(_firings(model, case, answer), for_classes, answer)
     return Explanation(
         model,
         case,
@@ -115,7 +138,7 @@ def explain(model: InferenceSystem, case: Case) -> Explanation:
         covered,
         chances=tuple(chance.item() for chance in chances),
         readings=tuple(_reading(model.inputs[index], index, case) for index in model.used_inputs),
-        working=model.wording.working(_firings(model, case, answer), for_classes, answer),
+        working=working,
         totals=tuple(totals.bins[:, 0].tolist()),
         evidence=for_classes,
         centroid=evidence.point.item() if covered and evidence.point is not None else None,
@@ -133,7 +156,9 @@ def _firings(model: InferenceSystem, case: Case, answer: float) -> list[Firing]:
         degree, gain = float(degrees[at]), float(gains[at])
         if (strength := rule.weight * degree) or gain:
             stance = reasoning.stance(model, rule, gain, answer)
-            firings.append(Firing(index, degree, strength, gain, stance))
+            neutral = float(model.aggregator.neutral_degrees[at])
+            spoken = reasoning.for_spoken_class(model, rule, gain)
+            firings.append(Firing(index, degree, strength, spoken, gain, stance, neutral))
     return sorted(firings, key=lambda f: (-reasoning.influence(f.strength, f.contribution), f.rule))
 
 

@@ -1,20 +1,24 @@
 """A model as mathematics: it takes cells, and gives degrees, answers and words."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import KW_ONLY, field
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
 from fuzzyweb.engine.arrays import Floats
 from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.model.formulas import Value, first_largest, named
+from fuzzyweb.engine.model.inference.attribution import Attribution, Averages
 from fuzzyweb.engine.model.inference.calibration import Calibration
 from fuzzyweb.engine.model.inference.circuit import Circuit
 from fuzzyweb.engine.model.inference.norms import Conjunction, Disjunction
 from fuzzyweb.engine.model.inference.prediction import Prediction
 from fuzzyweb.engine.model.inference.totals import Aggregator, Totals
 from fuzzyweb.engine.model.parts import part, require
+from fuzzyweb.engine.model.reasoning.additive import Additive
 from fuzzyweb.engine.model.reasoning.base import Evidence
 from fuzzyweb.engine.model.reasoning.kinds import AnyReasoning
 from fuzzyweb.engine.model.rules import Leaf, Rule
@@ -38,8 +42,9 @@ class InferenceSystem(Vocabulary):
     # The likeliest class wins, unless one of these two moves the decision. Neither moves a chance.
     threshold: float | None = None  # of two classes, the chance that the positive one must exceed
     class_weights: tuple[float, ...] = ()  # what each class's chance is multiplied by
-    # Measured of the model, and changing no answer, so it does not count for equality.
+    # Measured of the model, and changing no answer, so these do not count for equality.
     calibration: Calibration | None = field(default=None, compare=False)
+    averages: Averages | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -78,6 +83,11 @@ class InferenceSystem(Vocabulary):
     def used_variables(self) -> list[int]:
         """The positions among `variables` of all that an answer needs."""
         return [*self.used_inputs, len(self.inputs)] if self.exposure else self.used_inputs
+
+    @property
+    def adds_up(self) -> bool:
+        """Whether its rules add up or multiply, so that each input has a contribution."""
+        return isinstance(self.reasoning, Additive)
 
     @cached_property
     def default_answer(self) -> float:
@@ -170,6 +180,18 @@ class InferenceSystem(Vocabulary):
     @cached_property
     def aggregator(self) -> Aggregator:
         return Aggregator(self, self.rules, self.reasoning, (self.conjunction, self.disjunction))
+
+    @cached_property
+    def attribution(self) -> Attribution:
+        norms = self.conjunction, self.disjunction
+        return Attribution(self, self.rules, self.reasoning, norms, self.averages)
+
+    def with_averages(self, averages: Averages | None) -> Self:
+        """The same model with other `averages`. Unlike `replace`, it keeps its circuits."""
+        model = copy(self)
+        object.__setattr__(model, "averages", averages)
+        vars(model)["attribution"] = self.attribution.measured_from(averages)
+        return model
 
     @cached_property
     def _every_antecedent(self) -> Circuit:

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Sequence
 from dataclasses import field, replace
-from typing import Literal, Self
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 
-from fuzzyweb.engine.arrays import Bools, Floats
+from fuzzyweb.engine.arrays import Bools, Floats, Ints
 from fuzzyweb.engine.model.consequents import ClassLabel, Constant, Linear
 from fuzzyweb.engine.model.formulas import Value, largest, named
 from fuzzyweb.engine.model.parts import part, require
@@ -15,6 +15,15 @@ from fuzzyweb.engine.model.reasoning.base import Claim, Evidence, Reasoning
 from fuzzyweb.engine.model.reasoning.tally import Tally
 from fuzzyweb.engine.model.rules import Rule
 from fuzzyweb.engine.model.variables.vocabulary import Vocabulary
+
+
+class Line(NamedTuple):
+    """For each row, the one scale on which its answer is explained: a weighted sum of the bins."""
+
+    weights: Floats  # bins x rows
+    starts: Floats  # where the average row lies on it
+    sides: Floats  # 1 if a step up speaks for the answer, and -1 if a step down does
+    labels: Ints  # the class whose log odds it is, or 0 for a number
 
 
 class Additive(Reasoning):
@@ -43,6 +52,14 @@ class Additive(Reasoning):
     def _from_totals(self, totals: Floats) -> Self:
         """The same reasoning, starting where these totals of the bins would take it."""
         raise NotImplementedError
+
+    def line(self, model: Vocabulary, average: Floats, totals: Floats, answers: np.ndarray) -> Line:
+        """Given each bin's total in the average row, and in some rows with these answers."""
+        raise NotImplementedError
+
+    def reported(self, model: Vocabulary, parts: Floats) -> Floats:
+        """Turn inputs x bins x rows into rows x inputs, with a last axis for many classes."""
+        return parts[:, 0].T
 
     def answered(self, covered: Bools) -> Bools:
         return np.ones_like(covered)
@@ -106,6 +123,13 @@ class Sum(Additive):
     def push(self, model: Vocabulary, rule: Rule) -> float:
         return rule.weight * rule.consequent.typical_answer(model)
 
+    def line(self, model: Vocabulary, average: Floats, totals: Floats, answers: np.ndarray) -> Line:
+        starts, sides = (
+            np.full(len(answers), average[0]),
+            np.where(totals[0] >= average[0], 1.0, -1),
+        )
+        return Line(np.ones_like(totals), starts, sides, np.zeros(len(answers), np.intp))
+
     def stance(self, model: Vocabulary, rule: Rule, gain: float, answer: float) -> int:
         return int(np.sign(gain)) * (1 if answer >= self.start else -1)
 
@@ -152,6 +176,34 @@ class Vote(Additive):
         """Evidence for a rule's own class, as evidence for the class that it is worded for."""
         is_own = rule.consequent.value(model, ()) == self.spoken_class(model, rule)
         return evidence if is_own else -evidence
+
+    def line(self, model: Vocabulary, average: Floats, totals: Floats, answers: np.ndarray) -> Line:
+        """The log odds of the answer, or of the positive one of two classes, against all others.
+
+        Each rival is weighted by the logarithmic mean of its shares among the rivals in the
+        average row and in this one, which makes the sum exact (Sato, 1976; Vartia, 1976).
+        """
+        labels = np.full(len(answers), model.positive) if model.positive_class else answers
+        is_own = np.arange(len(model.classes))[:, None] == labels
+        start = np.array(self.start)[:, None]
+        before = np.broadcast_to(start + average[:, None], totals.shape)
+        first, last = (
+            each - np.logaddexp.reduce(np.where(is_own, -np.inf, each))
+            for each in (before, start + totals)
+        )
+        gap = np.maximum(np.abs(last - first), 1e-12)
+        log_means = np.where(
+            is_own, -np.inf, np.maximum(first, last) + np.log(-np.expm1(-gap) / gap)
+        )
+        rivals = np.exp(log_means - np.logaddexp.reduce(log_means))
+        sides = np.where(labels == answers, 1.0, -1)
+        return Line(is_own - rivals, (first * is_own).sum(axis=0), sides, labels)
+
+    def reported(self, model: Vocabulary, parts: Floats) -> Floats:
+        """Evidence that all classes get alike changes nothing, so it is taken out."""
+        if model.positive_class:
+            return (parts[:, model.positive] - parts[:, 1 - model.positive]).T
+        return (parts - parts.mean(axis=1, keepdims=True)).transpose(2, 0, 1)
 
     def stance(self, model: Vocabulary, rule: Rule, gain: float, answer: float) -> int:
         direction = int(np.sign(self.for_spoken_class(model, rule, gain)))

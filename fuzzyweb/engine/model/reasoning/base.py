@@ -34,6 +34,7 @@ class Reasoning:
 
     consequents: ClassVar[tuple[type[Consequent], ...]]
     aggregation_of_rules: ClassVar[Aggregation] = SUM
+    one_rule_decides: ClassVar[bool] = False
 
     def check(self, model: Vocabulary) -> None:
         """Refuse a target that it cannot answer for."""
@@ -98,6 +99,10 @@ class Reasoning:
     def spoken_class(self, model: Vocabulary, rule: Rule) -> int:
         """The position of the class that a rule is worded for."""
         return int(self.lone_answer(model, rule.consequent))
+
+    def for_spoken_class(self, model: Vocabulary, rule: Rule, evidence: float) -> float:
+        """What a rule put into its bin, as it counts for its `spoken_class`."""
+        return evidence
 
     def claim(self, model: Vocabulary, rule: Rule) -> Claim:
         raise NotImplementedError

@@ -42,6 +42,7 @@ class SingleWinner(ClassContest):
     otherwise: int
 
     aggregation_of_rules = MAXIMUM
+    one_rule_decides = True
 
 
 @part

@@ -92,6 +92,11 @@ class Input:
         return self.centres
 
     @property
+    def usual_cells(self) -> tuple[float, float, float] | None:
+        """A low, the typical and a high cell of the training rows, if one can be above another."""
+        return None
+
+    @property
     def takes_slope(self) -> bool:
         """Whether it has a number in every row, as a linear consequent needs."""
         return False

@@ -59,6 +59,13 @@ class NumberInput(Scale, Input):
         return self.fills_blanks
 
     @property
+    def usual_cells(self) -> tuple[float, float, float] | None:
+        if self.is_stated or (self.whole and self.span == (0, 1)):
+            return None
+        low, high = self.deciles[::8] or self.span
+        return min(low, self.fill), self.fill, max(high, self.fill)
+
+    @property
     def span(self) -> tuple[float, float]:
         return self.low, self.high
 

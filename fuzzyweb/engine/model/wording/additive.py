@@ -5,6 +5,9 @@ from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
+import numpy as np
+
+from fuzzyweb.engine.arrays import Floats
 from fuzzyweb.engine.model.consequents import AnyConsequent
 from fuzzyweb.engine.model.parts import require
 from fuzzyweb.engine.model.reasoning.additive import Additive, Sum, Vote
@@ -13,9 +16,11 @@ from fuzzyweb.engine.model.rules import Rule, all_of
 from fuzzyweb.engine.model.variables.vocabulary import Vocabulary
 from fuzzyweb.engine.model.wording.base import Wording
 from fuzzyweb.engine.model.wording.records import Conclusion, Entered, Entry, Firing, Total, Working
-from fuzzyweb.engine.model.words import listed, number, percent, signed
+from fuzzyweb.engine.model.words import listed, number, percent, rounded, signed
 
 A = TypeVar("A", bound=Additive)
+
+PUSH_DIGITS = 3
 
 
 class AdditiveWording(Wording[A]):
@@ -24,7 +29,7 @@ class AdditiveWording(Wording[A]):
     default_title = "start"
     size_title = "effect"
     effect_title = "Adds"
-    effect_sign = "+"
+    no_reason = "No input moves this case much towards its answer"
 
     def reads_as_trend(self, rule: Rule) -> bool:
         return bool(rule.antecedent.conjuncts) and not rule.consequent.inputs
@@ -48,6 +53,15 @@ class AdditiveWording(Wording[A]):
     def _trend_conclusion(self, rule: Rule) -> str:
         """What follows "the higher this, …"."""
         raise NotImplementedError
+
+    def effect(self, firings: Sequence[Firing]) -> float:
+        return math.fsum(firing.gain for firing in firings)
+
+    def effect_words(self, effect: float, layout: str) -> str:
+        return format(effect, f"+{layout}")
+
+    def effect_note(self, firing: Firing) -> str:
+        return f"counted from a match of {percent(firing.neutral)}" if firing.neutral else ""
 
     def subject(self, rule: Rule) -> Hashable:
         """Amounts on one scale simply add up."""
@@ -98,8 +112,8 @@ class SumWording(AdditiveWording[Sum]):
     def working(self, firings: list[Firing], evidence: Sequence[float], answer: float) -> Working:
         """Where the sum passes a limit, the rules that push that way share what is left."""
         start = self.reasoning.start
-        working = Working(firings, start, Total(start), Total(answer))
         unlimited = start + math.fsum(firing.contribution for firing in firings)
+        working = Working(firings, start, Total("Start", start), Total("Together", unlimited))
         excess = unlimited - answer
         pushing = math.fsum(f.contribution for f in firings if f.contribution * excess > 0)
         if self.reasoning.limited(unlimited) == unlimited or not pushing:
@@ -109,12 +123,30 @@ class SumWording(AdditiveWording[Sum]):
             f._replace(contribution=f.contribution * kept) if f.contribution * excess > 0 else f
             for f in firings
         ]
-        side, verb = ("above", "raise") if excess > 0 else ("below", "lower")
-        note = (
-            f"The rules add up to {number(unlimited)}, but the answer is never {side}"
-            f" {number(answer)}, so those that {verb} it count only in part."
-        )
-        return working._replace(firings=scaled, note=note)
+        limit = f"never {'above' if excess > 0 else 'below'} {number(answer)}"
+        note = f"The rules come to {number(unlimited)}, but the answer is {limit}."
+        further = (Total("Limit", answer, f"{self.model.target} is {limit}"),)
+        return working._replace(firings=scaled, further=further, note=note)
+
+    def moved(self, label: int) -> str:
+        return self.model.target + self.model.per_exposure
+
+    def push_figures(self, pushes: Floats) -> Floats:
+        return rounded(pushes, PUSH_DIGITS)
+
+    def figure_words(self, figure: float) -> str:
+        return signed(figure, PUSH_DIGITS)
+
+    def level_words(self, level: float) -> str:
+        is_zero = abs(answer := self.reasoning.moved(level)) < 1e-12 * abs(
+            level
+        )  # but for rounding
+        return "0" if is_zero else number(answer)
+
+    def limit_at(self, level: float) -> str:
+        unlimited = self.reasoning.moved(level)
+        answer = self.reasoning.limited(unlimited)
+        return number(answer) if answer != unlimited else ""
 
     def entries(self, rule: Rule | None) -> list[Entry]:
         """A weight says nothing that the amount cannot, so it is offered only if there is one."""
@@ -138,14 +170,14 @@ class SumWording(AdditiveWording[Sum]):
 
 class ProductWording(SumWording):
     description = (
-        "Every case has the same start. Each rule multiplies it by its factor, or by a part of"
-        " that if the case matches only partly."
+        "Every case has the same start. Each rule multiplies it by its factor. If the case matches"
+        " only partly, the factor is raised to the power of the match: half a match of × 4 is × 2."
     )
     verb = "multiply"
     amount_title = "factor"
     amount_help = "What the answer is multiplied by where the rule holds fully: 1.2 adds 20%."
     weight_help = "From 0 to 1. The factor is raised to it."
-    effect_title = "Its share"
+    effect_title = "Multiplies by"
 
     def conclusion_parts(self, rule: Rule) -> Conclusion:
         push = self.reasoning.push(self.model, rule)
@@ -175,6 +207,24 @@ class ProductWording(SumWording):
         amounts = [firing._replace(contribution=firing.contribution * rate) for firing in firings]
         return super().working(amounts, evidence, answer)
 
+    def effect(self, firings: Sequence[Firing]) -> float:
+        return math.exp(min(super().effect(firings), LARGEST_EXPONENT))
+
+    def effect_words(self, effect: float, layout: str) -> str:
+        return f"× {number(effect)}"
+
+    def effect_note(self, firing: Firing) -> str:
+        if (power := firing.degree - firing.neutral) in (0, 1):
+            return super().effect_note(firing)
+        note = f"{number(math.exp(firing.gain / power))} to the power {number(power)}"
+        return ", ".join(filter(None, (note, super().effect_note(firing))))
+
+    def push_figures(self, pushes: Floats) -> Floats:
+        return rounded(np.exp(np.minimum(pushes, LARGEST_EXPONENT)), PUSH_DIGITS)
+
+    def figure_words(self, figure: float) -> str:
+        return f"× {number(figure, PUSH_DIGITS)}"
+
 
 class VoteWording(AdditiveWording[Vote]):
     """With two classes, all evidence is worded as log odds of the positive one."""
@@ -186,7 +236,11 @@ class VoteWording(AdditiveWording[Vote]):
     conclusion_title = "Then evidence"
     chance_title = "chance"
     weight_help = "Against the class if negative. 0.7 doubles its odds."
-    last_step = "The evidence for each class adds up"
+    last_step = "The evidence becomes chances"
+    last_step_note = (
+        "Each class gets e (2.718) to the power of its evidence, and its chance is its share of"
+        " the sum of these (the softmax)."
+    )
 
     def __init__(self, model: Vocabulary, reasoning: Vote) -> None:
         super().__init__(model, reasoning)
@@ -226,11 +280,27 @@ class VoteWording(AdditiveWording[Vote]):
     def working(self, firings: list[Firing], evidence: Sequence[float], answer: float) -> Working:
         if not self.common_claim:
             return Working(firings)
-        first, last = map(self._log_odds, (self.reasoning.start, evidence))
-        return Working(firings, first=first, last=last)
+        first = self._log_odds("Start", self.reasoning.start)
+        last = self._log_odds("Together", evidence)
+        note = f"{last.note}, which is 1 ÷ (1 + e to the power {signed(-last.amount, 3)})"
+        return Working(firings, first=first, last=last._replace(note=note))
 
-    def effect(self, rule: Rule, contribution: float) -> float:
-        return self.reasoning.for_spoken_class(self.model, rule, contribution)
+    def moved(self, label: int) -> str:
+        return f"odds of {self.model.classes[label]}"
+
+    def push_figures(self, pushes: Floats) -> Floats:
+        """A divisor is given as a negative number."""
+        factors = np.exp(np.minimum(np.abs(pushes), LARGEST_EXPONENT))
+        return np.where(pushes < 0, -1, 1) * rounded(factors, PUSH_DIGITS)
+
+    def figure_words(self, figure: float) -> str:
+        return f"{'÷' if figure < -1 else '×'} {number(abs(figure), PUSH_DIGITS)}"
+
+    def level_title(self, label: int) -> str:
+        return f"chance of {self.model.classes[label]}"
+
+    def level_words(self, level: float) -> str:
+        return percent(self.reasoning.chances([level, 0.0])[0])
 
     def entries(self, rule: Rule | None) -> list[Entry]:
         push = self.reasoning.push(self.model, rule) if rule else None
@@ -262,9 +332,11 @@ class VoteWording(AdditiveWording[Vote]):
     def _claim(self, position: int) -> str:
         return f"{self.model.target} is {self.model.classes[position]}"
 
-    def _log_odds(self, evidence: Sequence[float]) -> Total:
+    def _log_odds(self, title: str, evidence: Sequence[float]) -> Total:
         positive = self.model.positive
-        return Total(evidence[positive] - evidence[1 - positive], self._chance_words(evidence))
+        return Total(
+            title, evidence[positive] - evidence[1 - positive], self._chance_words(evidence)
+        )
 
     def _chance_words(self, evidence: Sequence[float]) -> str:
         chances = [percent(chance) for chance in self.reasoning.chances(evidence)]

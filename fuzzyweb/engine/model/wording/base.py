@@ -1,9 +1,13 @@
 """What the wording of every kind of reasoning can be asked."""
 
+import math
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Generic, TypeVar
 
+import numpy as np
+
+from fuzzyweb.engine.arrays import Floats
 from fuzzyweb.engine.model.consequents import AnyConsequent, Consequent, Linear, consequent_of
 from fuzzyweb.engine.model.reasoning.base import Reasoning
 from fuzzyweb.engine.model.rules import Rule
@@ -31,8 +35,9 @@ class Wording(Generic[R]):
     weight_title = ""  # of a rule's weight, if that is shown beside its conclusion
     weight_help: str
     effect_title: str  # of what a rule does in one case
-    effect_sign = ""  # "+" if an effect is written with its sign
     last_step = ""  # how the rules' totals become the answer, as a heading
+    last_step_note = ""
+    no_reason: str  # in place of the reasons of a case that has none
 
     def __init__(self, model: Vocabulary, reasoning: R) -> None:
         self.model = model
@@ -88,9 +93,46 @@ class Wording(Generic[R]):
         """Work a case by hand. Each firing comes with what it put into its bin."""
         return Working(firings)
 
-    def effect(self, rule: Rule, contribution: float) -> float:
-        """A rule's contribution to one case, on the scale on which the rule is worded."""
-        return contribution
+    def effect(self, firings: Sequence[Firing]) -> float:
+        """What these rules together do in one case, on the scale on which they are worded."""
+        return math.fsum(firing.contribution for firing in firings)
+
+    def effect_words(self, effect: float, layout: str) -> str:
+        """An `effect`, where `layout` is the format of an answer."""
+        return format(effect, layout)
+
+    def effect_note(self, firing: Firing) -> str:
+        """How a rule's effect arises, unless it is simply its amount times its match."""
+        return ""
+
+    # An input's push from the average row, where rules add up
+
+    def moved(self, label: int) -> str:
+        """What pushes move, given the class that they are about: "price", "odds of bad"."""
+        raise NotImplementedError
+
+    def push_figures(self, pushes: Floats) -> Floats:
+        """The rounded amounts or factors that people read."""
+        raise NotImplementedError
+
+    def figure_words(self, figure: float) -> str:
+        """One of the `push_figures`, with its sign or operator."""
+        raise NotImplementedError
+
+    def push_words(self, push: float) -> str:
+        return self.figure_words(self.push_figures(np.array(push)).item())
+
+    def level_title(self, label: int) -> str:
+        """What `level_words` give: "price", "chance of bad"."""
+        return self.moved(label)
+
+    def level_words(self, level: float) -> str:
+        """The answer before any limit, or the chance, at a place on the `Line`."""
+        raise NotImplementedError
+
+    def limit_at(self, level: float) -> str:
+        """The limit that the answer is held to at a place on the `Line`, if any."""
+        return ""
 
     # Forms
 

@@ -22,6 +22,7 @@ class CompetingWording(Wording[C]):
     weight_title = "Weight"
     weight_help = "From 0 to 1: how much say the rule has beside others that apply."
     effect_title = "Strength"
+    no_reason = "No rule speaks for this class, which lies between those of the rules that match"
 
     def __init__(self, model: Vocabulary, reasoning: C) -> None:
         super().__init__(model, reasoning)
@@ -53,14 +54,14 @@ class AverageWording(CompetingWording[Average]):
         return Working(
             [each._replace(contribution=each.contribution / strength) for each in firings],
             start=0.0 if firings else self.reasoning.otherwise,
-            last=Total(answer, "each rule adds its say times its value"),
+            last=Total("Together", answer, "each rule adds its say times its value"),
         )
 
 
 class WinnerWording(CompetingWording[SingleWinner]):
     description = (
         "One rule decides: the one that the case matches best, after each match is multiplied"
-        " by the rule’s certainty."
+        " by the rule’s certainty. If rules for several classes tie, the earlier class wins."
     )
     weight_title = "Certainty"
     weight_help = "From 0 to 1. The best match times certainty wins."
@@ -74,7 +75,7 @@ class WinnerWording(CompetingWording[SingleWinner]):
 class PollWording(CompetingWording[Poll]):
     description = (
         "Every rule that the case matches counts for its class, by its match times its"
-        " certainty. The class with the largest total wins."
+        " certainty. The class with the largest total wins, and in a tie the earlier one."
     )
     weight_title = "Certainty"
     weight_help = "From 0 to 1. A rule counts for its match times its certainty."

@@ -22,13 +22,16 @@ class Firing(NamedTuple):
     rule: int
     degree: float  # how well the case matches the antecedent
     strength: float  # the degree times the weight
+    gain: float  # what it puts into its bin, for the class that it is worded for
     contribution: float  # to the number, or to the total of the rule's class or output term
     stance: int  # 1 if it speaks for the answer, -1 if against it, and 0 if neither
+    neutral: float = 0.0  # the degree from which a centred rule counts
 
 
 class Total(NamedTuple):
-    """The first or the last line of a sum that a reader can follow by hand."""
+    """A line before or after the rules, in a sum that a reader can follow by hand."""
 
+    title: str
     amount: float
     note: str = ""
 
@@ -40,6 +43,7 @@ class Working(NamedTuple):
     start: float = 0.0  # A number that has a `last` line is this plus the contributions.
     first: Total | None = None  # what the rules' effects are added to, if they move one scale
     last: Total | None = None  # what they come to, if they add up on one scale
+    further: tuple[Total, ...] = ()  # the steps from there to the answer
     winner: Firing | None = None  # if one rule alone gives the answer
     note: str = ""
 
