@@ -8,7 +8,9 @@ const preview = document.getElementById("preview");
 const unsent = document.getElementById("unsent");
 const address = preview.dataset.address + location.search;
 const typing = new WeakSet(); // Fields with text that has not been sent.
+const browsed = new WeakSet(); // Lists in which a key has moved the choice.
 const queue = [];
+let isKeyDown = false;
 let isSending = false;
 let wantsSave = false;
 let poll;
@@ -116,12 +118,34 @@ function correctionOf(control) {
   return column ? { ...fields, column } : fields;
 }
 
+// Each key in a closed list changes its value. Only the one that is left there is a correction.
+function sendBrowsedChoice(list) {
+  if (!browsed.delete(list)) return;
+  typing.delete(list);
+  if (isSending || !list.selectedOptions[0].defaultSelected) send(correctionOf(list));
+}
+
 preview.addEventListener("input", ({ target }) => typing.add(target));
-preview.addEventListener("focusout", ({ target }) => typing.delete(target));
+preview.addEventListener("focusout", ({ target }) => {
+  typing.delete(target);
+  sendBrowsedChoice(target);
+});
 preview.addEventListener("change", ({ target }) => {
+  if (isKeyDown && target.matches("select")) {
+    browsed.add(target);
+    return;
+  }
+  browsed.delete(target);
   typing.delete(target);
   send(correctionOf(target));
 });
+for (const name of ["keydown", "keypress"]) {
+  preview.addEventListener(name, ({ key, target }) => {
+    if (key === "Enter" || key === "Tab") return sendBrowsedChoice(target);
+    isKeyDown = true;
+    setTimeout(() => (isKeyDown = false));
+  });
+}
 preview.addEventListener("click", ({ target }) => {
   const button = target.closest("[data-column] button");
   if (button) send(correctionOf(button));

@@ -21,6 +21,7 @@ from apps.datasets.views.pages import SEARCHED, original, version_of
 from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.methods.knowledge.own_terms import NamedCorners
 from fuzzyweb.engine.tables.options import DatePart, Kind, Task
+from fuzzyweb.engine.tables.weights import WeightKind
 
 router = Router(tags=["datasets"])
 
@@ -46,6 +47,21 @@ class ProfileOut(VersionOut):
     origin: dict[str, Any]
     warnings: list[dict[str, str]] = Field(alias="cautions")
     columns: list[dict[str, Any]] = Field(alias="profile")
+    weight: str | None
+    weight_kind: WeightKind | None
+    exposure: str | None
+
+    @staticmethod
+    def resolve_weight(version: DatasetVersion) -> str | None:
+        return (version.role("weight") or {}).get("name")
+
+    @staticmethod
+    def resolve_weight_kind(version: DatasetVersion) -> str | None:
+        return (version.role("weight") or {}).get("weight_kind")
+
+    @staticmethod
+    def resolve_exposure(version: DatasetVersion) -> str | None:
+        return (version.role("exposure") or {}).get("name")
 
 
 class DatasetOut(Schema):
@@ -85,6 +101,12 @@ class UploadIn(ReadingIn):
     description: str = Field("", max_length=5000)
     target: str | None = None
     task: Task | None = None
+    weight: str | None = Field(None, description="The column that says how much each row counts.")
+    weight_kind: WeightKind | None = None
+    exposure: str | None = Field(None, description="The column that the target is a rate of.")
+    missing_in: Json[dict[str, list[str]]] | None = Field(
+        None, description='JSON: {"age": ["old"]}'
+    )
     kinds: Json[dict[str, Kind]] | None = Field(None, description='JSON: {"zip": "category"}')
     use: Json[dict[str, bool]] | None = Field(None, description='JSON: {"cost": false}')
     keep: Json[dict[str, list[str]]] | None = Field(None, description='JSON: {"region": ["NA"]}')

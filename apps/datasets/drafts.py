@@ -8,15 +8,14 @@ from django.db import transaction
 from apps.core.disk import all_or_nothing
 from apps.core.jobs.attempt import Attempt
 from apps.core.models import Blob, State
-from apps.datasets import corrections
-from apps.datasets.corrections import Options
+from apps.datasets import corrections, inheriting
+from apps.datasets.corrections import Corrected, Options
 from apps.datasets.differences import differences
 from apps.datasets.fields import TableFile
 from apps.datasets.models import Dataset, DatasetVersion, Draft, Reading, name_of
 from apps.datasets.storage import add_version, copies, findings, stored_file
 from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.tables.readers.preview import preview
-from fuzzyweb.engine.tables.reading import read_table
 from fuzzyweb.engine.tables.serialization import pack
 
 READING_FIELDS = [field.attname for field in Reading._meta.fields if field.name != "created"]
@@ -33,12 +32,12 @@ def upload(
     options: Options | None = None,
     **fields: Any,
 ) -> Draft:
-    """A new file for a dataset keeps its target, its sheet and the corrections of its columns."""
-    current = dataset.current if dataset else None
+    """A new file for a dataset inherits the corrections of its current version."""
     fields |= {
         "dataset": dataset,
         "name": dataset.name if dataset else fields.get("name") or name_of(file.name),
-        "options": corrections.inherited(current, options or {}) if current else options or {},
+        "asked": options or {},
+        "inherits": dataset is not None,
     }
     with all_or_nothing():
         stored = stored_file(file.name, file.content)
@@ -56,6 +55,8 @@ def reopen(owner: User, version: DatasetVersion) -> Draft:
         dataset=dataset if dataset.may_change(owner) else None,
         name=dataset.name,
         description=dataset.description,
+        asked=version.options,
+        asked_of=version.own_names,
         state=State.FINISHED,
         is_large=file.is_large,
         raw_preview=preview(file.content, version.options.get("encoding")),
@@ -65,7 +66,11 @@ def reopen(owner: User, version: DatasetVersion) -> Draft:
 
 def correct(draft: Draft, options: Options) -> Draft:
     """Read the file again. A reading that is still under way can no longer be written."""
-    Draft.objects.filter(pk=draft.pk, version=None).resubmit(options=options, skips_preview=False)
+    # A column that stands in the same place on another sheet is another column.
+    is_same_sheet = options.get("sheet") == draft.asked.get("sheet")
+    Draft.objects.filter(pk=draft.pk, version=None).resubmit(
+        asked=options, asked_of=draft.asked_of if is_same_sheet else [], skips_preview=False
+    )
     ReadAttempt.start(draft)
     return draft
 
@@ -86,36 +91,55 @@ class ReadAttempt(Attempt[Draft]):
 
 def _outcome(draft: Draft) -> tuple[dict[str, Any], bytes | None]:
     """The draft's new fields, and its table if that can be saved."""
-    content = draft.content()
-    found: dict[str, Any] = {
-        "raw_preview": preview(content, draft.options.get("encoding")),
-        "error": "",
-    }
-    sheets, earlier = found["raw_preview"].get("sheets", ()), _earlier_file(draft)
-    options = draft.options
-    # Without a preview nobody would see that a sheet or a corrected column is gone, so it fails.
-    if not (draft.skips_preview and sheets):
-        options = corrections.with_sheet_among(options, sheets)
+    content, asked, names = draft.content(), draft.asked, draft.asked_of
+    current = draft.dataset.current if draft.dataset else None
+    found: dict[str, Any] = {"raw_preview": preview(content, asked.get("encoding")), "error": ""}
     try:
-        if draft.skips_preview:
-            table = read_table(content, **options)
-        else:
-            table, options = corrections.read(content, options)
-        found |= findings(table) | {"options": options}
-        if earlier:
-            found["cautions"] = [*differences(earlier, table), *found["cautions"]]
+        if current and draft.inherits:
+            asked, names = _inherited(draft, current, content, found["raw_preview"])
+            found |= {"asked": asked, "asked_of": names, "inherits": False}
+            found["raw_preview"] = preview(content, asked.get("encoding"))
+        (table, asked, applied), refusal = _read(content, asked, names, not draft.skips_preview)
+        found |= findings(table) | {"asked": asked, "options": applied}
+        if asked == applied:
+            found["asked_of"] = corrections.own_names(table)
+        if current and current.checksum != draft.checksum:
+            found["cautions"] = [*differences(current, table, applied), *found["cautions"]]
+        if refusal:
+            raise refusal
         # A file of one class can serve as a test file, if that target was asked for.
-        table.require_learnable(one_class_will_do="target" in options and not draft.dataset)
+        table.require_learnable(one_class_will_do="target" in applied and not draft.dataset)
     except (InputError, MemoryError) as error:
         reason = str(error) if isinstance(error, InputError) else "The server ran out of memory."
         return NOTHING_FOUND | found | {"error": reason}, None
     return found, pack(table)
 
 
-def _earlier_file(draft: Draft) -> DatasetVersion | None:
-    """The current version of the draft's dataset, if the draft has another file."""
-    current = draft.dataset.current if draft.dataset else None
-    return current if current and current.checksum != draft.checksum else None
+def _inherited(
+    draft: Draft, current: DatasetVersion, content: bytes, raw_preview: dict[str, Any]
+) -> tuple[Options, list[str]]:
+    """The corrections that a new file starts with, and the columns that they were made among."""
+    asked = inheriting.inherited(current, content, draft.asked)
+    sheets = raw_preview.get("sheets", ())
+    # Without a preview nobody would see that the sheet is gone, so the reading fails.
+    if not (draft.skips_preview and sheets):
+        asked = corrections.with_sheet_among(asked, sheets)
+    is_same_sheet = not sheets or current.origin.get("sheet") in (None, asked.get("sheet"))
+    return asked, current.own_names if is_same_sheet else []
+
+
+def _read(
+    content: bytes, asked: Options, names: list[str], is_seen: bool
+) -> tuple[Corrected, InputError | None]:
+    """If only its weight or exposure is refused, the preview still shows the table without them."""
+    try:
+        return corrections.read(content, asked, names, is_seen), None
+    except InputError as refusal:
+        plain = corrections.without_role(corrections.without_role(asked, "weight"), "exposure")
+        if plain == asked or not is_seen:
+            raise
+        table, _, applied = corrections.read(content, plain, names)
+        return Corrected(table, asked, applied), refusal
 
 
 def overtaken_by(draft: Draft) -> DatasetVersion | None:
@@ -183,8 +207,15 @@ def _same_version(draft: Draft) -> DatasetVersion | None:
     return next((version for version in same if _reads_alike(version, draft)), None)
 
 
+def _spelt_out(reading: Reading) -> Options:
+    """Equal for two readings of a file, whether its target and format were chosen or found."""
+    found = {name: reading.origin.get(name) for name in ("sheet", "decimal", "encoding")}
+    implied = {"target": reading.target, "task": reading.task, **found}
+    return corrections.changed(reading.options, code_page=None) | implied
+
+
 def _reads_alike(version: DatasetVersion, draft: Draft) -> bool:
-    if corrections.spelt_out(version) != corrections.spelt_out(draft):
+    if _spelt_out(version) != _spelt_out(draft):
         return False
     # An earlier release may have read the same file with the same options differently.
     keys = ("name", "kind", "role", "missing", "labels", "max")

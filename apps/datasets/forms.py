@@ -12,11 +12,12 @@ from apps.datasets.fields import TableField
 from apps.datasets.models import Dataset, Draft
 from fuzzyweb.engine.tables.cells.numerals import is_number
 from fuzzyweb.engine.tables.cells.spellings import shorten
-from fuzzyweb.engine.tables.options import DatePart, Kind
+from fuzzyweb.engine.tables.options import DatePart, Kind, Role
 from fuzzyweb.engine.tables.profiling.profile import SEPARATORS
 from fuzzyweb.engine.tables.readers.layout.rows import SAMPLE_ROWS
 
 TASKS = {"classification": "A class", "regression": "A quantity"}
+WEIGHT_KINDS = {"counts": "Counts of cases", "survey": "Survey weights"}
 DECIMALS = {".": "Point: 1,234.5", ",": "Comma: 1.234,5"}
 SEPARATOR_CHOICES = {mark: name.capitalize() for mark, name in SEPARATORS.items()} | {":": "Colons"}
 MOST_SKIPPED = 1000
@@ -110,7 +111,7 @@ class LayoutForm(forms.Form):
         self.sent = set(data or ())
         if data is not None:
             data = {name: self._typed(name, draft) for name in self.base_fields} | data.dict()
-        super().__init__(data, initial=draft.options)
+        super().__init__(data, initial=draft.asked)
         self.draft = draft
         self._offer("sheet", {name: name for name in draft.raw_preview.get("sheets", ())})
         self._offer("separator", SEPARATOR_CHOICES)
@@ -121,40 +122,39 @@ class LayoutForm(forms.Form):
         self.fields = {name: self.fields[name] for name in draft.raw_preview.get("options", ())}
 
     def _typed(self, name: str, draft: Draft) -> Any:
-        return self.base_fields[name].prepare_value(draft.options.get(name))
+        return self.base_fields[name].prepare_value(draft.asked.get(name))
 
     def _offer(self, name: str, labels: dict[str, str]) -> None:
         choices = {"": self._automatic(name, labels), **labels}
-        if chosen := self.draft.options.get(name):
+        if chosen := self.draft.asked.get(name):
             choices.setdefault(chosen, chosen)  # the API takes more than the page offers
         self.fields[name].choices = choices  # type: ignore[attr-defined]
 
     def _automatic(self, name: str, labels: dict[str, str]) -> str:
-        found = None if name in self.draft.options else self.draft.origin.get(name)
+        found = None if name in self.draft.asked else self.draft.origin.get(name)
         return "Automatic" if found is None else f"{labels.get(found, found)} (found)"
 
     def options(self) -> Options:
         """The draft's options, with the fields that were sent."""
         sent = {name: value for name, value in self.cleaned_data.items() if name in self.sent}
-        return corrections.changed(self.draft.options, **sent)
+        return corrections.changed(self.draft.asked, **sent)
 
 
 def _texts_of(draft: Draft) -> set[str]:
     listed = (
         column[key] for column in draft.profile for key in ("strays", "labels") if key in column
     )
-    return set(draft.options.get("missing", ())).union(*listed)
+    return set(draft.asked.get("missing", ())).union(*listed)
 
 
 class ColumnForm(forms.Form):
-    """One change to one column, which is named by its position."""
+    """One change to one column."""
 
-    column = forms.IntegerField(min_value=0)
-    role = forms.ChoiceField(
-        choices=[(r, r) for r in ("input", "target", "unused")], required=False
-    )
+    column = forms.CharField(strip=False)
+    role = forms.ChoiceField(choices=[(role, role) for role in get_args(Role)], required=False)
     kind = forms.ChoiceField(choices=[(kind, kind) for kind in get_args(Kind)], required=False)
     task = forms.ChoiceField(choices=TASKS, required=False)
+    weight_kind = forms.ChoiceField(choices=WEIGHT_KINDS, required=False)
     keep = forms.CharField(required=False, strip=False)  # undoes a merge or a missing mark
     unkeep = forms.CharField(required=False, strip=False)
     drop_strays = forms.BooleanField(required=False)
@@ -166,9 +166,12 @@ class ColumnForm(forms.Form):
         self.draft = draft
 
     def clean_column(self) -> dict[str, Any]:
-        if self.cleaned_data["column"] >= len(self.draft.profile):
-            raise forms.ValidationError("The table no longer has this column.")
-        return self.draft.profile[self.cleaned_data["column"]]
+        name = self.cleaned_data["column"]
+        # A browser may send a line break in a name as another kind of line break.
+        alike = {tuple(c["name"].splitlines()): c for c in self.draft.profile}
+        if not (column := alike.get(tuple(name.splitlines()))):
+            raise forms.ValidationError(f"The table no longer has the column “{shorten(name)}”.")
+        return column
 
     def clean_task(self) -> str:
         task, column = self.cleaned_data["task"], self.cleaned_data.get("column", {})
@@ -177,26 +180,48 @@ class ColumnForm(forms.Form):
             raise forms.ValidationError(
                 f"A quantity needs a target of numbers, but this one holds “{shorten(words[0])}”."
             )
+        if task == "classification" and self.draft.role("exposure"):
+            raise forms.ValidationError("With an exposure, the target is a quantity.")
         return task
 
     def options(self) -> Options:
-        """The draft's options, with this change."""
-        asked, options = self.cleaned_data, self.draft.options
-        name, was_target = asked["column"]["name"], asked["column"]["role"] == "target"
-        if asked["role"] == "target" or asked["task"]:
-            options = corrections.changed(options, target=name, task=asked["task"])
-            return corrections.for_column(options, "use", name, None)
-        if asked["role"]:
-            return corrections.for_column(options, "use", name, asked["role"] == "input")
-        if asked["kind"]:
-            options = corrections.changed(options, task=None) if was_target else options
-            return corrections.for_column(options, "kinds", name, asked["kind"])
-        if part := asked["date_part"]:
-            parts = set(self.draft.parts_of(asked["column"]))
-            parts = parts | {part} if asked["checked"] else parts - {part}
-            return options | {"date_parts": options.get("date_parts", {}) | {name: sorted(parts)}}
-        if asked["drop_strays"]:
-            missing = {*options.get("missing", ()), *asked["column"]["strays"]}
-            return corrections.changed(options, missing=sorted(missing))
-        kept = {*options.get("keep", {}).get(name, ()), asked["keep"]} - {asked["unkeep"], ""}
-        return corrections.for_column(options, "keep", name, sorted(kept))
+        """The draft's corrections, with this change."""
+        change, options = self.cleaned_data, self.draft.asked
+        column = change["column"]
+        name = column["name"]
+        if change["task"]:
+            return corrections.changed(_with_role(options, name, "target"), task=change["task"])
+        if change["weight_kind"]:
+            return _with_role(options, name, "weight") | {"weight_kind": change["weight_kind"]}
+        if change["role"]:
+            return _with_role(options, name, change["role"])
+        if change["kind"]:
+            if column["role"] == "target":
+                options = corrections.changed(options, task=None)
+            return corrections.for_column(options, "kinds", name, change["kind"])
+        if part := change["date_part"]:
+            parts = set(options.get("date_parts", {}).get(name, self.draft.parts_of(column)))
+            parts = parts | {part} if change["checked"] else parts - {part}
+            return corrections.for_column(options, "date_parts", name, sorted(parts))
+        if change["drop_strays"]:
+            marks = {*options.get("missing_in", {}).get(name, ()), *column["strays"]}
+            options = corrections.for_column(options, "missing_in", name, sorted(marks) or None)
+            return _keeping(options, name, without=marks)
+        return _keeping(options, name, change["keep"], without={change["unkeep"]})
+
+
+def _with_role(options: Options, name: str, role: str) -> Options:
+    """A column that stops being the target, weight or exposure is again used as it was before."""
+    for other in corrections.ROLES:
+        if (options.get(other) == name) != (other == role):
+            options = corrections.without_role(options, other)
+    if role not in corrections.ROLES:
+        return corrections.for_column(options, "use", name, role == "input")
+    if role == "exposure":
+        options = corrections.changed(options, task=None)
+    return options | {role: name}
+
+
+def _keeping(options: Options, name: str, *added: str, without: set[str]) -> Options:
+    kept = {*options.get("keep", {}).get(name, ()), *added} - without - {""}
+    return corrections.for_column(options, "keep", name, sorted(kept) or None)

@@ -86,6 +86,15 @@ class Reading(models.Model):
     def format_phrases(self) -> list[str]:
         return describe_origin(self.origin) if self.origin else []
 
+    @property
+    def own_names(self) -> list[str]:
+        """The columns of the file itself, without the parts of its dates."""
+        return [column["name"] for column in self.profile if not column.get("from_date")]
+
+    def role(self, role: str) -> dict[str, Any] | None:
+        """The column of the `profile` that is the target, the weight or the exposure."""
+        return next((column for column in self.profile if column["role"] == role), None)
+
     def parts_of(self, column: dict[str, Any]) -> list[str]:
         """For a column of dates in the `profile`, the parts that have a column of their own."""
         derived = {each["name"] for each in self.profile if each.get("from_date")}
@@ -160,6 +169,10 @@ class Draft(Reading, FileJob):
     dataset = models.ForeignKey(Dataset, models.SET_NULL, null=True, related_name="+")  # to add to
     name = models.CharField(max_length=NAME_LENGTH)
     description = models.TextField(blank=True, max_length=5000)
+    # All corrections, while `options` has those that the last reading had columns for.
+    asked = models.JSONField(default=dict)
+    asked_of = models.JSONField(default=list)  # the names of the columns that they were made among
+    inherits = models.BooleanField(default=False)  # the dataset's corrections are yet to be added
     raw_preview = models.JSONField(default=dict)  # what `readers.preview` tells of the file
     skips_preview = models.BooleanField(default=False)  # saved as soon as it is read without error
     version = models.ForeignKey(DatasetVersion, models.SET_NULL, null=True, related_name="+")

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from django.db import transaction
 
+from apps.datasets.corrections import digest
 from apps.datasets.models import Dataset, DatasetVersion
 from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.methods.knowledge.own_terms import NamedCorners, own_terms
@@ -17,10 +18,31 @@ class ColumnTerms(NamedTuple):
     is_usable: bool
 
 
+class ChangedMeanwhileError(InputError):
+    """A column's terms are no longer those that a page showed."""
+
+    def __init__(self, column: str, named: NamedCorners) -> None:
+        terms = own_terms(column, named) if named else ()
+        now = "; ".join(f"“{term.name}” is {_meaning(term)}" for term in terms) or "there are none"
+        super().__init__(
+            f"Nothing was changed, since these terms were edited after you opened the page. Now "
+            f"{now}. Save again to replace that with yours."
+        )
+        self.digest = digest(named)
+
+
 @transaction.atomic
-def change_terms(dataset: Dataset, changes: Mapping[str, NamedCorners]) -> None:
-    """Give these columns these terms. A column that is given none loses its own."""
+def change_terms(
+    dataset: Dataset, changes: Mapping[str, NamedCorners], seen: Mapping[str, str] | None = None
+) -> None:
+    """Give these columns these terms. A column that is given none loses its own.
+
+    `seen` has the digest of each column's terms as a page showed them.
+    """
     terms = Dataset.objects.select_for_update().get(pk=dataset.pk).terms
+    for column, shown in (seen or {}).items():
+        if shown != digest(terms.get(column, {})):
+            raise ChangedMeanwhileError(column, terms.get(column, {}))
     numbers = set(dataset.current.number_inputs if dataset.current else ())
     for column, named in changes.items():
         if not named:

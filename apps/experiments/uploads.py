@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from django.contrib.auth.models import User
 
-from apps.datasets import corrections
+from apps.datasets import corrections, inheriting
 from apps.datasets.fields import TableFile
 from apps.datasets.models import DatasetVersion
 from apps.datasets.storage import store_table
@@ -27,9 +27,9 @@ def add_test_file(
     """
     if hashlib.sha256(file.content).hexdigest() in (version.checksum for version in versions):
         raise InputError("The test file is the training file, so it would test nothing.")
-    options = corrections.inherited(versions[0], {"task": versions[0].task})
+    options = inheriting.inherited(versions[0], file.content, {"task": versions[0].task})
     options = corrections.with_sheet_among(options, preview(file.content).get("sheets", ()))
-    table, options = corrections.read(file.content, options)
+    table, _, options = corrections.read(file.content, options, versions[0].own_names)
     for training in (version.table() for version in versions):
         require_testable(table, training.without([name for name in left_out if name in training]))
     return store_table(owner, file.name, file.content, table, options)

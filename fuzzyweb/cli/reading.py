@@ -29,6 +29,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "decimal": {"type": click.Choice([".", ","]), "help": "The decimal mark."},
     "encoding": {"metavar": "NAME", "help": "Such as windows-1250."},
     "missing": {"multiple": True, "metavar": "WORD", "help": "Another mark of a missing cell."},
+    "missing_in": BY_COLUMN | {"metavar": "COLUMN WORD", "help": "The same, for one column."},
     "keep": BY_COLUMN | {"metavar": "COLUMN VALUE", "help": "A value that is not missing."},
     "date_parts": BY_COLUMN
     | {

@@ -62,3 +62,14 @@ def test_nothing_is_lost_on_a_bad_network(live_server, new_page, owner):
         "kinds": {"zone": "category"},
         "missing": ["1.7"],
     }
+
+
+def test_passing_through_a_closed_list_with_the_keys_corrects_nothing(live_server, new_page, owner):
+    page, draft = new_page(owner), upload(owner)
+    page.goto(live_server.url + draft.get_absolute_url())
+    page.get_by_label("Role of zone").focus()
+    for key in ("ArrowDown", "ArrowDown", "Tab"):  # from input, past target, to not used
+        page.keyboard.press(key)
+    expect(page.get_by_text("2 of 5 are used as inputs")).to_be_visible()
+    draft.refresh_from_db()
+    assert draft.options == {"use": {"zone": False}}

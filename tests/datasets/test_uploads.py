@@ -42,11 +42,13 @@ def test_a_bad_file_gets_one_message_beside_the_field(owner, content, cause):
 
 def test_target_task_type_and_role_can_be_corrected(owner):
     draft = upload(owner)
-    assert "only 3 different whole numbers" in correct(owner, draft, column=3, role="target").text
-    correct(owner, draft, column=3, task="regression")
-    correct(owner, draft, column=0, role="input")
-    correct(owner, draft, column=2, role="unused")
-    correct(owner, draft, column=0, kind="category")
+    assert (
+        "only 3 different whole numbers" in correct(owner, draft, column="zone", role="target").text
+    )
+    correct(owner, draft, column="zone", task="regression")
+    correct(owner, draft, column="id", role="input")
+    correct(owner, draft, column="colour", role="unused")
+    correct(owner, draft, column="id", kind="category")
     table = save(owner, draft).table()
     assert (table.target, table.task) == ("zone", "regression")
     assert table.input_names == ["id", "height", "kind"]
@@ -55,15 +57,17 @@ def test_target_task_type_and_role_can_be_corrected(owner):
 
 def test_a_merge_can_be_undone_and_redone(owner):
     draft = upload(owner)
-    assert "“Red” is kept as written" in correct(owner, draft, column=2, keep="Red").text
+    assert "“Red” is kept as written" in correct(owner, draft, column="colour", keep="Red").text
     assert draft.profile[2]["labels"] == ["green", "Red", "red"]
-    correct(owner, draft, column=2, unkeep="Red")
+    correct(owner, draft, column="colour", unkeep="Red")
     assert draft.profile[2]["labels"] == ["green", "red"]
 
 
 def test_an_impossible_correction_is_refused_with_the_reason(owner):
     draft = upload(owner)
-    assert "needs a target of numbers" in correct(owner, draft, column=4, task="regression").text
+    assert (
+        "needs a target of numbers" in correct(owner, draft, column="kind", task="regression").text
+    )
     assert save(owner, draft).task == "classification"
 
 
@@ -71,7 +75,7 @@ def test_stray_words_hold_up_saving_until_they_are_dealt_with(owner):
     draft = upload(owner, PLANTS.replace(b"NA", b"tall"))
     assert "“tall” on line 34" in owner.get(draft.get_absolute_url()).text
     assert save(owner, draft) is None
-    correct(owner, draft, column=1, drop_strays="on")
+    correct(owner, draft, column="height", drop_strays="on")
     assert save(owner, draft).table()["height"].missing.sum() == 1
 
 
@@ -82,9 +86,9 @@ def test_the_layout_can_be_corrected(owner):
     draft = Draft.objects.get()
     correct(owner, draft, separator=":", encoding="windows-1250")
     assert [column["name"] for column in draft.profile] == ["ůl", "věk"]
-    correct(owner, draft, column=0, role="target")
+    correct(owner, draft, column="ůl", role="target")
     correct(owner, draft, separator=":", encoding="windows-1250", header=0)
-    assert (draft.n_rows, draft.target) == (4, "column 2")
+    assert (draft.n_rows, draft.target) == (4, "column 1")
 
 
 @pytest.mark.parametrize("separator", ["\t", " "])
@@ -109,7 +113,7 @@ def test_another_sheet_can_be_chosen(owner):
 def test_a_correction_makes_a_new_version_and_keeps_the_old(owner):
     first = save(owner, upload(owner))
     draft = reopen(owner, first)
-    correct(owner, draft, column=1, role="target")
+    correct(owner, draft, column="height", role="target")
     second = save(owner, draft)
     first.refresh_from_db()
     assert (second.number, second.dataset.current, second.target) == (2, second, "height")
@@ -117,14 +121,14 @@ def test_a_correction_makes_a_new_version_and_keeps_the_old(owner):
     assert save(owner, reopen(owner, second)) == second
 
 
-def test_a_new_file_keeps_the_corrections_that_still_apply(owner):
+def test_a_new_file_keeps_the_corrections_through_a_rename(owner):
     draft = upload(owner)
-    correct(owner, draft, column=1, role="target")
-    correct(owner, draft, column=2, role="unused")
-    correct(owner, draft, column=3, role="unused")
+    correct(owner, draft, column="height", role="target")
+    correct(owner, draft, column="colour", role="unused")
+    correct(owner, draft, column="zone", role="unused")
     dataset = save(owner, draft).dataset
     table = save(owner, upload(owner, PLANTS.replace(b"zone", b"area"), dataset=dataset)).table()
-    assert (table.target, table.input_names) == ("height", ["area", "kind"])
+    assert (table.target, table.input_names) == ("height", ["kind"])
 
 
 def test_a_repeated_upload_is_recognised_and_stored_once(owner, teammate):

@@ -47,7 +47,7 @@ def test_a_new_workbook_keeps_the_sheet_or_says_that_it_is_gone(owner):
 
 def test_an_old_draft_replaces_a_newer_file_only_once_that_was_shown(owner, plants):
     old = reopen(owner, plants.current)
-    correct(owner, old, column=3, role="unused")
+    correct(owner, old, column="zone", role="unused")
     newer = save(owner, upload(owner, PLANTS + b"34,2.5,red,1,tree\n", "june.csv", plants))
     assert save(owner, old) is None
     assert "(june.csv) is newer" in owner.get(old.get_absolute_url()).text
@@ -67,14 +67,14 @@ def test_saving_checks_the_owner_again(owner, teammate, plants):
 def test_a_page_that_shows_another_reading_cannot_save(owner):
     draft = upload(owner)
     shown = owner.get(draft.get_absolute_url()).context["shown"]
-    correct(owner, draft, column=3, role="unused")
+    correct(owner, draft, column="zone", role="unused")
     owner.post(reverse("datasets:save", args=[draft.pk]), {"name": "Old", "shown": shown})
     assert not Dataset.objects.exists()
 
 
 def test_undoing_all_corrections_keeps_the_name_and_description(owner):
     draft = upload(owner)
-    correct(owner, draft, column=3, role="unused")
+    correct(owner, draft, column="zone", role="unused")
     owner.post(reverse("datasets:start_over", args=[draft.pk]), {"name": "A", "description": "B"})
     draft.refresh_from_db()
     assert (draft.options, draft.name, draft.description) == ({}, "A", "B")
@@ -95,7 +95,7 @@ def test_a_tick_makes_an_input_of_a_date(owner):
         owner, b"day,y\n" + b"".join(b"2024-03-%02d,%d.5\n" % (n, n) for n in range(1, 9))
     )
     assert draft.profile[0]["date_parts"] == ["trend", "day of year", "weekday"]
-    correct(owner, draft, column=0, date_part="weekday", checked="on")
+    correct(owner, draft, column="day", date_part="weekday", checked="on")
     assert save(owner, draft).table().input_names == ["day (weekday)"]
 
 

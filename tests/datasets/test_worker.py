@@ -60,7 +60,7 @@ def test_a_reading_that_a_correction_overtook_is_dropped(owner):
 def test_forgotten_drafts_and_their_contents_are_swept(owner):
     draft = upload(owner)
     sweep_after(seconds=1)
-    correct(owner, draft, column=1, role="target")
+    correct(owner, draft, column="height", role="target")
     sweep_after(hours=1)
     assert Draft.objects.get().state == "finished"
     assert Blob.objects.count() == 2

@@ -52,6 +52,6 @@ def test_a_refused_file_does_not_stay_behind(send, content, cause):
 
 def test_a_dataset_of_one_class_can_be_stored_but_not_learned_from(owner):
     draft = upload(owner, b"x,z,sick\n1.5,1,no\n2.5,4,no\n3.5,2,no\n")
-    correct(owner, draft, column=2, role="target")
+    correct(owner, draft, column="sick", role="target")
     form = fields_of(owner.get(NEW, {"dataset": save(owner, draft).pk}))
     assert "is the same in every row" in owner.post(NEW, only(form, "compact")).text

@@ -10,11 +10,13 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from apps.core.access import Request, fetch, member
 from apps.core.lists import owned_page, paginate
+from apps.datasets import corrections
 from apps.datasets.charts import Relations
 from apps.datasets.examples import EXAMPLES
 from apps.datasets.forms import NameForm
 from apps.datasets.models import Dataset, DatasetVersion, Draft, Reading
 from apps.datasets.terms import terms_in_words
+from fuzzyweb.engine.tables.cells.numerals import is_number
 
 COLUMNS_A_PAGE = 50
 CHARTS_A_PAGE = 12
@@ -61,6 +63,8 @@ def columns_context(reading: Reading, number: str | None = None) -> dict[str, An
         column
         | {
             "index": index,
+            "key": corrections.digest(column["name"]),  # for ids, which then follow the name
+            "could_weigh": _holds_numbers(column) and not column.get("from_date"),
             "kept": kept.get(column["name"]),
             "parts": column["kind"] == "date" and reading.parts_of(column),
         }
@@ -73,10 +77,17 @@ def columns_context(reading: Reading, number: str | None = None) -> dict[str, An
         "more_notes": max(0, len(reading.origin.get("notes", [])) - NOTES_SHOWN),
         "all_columns": columns,
         "columns": page,
-        "target": next((column for column in columns if column["role"] == "target"), None),
+        **{role: reading.role(role) for role in corrections.ROLES},
+        "suggested": next((column for column in columns if column.get("suggested_role")), None),
         "rows": [[(row[c["index"]], c) for c in page] for row in reading.first_rows],
         "missing_cells": sum(c["missing"] for c in columns if c["role"] != "unused"),
     }
+
+
+def _holds_numbers(column: dict[str, Any]) -> bool:
+    """A target of a few whole numbers has them as its labels."""
+    labels = column.get("labels")
+    return column["kind"] == "number" or bool(labels and all(map(is_number, labels)))
 
 
 @member

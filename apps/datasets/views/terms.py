@@ -8,8 +8,9 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 
 from apps.core.access import Request, fetch, member
+from apps.datasets.corrections import digest
 from apps.datasets.models import Dataset
-from apps.datasets.terms import change_terms
+from apps.datasets.terms import ChangedMeanwhileError, change_terms
 from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.methods.knowledge.own_terms import NAME_LENGTH, NamedCorners, own_terms
 from fuzzyweb.engine.model.partitions import MAX_TERMS
@@ -38,10 +39,13 @@ def edit(request: Request, pk: int) -> HttpResponse:
     given = own_terms(column, dataset.terms[column]) if column in dataset.terms else ()
     initial = [{"name": t.name} | {k: f"{x:.15g}" for k, x in t.corners.items()} for t in given]
     rows, error = TermForms(request.POST or None, initial=initial), ""
+    seen = request.POST.get("seen") or digest(dataset.terms.get(column, {}))
     if "remove" in request.POST or rows.is_valid():
         try:
             named = {} if "remove" in request.POST else _named(rows.cleaned_data)
-            change_terms(dataset, {column: named})
+            change_terms(dataset, {column: named}, seen={column: seen})
+        except ChangedMeanwhileError as refusal:
+            error, seen = str(refusal), refusal.digest
         except InputError as refusal:
             error = str(refusal)
         else:
@@ -49,7 +53,7 @@ def edit(request: Request, pk: int) -> HttpResponse:
             return redirect(f"{dataset.get_absolute_url()}#own-terms")
     profile = next((each for each in version.profile if each["name"] == column), None)
     context = {"dataset": dataset, "name": column, "column": profile, "rows": rows, "error": error}
-    return render(request, "datasets/edit_terms.html", context)
+    return render(request, "datasets/edit_terms.html", context | {"seen": seen})
 
 
 def _named(rows: list[dict[str, Any]]) -> NamedCorners:

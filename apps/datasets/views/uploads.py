@@ -17,7 +17,15 @@ from apps.datasets import corrections, drafts
 from apps.datasets.encodings import ENCODINGS, samples
 from apps.datasets.examples import EXAMPLES, add_example
 from apps.datasets.fields import TableFile
-from apps.datasets.forms import TASKS, ColumnForm, LayoutForm, NameForm, SeenForm, UploadForm
+from apps.datasets.forms import (
+    TASKS,
+    WEIGHT_KINDS,
+    ColumnForm,
+    LayoutForm,
+    NameForm,
+    SeenForm,
+    UploadForm,
+)
 from apps.datasets.many_files import MOST_DATASETS, Refused, only_file, table_files, upload_all
 from apps.datasets.models import Dataset, DatasetVersion, Draft
 from apps.datasets.storage import copies
@@ -176,11 +184,21 @@ def _newer_version(draft: Draft) -> DatasetVersion | None:
 
 
 def _show(request: Request, draft: Draft, **forms: Any) -> HttpResponse:
+    # Corrections that were not applied: of columns that are gone, or roles that were refused.
+    waiting = corrections.columns_named(draft.asked) - corrections.columns_named(draft.options)
+    refused_roles = [
+        role
+        for role in ("weight", "exposure")
+        if draft.asked.get(role) in draft.own_names and role not in draft.options
+    ]
     context: dict[str, Any] = columns_context(draft, request.GET.get("page")) | {
         "draft": draft,
         "layout": LayoutForm(draft),
         "naming": NameForm(initial=vars(draft)),
         "tasks": TASKS,
+        "weight_kinds": WEIGHT_KINDS,
+        "refused_roles": [(role, draft.asked[role]) for role in refused_roles],
+        "waiting": sorted(waiting.difference(draft.own_names)),
         "copy": None if draft.dataset else copies(draft.checksum).first(),
         "shown": corrections.digest(draft.options),
         "newer": _newer_version(draft),

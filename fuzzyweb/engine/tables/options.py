@@ -33,6 +33,7 @@ class Options:
     decimal: str | None = None
     encoding: str | None = None
     missing: Sequence[str] = ()  # more marks of a missing cell
+    missing_in: Mapping[str, Sequence[str]] = field(default_factory=dict)  # in one column only
     kinds: Mapping[str, Kind] = field(default_factory=dict)
     use: Mapping[str, bool] = field(default_factory=dict)  # whether a column is an input
     keep: Mapping[str, Sequence[str]] = field(default_factory=dict)  # never merged or missing

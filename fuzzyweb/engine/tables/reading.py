@@ -83,7 +83,8 @@ def checked_options(**given: Any) -> Options:
     options = Options(**given)
     options.require_valid()
     keep = {name: _texts(spellings) for name, spellings in options.keep.items()}
-    return replace(options, missing=_texts(options.missing), keep=keep)
+    missing_in = {name: _texts(marks) for name, marks in options.missing_in.items()}
+    return replace(options, missing=_texts(options.missing), missing_in=missing_in, keep=keep)
 
 
 def _texts(marks: Iterable[Any]) -> list[str]:
@@ -95,13 +96,14 @@ def typed_table(raw: RawTable, options: Options) -> Table:
     """The table that the cells of a file or a frame make."""
     raw = clean(raw, options)
     raw = with_decimal_mark(raw, options)
-    if raw.weight and not options.weight and raw.weight not in (options.target, *options.use):
+    with_other_role = (options.target, options.exposure, *options.use)
+    if raw.weight and not options.weight and raw.weight not in with_other_role:
         options = replace(options, weight=raw.weight)
     columns = with_roles(typed_columns(raw, options), raw, options)
     origin = raw.with_notes(*notes_on_codes(columns), *notes_on_marks(columns, options)).origin
     table = Table(tuple(columns), origin=origin, published=raw.published)
     parts = {part_name(column.name, part) for column in columns for part in DATE_PARTS}
-    for name in {*options.kinds, *options.use, *options.keep} - parts:
+    for name in {*options.kinds, *options.use, *options.keep, *options.missing_in} - parts:
         table[name]  # a misspelt name is refused
     table = with_weighting(table, options.weight, options.exposure, raw.lines)
     table = table.with_dependence(options.group, options.time)

@@ -1,5 +1,7 @@
 """The start of a file as it stands, to help somebody correct a reading that went wrong."""
 
+import re
+from collections.abc import Iterator
 from typing import Any
 
 from fuzzyweb.engine.errors import InputError
@@ -9,6 +11,7 @@ from fuzzyweb.engine.tables.readers.folds.archives import FoldArchive
 from fuzzyweb.engine.tables.readers.text.arff import is_arff
 from fuzzyweb.engine.tables.readers.text.encoding import decode, require_text, words_beyond_ascii
 
+LINE = re.compile(rb"([^\r\n]*)(?:\r\n?|\n|$)")
 LINES = 12
 START_LETTERS = 1 << 16
 
@@ -35,6 +38,13 @@ def preview(data: bytes, encoding: str | None = None) -> dict[str, Any]:
         options = ["sheet", "header", "skip", "decimal", "missing"] if sheets else []
         return {"options": options, "sheets": sheets}
     return _preview_of_text(data, encoding)
+
+
+def lines_of(data: bytes) -> Iterator[bytes]:
+    """The lines of a text file, which may be compressed. Any other file has none."""
+    if "lines" in preview(data) and not FoldArchive.of(data):
+        text = compression.decompressed(data)
+        yield from (line[1] for line in LINE.finditer(text))
 
 
 def _preview_of_text(data: bytes, encoding: str | None) -> dict[str, Any]:

@@ -39,7 +39,8 @@ class UntypedColumn:
     @property
     def marks(self) -> list[str]:
         """The user's marks of a missing cell."""
-        return [mark for mark in self.options.missing if mark not in self.kept]
+        own = self.options.missing_in.get(self.name, ())
+        return [mark for mark in (*self.options.missing, *own) if mark not in self.kept]
 
     @cached_property
     def counts(self) -> Ints:
