@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import sys
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -25,16 +27,34 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print the re
 def perform_with_progress(
     manifest: Manifest, datasets: Sequence[Folds], cells: Sequence[Cell], jobs: int | None
 ) -> list[Record]:
-    """Perform the runs, and say once why a method failed."""
+    """Perform the runs a method at a time, and tell of each method as it ends."""
     from joblib import cpu_count
     from tqdm import tqdm
 
     from fuzzyweb.engine.evaluation.experiments.parallel import perform_all
 
-    runs = perform_all(manifest.definition, datasets, cells, jobs or cpu_count())
-    ended = list(tqdm(runs, total=len(cells), unit="run", leave=False, disable=None))
-    failures = dict.fromkeys((*run.cell[:2], run.error) for run in ended if run.error)
-    for dataset, contender, error in failures:
-        label = manifest.definition.contenders[contender].label
-        click.echo(f"{label} failed on {manifest.datasets[dataset].name}: {error}", err=True)
-    return ended
+    in_turn = sorted(cells, key=lambda cell: (cell.dataset, cell.contender))
+    planned = Counter((cell.dataset, cell.contender) for cell in cells)
+    runs = perform_all(manifest.definition, datasets, in_turn, jobs or cpu_count())
+    ended: dict[Cell, Record] = {}
+    of_method: list[Record] = []
+    for run in tqdm(runs, total=len(cells), unit="run", leave=False, disable=None):
+        ended[run.cell] = run
+        of_method.append(run)
+        if len(of_method) == planned[run.cell.dataset, run.cell.contender]:
+            for line in _news(manifest, of_method):
+                tqdm.write(line, file=sys.stderr)
+            of_method = []
+    return [ended[cell] for cell in cells]
+
+
+def _news(manifest: Manifest, runs: Sequence[Record]) -> Iterator[str]:
+    """One method's score on one dataset, and each cause of a failure once."""
+    cell = runs[0].cell
+    table = manifest.compare(runs).tables[cell.dataset]
+    row = table.row_of(cell.contender)
+    label = row.contender.label
+    if row.test:
+        yield f"{label} on {table.name}: {table.metric.title} {table.metric.format(row.test.mean)}"
+    for error in dict.fromkeys(run.error for run in runs if run.error):
+        yield f"{label} failed on {table.name}: {error}"

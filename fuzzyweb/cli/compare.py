@@ -38,7 +38,7 @@ class File(NamedTuple):
     multiple=True,
     metavar="M",
     help="A method or baseline, with any settings: “walm-cc labels=3,5,7” tries each value."
-    "  [default: all that suit the data]",
+    " “all” is all that suit the data.  [default: those, without the slow variants]",
 )
 @click.option("--target", metavar="COLUMN", help="The column to predict.  [default: the last]")
 @click.option("--task", type=click.Choice(["regression", "classification"]))

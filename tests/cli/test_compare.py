@@ -4,12 +4,15 @@ import json
 from pathlib import Path
 from zipfile import ZipFile
 
+import click
 import pytest
 from click.testing import CliRunner
 
 from fuzzyweb.cli import main
 from fuzzyweb.engine import RuleBase
 from fuzzyweb.engine.evaluation.bundles.reading import read_bundle
+from fuzzyweb.engine.evaluation.experiments import parallel
+from fuzzyweb.engine.evaluation.experiments.learners import LEARNERS, VARIANTS
 from tests.engine.samples import smooth
 from tests.fixtures.datasets import csv_bytes
 
@@ -46,6 +49,38 @@ def test_json_holds_the_table_the_verdict_and_p_on_any_number_of_cores():
     assert one["table"][-1]["label"] == "mean"
     assert one["verdict"].startswith(one["best"])
     assert 0 < one["p_value"] == one["table"][1]["p_value"] <= 1
+
+
+def test_each_methods_score_is_told_before_the_next_method_is_waited_for(monkeypatch):
+    def perform_all(definition, datasets, cells, processes):
+        for cell in cells:
+            click.echo(f"waiting for {definition.contenders[cell.contender].label}", err=True)
+            yield parallel.perform_cell(definition, datasets, cell)
+
+    monkeypatch.setattr(parallel, "perform_all", perform_all)
+    result = fuzzyweb("compare", "a.csv", *METHODS[2:], "--folds=2")
+    lines = result.stderr.splitlines()
+    assert lines[:2] == ["waiting for linear"] * 2
+    told, _, score = lines[2].rpartition(" ")
+    assert told == "linear on a: RMSE"
+    assert f"linear leads, with a test RMSE of {score}." in result.stdout
+
+
+def test_the_slow_variants_are_compared_only_on_request(monkeypatch):
+    def asked_for(*options):
+        monkeypatch.setattr("fuzzyweb.cli.compare.perform_with_progress", note)
+        fuzzyweb("compare", "a.csv", *options, status=1)
+        return {contender.label for contender in definitions.pop().contenders}
+
+    def note(manifest, *_):
+        definitions.append(manifest.definition)
+        return []
+
+    definitions = []
+    usual, everything = asked_for(), asked_for("--method=all", "--method=wm labels=3")
+    assert {"compact", "walm-cc", "anfis", "linear", "forest"} <= usual < everything
+    assert {"alm", "singleton-es", "wm (labels=3)"} <= everything - usual
+    assert set(VARIANTS) < set(LEARNERS)
 
 
 def test_datasets_of_both_tasks_are_ranked_together():

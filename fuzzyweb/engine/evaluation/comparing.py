@@ -17,7 +17,7 @@ from fuzzyweb.engine.evaluation.experiments.defining import (
     warnings_of,
 )
 from fuzzyweb.engine.evaluation.experiments.definition import Definition, check_rows
-from fuzzyweb.engine.evaluation.experiments.learners import suitable
+from fuzzyweb.engine.evaluation.experiments.learners import VARIANTS, suitable
 from fuzzyweb.engine.evaluation.experiments.parallel import perform_all, perform_cell
 from fuzzyweb.engine.evaluation.statistics import comparison
 from fuzzyweb.engine.model.rule_base import RuleBase
@@ -67,7 +67,8 @@ def compare(
     Args:
         data: A table, a frame, a dict of columns or a path, or a list of them.
         methods: Names of methods and baselines, each with any settings: "wm labels=3,5" tries both
-            values. By default, all that suit the data.
+            values. "all" stands for all that suit the data. By default, those without the slow
+            variants of other methods.
         folds: How many folds. By default the published ones, or else five.
         repeats: How often the rows are split afresh.
         group: Rows with one value in this column stay in one fold. By default, an identifier that
@@ -157,10 +158,10 @@ def plan(
     elif holdout is not None:
         validation |= {"scheme": "holdout", "test_share": holdout}
     if not methods:
-        used = [
-            table.without([name for name in leave_out if name in table]) for *_, table in tables
-        ]
-        methods = [learner.name for learner in suitable(*used)]
+        methods = [name for name in _suitable_names(tables, leave_out) if name not in VARIANTS]
+    elif "all" in methods:
+        others = [method for method in methods if method != "all"]
+        methods = list(dict.fromkeys([*_suitable_names(tables, leave_out), *others]))
     if start and not any(method.split()[:1] == ["refit"] for method in methods):
         methods = ["refit", *methods]
     outlined = [Dataset(name, filename, Outline.of(table)) for name, filename, table in tables]
@@ -183,6 +184,11 @@ def plan(
             datasets.append(definition.folds(position, table, test))
             check_rows(datasets[-1], definition.contenders)
     return Plan(definition, datasets, warnings_of(definition, outlined))
+
+
+def _suitable_names(tables: Sequence[NamedTable], leave_out: Sequence[str]) -> list[str]:
+    used = [table.without([name for name in leave_out if name in table]) for *_, table in tables]
+    return [learner.name for learner in suitable(*used)]
 
 
 def _contenders(

@@ -14,6 +14,19 @@ from fuzzyweb.engine.tables.table import Table
 # fuzzyweb's own, without the plug-ins.
 LEARNERS: Mapping[str, Method[Any]] = ChainMap({each.name: each for each in BASELINES}, METHODS)
 
+# Each is one more search for a kind of rule that another method learns. Together they take several
+# times as long as all the rest, so a comparison includes them only on request.
+VARIANTS = (
+    "alm",
+    "wrl",
+    "walm",
+    "multistep",
+    "gp",
+    "singleton-es",
+    "singleton-ga",
+    "singleton-cmaes",
+)
+
 
 def all_learners() -> dict[str, Method[Any]]:
     return {**METHODS, **plugged_methods().loaded, **LEARNERS, **plugged_baselines().loaded}
