@@ -18,6 +18,7 @@ from apps.experiments.progress import progress_of
 from apps.experiments.results.api import router as results_router
 from apps.experiments.results.conclusion import conclude
 from apps.rulebases.models import StoredModel
+from apps.rulebases.remembering import start_of
 from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.evaluation.experiments.contenders import MAX_CONTENDERS, Contender, Start
 from fuzzyweb.engine.evaluation.experiments.defining import usual_settings, warnings_of
@@ -196,7 +197,7 @@ def _start(pk: int | None) -> Start | None:
         return None
     if not (stored := StoredModel.objects.filter(pk=pk).first()):
         raise InputError(f"There is no model {pk}.")
-    return Start.of(stored.name, stored.rule_base)
+    return Start.of(stored.name, start_of(stored))
 
 
 def _followed(experiment: Experiment, **more: Any) -> Experiment:

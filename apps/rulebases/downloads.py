@@ -7,6 +7,7 @@ from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 
 from apps.core.models import Blob, State
+from apps.core.viewer import Viewer
 from apps.rulebases.caches import digest, remembered
 from apps.rulebases.models import Batch, StoredModel
 from fuzzyweb.engine import InputError
@@ -33,16 +34,20 @@ def offered_formats(stored: StoredModel) -> list[tuple[exports.Format, str | Non
     return remembered(key, lambda: [(each, each.obstacle(model)) for each in formats], len)
 
 
-def exported(stored: StoredModel, format: str) -> HttpResponse:
+def exported(stored: StoredModel, format: str, viewer: Viewer) -> HttpResponse:
     """The model as a file, or an `InputError` that says why not. Either is worked out once."""
 
     def content_or_refusal() -> bytes | str:
         try:
-            return exports.export(stored.rule_base, format, for_spreadsheet=True).encode()
+            model = stored.rule_base
+            if not viewer.sees_rows:  # A hash would confirm a guess at a row.
+                model = model.with_record(learned=())
+            return exports.export(model, format, for_spreadsheet=True).encode()
         except InputError as error:
             return str(error)
 
-    content = remembered(("export", digest(stored.document), format), content_or_refusal, len)
+    key = ("export", digest(stored.document), format, viewer.sees_rows)
+    content = remembered(key, content_or_refusal, len)
     if isinstance(content, str):
         raise InputError(content)
     chosen = exports.FORMATS[format]

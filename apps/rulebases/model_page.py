@@ -17,6 +17,7 @@ from apps.core.viewer import Viewer
 from apps.datasets.models import DatasetVersion
 from apps.rulebases.analysis.decision_rows import decision_rows
 from apps.rulebases.analysis.model_analysis import ModelAnalysis, score_title
+from apps.rulebases.display.record import Fact, told
 from apps.rulebases.models import LearningRun, StoredModel
 from apps.rulebases.unsaved_edits import UnsavedEdits, one_edit_at_a_time
 from fuzzyweb.engine.metrics import METRICS, Metric
@@ -149,6 +150,10 @@ class ModelPage:
     @cached_property
     def refit_obstacle(self) -> str | None:
         return self.stored.refit_obstacle(self.model)
+
+    @property
+    def told(self) -> list[Fact]:
+        return told(self.model)
 
     def has_seen(self, current: str) -> bool:
         """Whether the page that sent the request showed the model as it is now."""

@@ -6,7 +6,7 @@ from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, fields, replace
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
@@ -20,6 +20,8 @@ from fuzzyweb.engine.methods.knowledge.given import NO_KNOWLEDGE, Knowledge
 from fuzzyweb.engine.methods.knowledge.own_terms import NamedCorners
 from fuzzyweb.engine.methods.method import Learned, Method, S, Snapshot
 from fuzzyweb.engine.methods.refit.learner import REFIT, refit_of
+from fuzzyweb.engine.methods.refit.settings import RefitSettings
+from fuzzyweb.engine.methods.refit.starting import starting_point, with_record_of
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.tables.options import Options
 from fuzzyweb.engine.tables.positive import require_positive, with_positive
@@ -78,7 +80,8 @@ def fit(
         positive: Of two classes, the one that chances are stated for. By default the rarer,
             or that of `start`.
         start: A model to refit, in place of learning from nothing. The settings are then those of
-            a refit: `tune_weights`, `tune_terms`, `add_rules`, `lock_rules` and `lock_terms`.
+            a refit, such as `add_rules` and `lock_rules`. It keeps the model's directions, locks,
+            own terms and limits.
         increasing: The inputs in which the answer, or the positive class's chance, never falls.
         decreasing: The inputs in which it never rises.
         terms: Your own terms for number inputs, each with its four corners or None for an open
@@ -154,24 +157,38 @@ def learn(
     method.require_able(knowledge, _every_method())
     table, knowledge = method.aligned(table, knowledge)
     knowledge.check(table)
+    dropped: list[str] = []
+    if method.start:
+        model, dropped = starting_point(method.start, cast(RefitSettings, settings), table)
+        directions = {**model.record.directions, **knowledge.directions}
+        knowledge = Knowledge(directions, model.record.own_terms)
+        method = cast(Method[S], refit_of(model))
+    knowledge, idle = knowledge.without_idle_terms(table)
     start = time.perf_counter()
     examples = Examples.of(table, knowledge)
     if not examples.features:
         raise InputError("Every input is constant or empty in the training rows.")
     search = method.run(examples, settings, np.random.default_rng(seed))
     learned, trace = follow(search, start, on_progress)
-    model = remembering(measured(learned.rule_base, examples.table), examples)
+    model = remembering(method.start, measured(learned.rule_base, examples.table), examples)
     sizes = [replace(size, record=model.record) for size in learned.sizes]
     untuned = learned.untuned and replace(learned.untuned, record=model.record)
     learned = learned._replace(rule_base=model, sizes=sizes, untuned=untuned)
-    notes = (*examples.notes, *learned.notes, *disagreements(learned.rule_base, examples))
+    notes = (
+        *examples.notes,
+        *dropped,
+        *idle,
+        *learned.notes,
+        *disagreements(learned.rule_base, examples),
+    )
     return Result(learned, trace, time.perf_counter() - start, notes)
 
 
-def remembering(model: RuleBase, examples: Examples) -> RuleBase:
+def remembering(start: RuleBase | None, model: RuleBase, examples: Examples) -> RuleBase:
     """The model with a record of what it was told, and of the rows that it has learned from."""
     told = examples.knowledge
-    model = model.with_record(directions=dict(told.directions), own_terms=dict(told.terms))
+    model = with_record_of(start, model) if start else model.with_record(own_terms=dict(told.terms))
+    model = model.with_record(directions=dict(told.directions))
     return model.averaged_over(examples.table).having_learned(examples.table)
 
 

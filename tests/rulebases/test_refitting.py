@@ -12,19 +12,23 @@ from django.db import connection
 from django.urls import reverse
 
 from apps.accounts.models import ApiToken
+from apps.core.viewer import Viewer
 from apps.datasets.models import Dataset
 from apps.datasets.terms import change_terms
 from apps.experiments import launching
-from apps.experiments.models import Experiment
+from apps.experiments.models import Experiment, Run
 from apps.experiments.runs.attempt import RunAttempt
+from apps.rulebases import downloads
 from apps.rulebases.models import Refit, StoredModel
 from apps.rulebases.refitting import jobs
 from apps.rulebases.refitting.jobs import RefitAttempt
+from apps.rulebases.remembering import start_of
 from fuzzyweb.engine.evaluation.experiments.contenders import Contender
-from fuzzyweb.engine.fitting import learn
+from fuzzyweb.engine.fitting import fit, learn
 from fuzzyweb.engine.methods.by_hand import empty_model
 from fuzzyweb.engine.model.editing import add_rule
 from fuzzyweb.engine.model.reasoning.mamdani import Mamdani
+from fuzzyweb.engine.model.record import Record
 from tests.engine.model.random_models import random_model
 from tests.engine.samples import smooth, table_of
 from tests.fixtures.experiments import work
@@ -61,8 +65,7 @@ def test_a_refit_keeps_the_locks_and_gives_a_cross_validated_version(mine, teamm
     assert any(line.startswith("Added rule 3") for line in version.changes)
     assert page.context["convergence"] and "<b>" not in page.text
 
-    ticked = BeautifulSoup(opened(teammate, "new_refit", version).text, "html.parser")
-    assert [box["value"] for box in ticked.select("[name^=lock_][checked]")] == ["2", "a is high"]
+    assert ticked(opened(teammate, "new_refit", version)) == ["2", "a is high"]
     again = refitted(teammate, version, **BOTH)
     assert "no test score" in again.text and not again.context["stored"].estimate
 
@@ -98,6 +101,60 @@ def test_a_refit_keeps_the_datasets_own_terms_and_the_experiments_directions(sto
     assert a.terms[a.term_names.index("large")].outline.half_true[0] == pytest.approx(0.55)
     along_b = table_of({"a": np.full(50, 0.5), "b": np.linspace(0, 1, 50)})
     assert (np.diff(model.predict(along_b)) >= 0).all()
+
+
+def ticked(page):
+    boxes = BeautifulSoup(page.text, "html.parser").select("[name^=lock_][checked]")
+    return [box["value"] for box in boxes]
+
+
+def test_locks_outlive_edits_and_are_shown(mine, owner):
+    page = refitted(owner, mine, **BOTH, lock_rules=[2], lock_terms=["a is high"])
+    job, version = page.context["job"], page.context["stored"]
+    assert ticked(owner.get(url("new_refit", mine), {"like": job.pk})) == ["2", "a is high"]
+    owner.post(url("switch_off", version, 0))
+    assert ticked(opened(owner, "new_refit", version)) == ["2", "a is high"]
+    rules = opened(owner, "detail", version)
+    assert (
+        "locked" in words_of(rules, "#rule-2")[0] and "a is high" in words_of(rules, "#record")[0]
+    )
+    trained = refitted(owner, version, tune_terms="on", tune_weights="on", add_rules=2)
+    assert trained.context["model"].rules[1] == mine.rule_base.rules[1]
+
+    form = owner.post(reverse("experiments:refit", args=[mine.pk]), {"like": job.pk})
+    assert form.context["proposal"].picker.copies[0].contender.settings["lock_rules"] == (2,)
+
+
+def test_an_experiment_keeps_a_persons_directions_and_the_datasets_terms(store, keep, owner):
+    version = store(smooth("regression"))
+    terms = {"a": {"large": (0.1, 0.2, None, None)}}
+    change_terms(version.dataset, terms)
+    model = add_rule(empty_model(version.table(), terms=terms), {0: [0]}, 0.2)
+    stored = keep(model.with_record(directions={"b": 1}), method="by-hand", dataset=version)
+    asked = {"dataset": version.pk, "start": stored.pk, "compact-chosen": "on", "folds": 2}
+    owner.post(reverse("experiments:new"), asked | {"launch": "chosen"})
+    work()
+    along_b = table_of({"a": np.full(50, 0.5), "b": np.linspace(0, 1, 50)})
+    compact, refit = (run.rule_base.rule_base for run in Run.objects.filter(fold=None))
+    assert compact.record.directions == {"b": 1} and (np.diff(compact.predict(along_b)) >= 0).all()
+    assert refit.inputs[0].terms == model.inputs[0].terms and refit.rules != model.rules
+
+
+def test_a_model_from_before_the_record_keeps_its_runs_directions(store, owner):
+    version = store(smooth("regression"))
+    plan = launching.define([version], Contender.grid("compact"), increasing=["b"])
+    run = launching.launch(owner.user, [version], plan).runs.get(fold=None)
+    RunAttempt.claim(run.pk).perform()
+    bare = replace(StoredModel.objects.get(run=run).rule_base, record=Record())
+    StoredModel.objects.update(document=bare.to_json())
+    start = start_of(StoredModel.objects.get())
+    assert start.record.directions == {"b": 1} and start.has_learned_from(version.table())
+
+
+def test_a_link_holders_file_has_no_hash_of_a_row(keep, regression_data):
+    stored = keep(fit(regression_data.table()).rule_base)
+    assert b"hashes" not in downloads.exported(stored, "json", Viewer()).content
+    assert b"hashes" in downloads.exported(stored, "json", Viewer.of(stored.owner)).content
 
 
 def test_unsaved_edits_are_saved_first_and_a_stale_form_does_nothing(mine, owner):

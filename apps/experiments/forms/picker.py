@@ -11,6 +11,7 @@ from apps.datasets.models import DatasetVersion
 from apps.experiments import launching
 from apps.experiments.forms.methods import EACH, MethodForm, written
 from apps.rulebases.models import BY_HAND, StoredModel
+from apps.rulebases.remembering import start_of
 from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.evaluation.experiments.contenders import MAX_CONTENDERS, Contender, Start
 from fuzzyweb.engine.evaluation.experiments.learners import all_learners, plugin_faults
@@ -112,7 +113,7 @@ class MethodPicker:
     def contenders(self) -> list[Contender]:
         found = [each for form in self.forms if form.is_valid() for each in form.contenders]
         for stored in self.starts:
-            found += Contender.grid(REFIT, start=Start.of(stored.name, stored.rule_base))
+            found += Contender.grid(REFIT, start=Start.of(stored.name, start_of(stored)))
         present = [(each.implementation, each.settings) for each in found]
         copied = (copy.contender for copy in self.copies)
         return found + [c for c in copied if (c.implementation, c.settings) not in present]

@@ -23,7 +23,8 @@ from apps.experiments.models import Experiment
 from apps.experiments.uploads import add_test_file
 from apps.rulebases.model_page import ModelPage
 from apps.rulebases.refitting.forms import RefitForm
-from apps.rulebases.refitting.views import show_form
+from apps.rulebases.refitting.views import named_refit, show_form
+from apps.rulebases.remembering import start_of
 from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.evaluation.experiments.contenders import Contender, Start
 from fuzzyweb.engine.methods.refit.learner import REFIT
@@ -90,13 +91,16 @@ def clone(request: Request, pk: int) -> HttpResponse:
 @member
 @require_POST
 def refit(request: Request, pk: int) -> HttpResponse:
-    """From a model's refit form to the launch form, with that refit beside the usual methods."""
+    """From a model's refit, or its form, to the launch form with that refit among the methods."""
     model_page = ModelPage.of(request, pk)
     stored, form = model_page.stored, RefitForm(model_page, request.POST)
-    if form.is_valid() and stored.dataset:
+    job = named_refit(stored, request.POST)
+    if (job or form.is_valid()) and stored.dataset:
         try:
-            start = Start.of(stored.name, model_page.model)
-            [contender] = Contender.grid(REFIT, form.settings, start)
+            model, settings = (
+                (start_of(stored), job.settings) if job else (form.model, form.settings)
+            )
+            [contender] = Contender.grid(REFIT, settings, Start.of(stored.name, model))
             data = starting_data([stored.dataset])
             data.setlist("copy", as_form_data([contender])["copy"])
             data.setlist("left_out", stored.validation.get("left_out", []))

@@ -5,12 +5,15 @@ from typing import Any, NamedTuple
 from django import forms
 from django.http import QueryDict
 
+from apps.rulebases.display.record import term_name
 from apps.rulebases.model_page import STALE_FORM, ModelPage
-from apps.rulebases.refitting.jobs import usual_locks
+from apps.rulebases.models import Refit
+from apps.rulebases.remembering import start_of
 from fuzzyweb.engine.methods.refit.settings import (
     MOST_NEW_RULES,
     RefitSettings,
     lock_name,
+    own_term_places,
     scales_of,
     terms_of_rule,
 )
@@ -21,6 +24,7 @@ class Lock(NamedTuple):
     title: str
     details: str
     is_ticked: bool
+    is_own: bool = False  # an own term, which always stays
 
 
 def _switch(name: str, label: str) -> forms.Field:
@@ -39,18 +43,30 @@ class RefitForm(forms.Form):
         max_value=MOST_NEW_RULES,
         help_text="For what is still unexplained. It stops sooner where more do not help.",
     )
+    keep_directions = _switch("keep_directions", "Keep the directions")
+    keep_limits = _switch("keep_limits", "Keep the range")
 
-    def __init__(self, model_page: ModelPage, data: QueryDict | None) -> None:
-        """Train further sends no `seen`, as it shows no locks, and so gets the usual ones."""
+    def __init__(
+        self, model_page: ModelPage, data: QueryDict | None, earlier: Refit | None = None
+    ) -> None:
+        """It starts with the settings of an `earlier` refit, or else with the model's own locks."""
         self.model_page = model_page
-        self.model = model_page.model
-        usual = RefitSettings.model_validate({})
-        initial = usual.model_dump() | {"add_rules": usual.most_new_rules(self.model)}
+        self.model = model = start_of(model_page.stored, model_page.model)
+        usual = RefitSettings(**earlier.settings if earlier else {})
+        initial = usual.model_dump() | {"add_rules": usual.most_new_rules(model)}
         super().__init__(data, initial=initial)
+        # Train further sends no `seen`, as it shows no choices, and so keeps what the model has.
+        shows_choices = data is None or "seen" in data
+        if not (shows_choices and model.record.directions):
+            del self.fields["keep_directions"]
+        if not (shows_choices and model.record.limits):
+            del self.fields["keep_limits"]
         self.locks = {
-            name: data.getlist(name) if data and "seen" in data else [*map(str, locks)]
-            for name, locks in usual_locks(model_page.stored, self.model).items()
+            "lock_rules": [str(position + 1) for position in usual.locked_rules(model)],
+            "lock_terms": [term_name(model, place) for place in usual.locked_terms(model)],
         }
+        if data and shows_choices:
+            self.locks = {name: data.getlist(name) for name in self.locks}
 
     def clean(self) -> None:
         if obstacle := self.model_page.refit_obstacle:
@@ -81,10 +97,13 @@ class RefitForm(forms.Form):
         """
         model, ticked, found = self.model, set(self.locks["lock_terms"]), dict[str, list[Lock]]()
         used = {place for at in range(len(model.rules)) for place in terms_of_rule(model, at)}
+        own = own_term_places(model)
         for index, (name, scale) in scales_of(model).items():
             for at, term in enumerate(scale.term_names):
-                if (index, at) in used:
+                if (index, at) in used or lock_name(name, term) in ticked:
                     value = lock_name(name, term)
-                    lock = Lock(value, term, scale.term_values(at), value in ticked)
+                    lock = Lock(
+                        value, term, scale.term_values(at), value in ticked, (index, at) in own
+                    )
                     found.setdefault(name, []).append(lock)
         return list(found.items())

@@ -13,6 +13,7 @@ from apps.datasets.models import DatasetVersion
 from apps.rulebases.analysis.rows import source_of, split
 from apps.rulebases.limits import require_within_limits
 from apps.rulebases.models import Origin, Refit, StoredModel
+from apps.rulebases.remembering import start_of
 from apps.rulebases.unsaved_edits import version_of
 from apps.ui.traces import thinned
 from fuzzyweb.engine import InputError, RuleBase
@@ -21,38 +22,21 @@ from fuzzyweb.engine.evaluation.experiments.defining import Dataset, define
 from fuzzyweb.engine.evaluation.experiments.predictions import Predictions
 from fuzzyweb.engine.evaluation.statistics.cross_validation import CrossValidation
 from fuzzyweb.engine.fitting import learn
-from fuzzyweb.engine.methods.knowledge.given import NO_KNOWLEDGE, Knowledge
 from fuzzyweb.engine.methods.method import Snapshot
-from fuzzyweb.engine.methods.refit.directions import require_directed
 from fuzzyweb.engine.methods.refit.learner import REFIT, refit_of
-from fuzzyweb.engine.methods.refit.settings import Locks, RefitSettings, lock_name, scales_of
+from fuzzyweb.engine.methods.refit.settings import Locks, RefitSettings
 from fuzzyweb.engine.tables.table import Table
 from fuzzyweb.engine.tables.validation.folds import Folds
 
 SEED = 1
 
 
-def usual_locks(stored: StoredModel, model: RuleBase) -> dict[str, list[Any]]:
-    """The dataset's own terms, and the locks of the refit that made this version, if one did."""
-    earlier = Refit.objects.filter(version=stored).values_list("settings", flat=True).first() or {}
-    own = stored.dataset.terms if stored.dataset else {}
-    terms = [
-        lock_name(name, term)
-        for name, scale in scales_of(model).values()
-        for term in scale.term_names
-        if term in own.get(name, ())
-        or {name, lock_name(name, term)} & {*earlier.get("lock_terms", ())}
-    ]
-    rules = earlier.get("lock_rules", []) if model.rules == stored.rule_base.rules else []
-    return {"lock_rules": rules, "lock_terms": terms}
-
-
 def submit(stored: StoredModel, owner: User, values: Mapping[str, Any]) -> Refit:
-    """Locks that are not given are the usual ones. A second click gets the refit under way."""
+    """Locks that are not given are the model's own. A second click gets the refit under way."""
     model = stored.rule_base
     if reason := stored.refit_obstacle(model):
         raise InputError(reason)
-    settings = refit_of(model).configure(None, **{**usual_locks(stored, model), **values})
+    settings = refit_of(model).configure(None, **values)
     Locks.of(model, settings)
     asked = settings.model_dump(mode="json")
     with all_or_nothing():
@@ -75,14 +59,14 @@ class RefitAttempt(Attempt[Refit]):
         self.folds_done = 0.0  # as a share of them all
 
     def work(self) -> None:
-        stored, table, knowledge = reconnecting(self._load)
-        start = stored.rule_base
+        stored, start, table = reconnecting(self._load)
         [contender] = Contender.grid(REFIT, self.job.settings, Start.of(stored.name, start))
-        if folds := _honest_folds(stored, contender):
+        is_new = not (stored.has_learned or start.has_learned_from(table))
+        if folds := _folds(stored, contender) if is_new else None:
             table = folds.table
             self.n_folds = folds.validation.per_repeat
         settings = RefitSettings(**self.job.settings)
-        result = learn(table, refit_of(start), settings, SEED, self._observe_fit, knowledge)
+        result = learn(table, refit_of(start), settings, SEED, self._observe_fit)
         facts = (f"{name}: {count:,}." for name, count in result.learned.facts.items())
         fields: dict[str, Any] = {"notes": [*result.notes, *facts]}
         if (model := result.rule_base) == start:
@@ -103,7 +87,7 @@ class RefitAttempt(Attempt[Refit]):
         fits_done = (snapshots[-1].done if snapshots else 0) + self.n_folds * self.folds_done
         return {"done": fits_done / (1 + self.n_folds), "trace": thinned(snapshots)}
 
-    def _load(self) -> tuple[StoredModel, Table, Knowledge]:
+    def _load(self) -> tuple[StoredModel, RuleBase, Table]:
         """The rows that the model learned from, without the columns that it was not to read."""
         stored = self.job.model
         if not (source := source_of(stored)):
@@ -112,7 +96,7 @@ class RefitAttempt(Attempt[Refit]):
         unread = [*validation.get("left_out", ()), validation.get("group"), validation.get("time")]
         table = table.without([name for name in unread if name and name in table])
         table = replace(table, positive=stored.rule_base.positive_class)
-        return stored, table, _directions(stored, table)
+        return stored, start_of(stored), table
 
     def _observe_fit(self, snapshot: Snapshot) -> None:
         self.stop_if_superseded()
@@ -136,21 +120,10 @@ class RefitAttempt(Attempt[Refit]):
             self.finish(version=version, has_changed=True, **fields)
 
 
-def _directions(stored: StoredModel, table: Table) -> Knowledge:
-    """Those that its experiment gave the model, unless an edit has gone against them since."""
-    if run := stored.root.learning_run:
-        given = run.directions(stored.rule_base.positive_class)
-        directions = {name: sign for name, sign in given.items() if name in table.input_names}
-        with suppress(InputError):
-            require_directed(stored.rule_base, directions)
-            return Knowledge(directions)
-    return NO_KNOWLEDGE
-
-
-def _honest_folds(stored: StoredModel, contender: Contender) -> Folds | None:
-    """The folds that an experiment would choose. No fold is new to rules learned from all rows."""
+def _folds(stored: StoredModel, contender: Contender) -> Folds | None:
+    """The folds that an experiment would choose."""
     version: DatasetVersion | None = stored.dataset
-    if version and not stored.has_learned:
+    if version:
         with suppress(InputError):  # as for too few rows, or other classes than the model's
             dataset = Dataset(str(version), version.filename, version.outline)
             plan = define([dataset], [contender], positive=stored.rule_base.positive_class)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.http import HttpResponse
+from django.http import HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
@@ -10,7 +10,7 @@ from django_htmx.http import HttpResponseClientRefresh
 from apps.core.access import Request, fetch, member
 from apps.core.models import Worker
 from apps.rulebases.model_page import ModelPage, edits
-from apps.rulebases.models import Refit
+from apps.rulebases.models import Refit, StoredModel
 from apps.rulebases.refitting import jobs
 from apps.rulebases.refitting.forms import RefitForm
 from apps.ui.traces import convergence
@@ -26,11 +26,12 @@ MOST_LISTED = 5
 def new(model_page: ModelPage) -> HttpResponse:
     """Unsaved edits are first saved as a version, so that the refit's changes are its own."""
     request, stored, unsaved = model_page.request, model_page.stored, model_page.edits
-    form = RefitForm(model_page, request.POST if request.method == "POST" else None)
+    earlier = None if unsaved else named_refit(stored, request.GET)  # Its locks go by number.
+    form = RefitForm(model_page, request.POST if request.method == "POST" else None, earlier)
     if form.is_valid():
         try:
             settings = form.settings
-            if not any(settings[name] for name in form.fields):
+            if not any(settings[name] for name in ("tune_weights", "tune_terms", "add_rules")):
                 raise InputError("Choose something to learn: weights, terms or new rules.")
             if unsaved:
                 stored = unsaved.save_version(unsaved.model, f"{stored}, edited")
@@ -38,6 +39,13 @@ def new(model_page: ModelPage) -> HttpResponse:
         except InputError as error:
             form.add_error(None, str(error))
     return show_form(model_page, form)
+
+
+def named_refit(stored: StoredModel, asked: QueryDict) -> Refit | None:
+    """The model's refit that `like=ID` names, if any."""
+    pk = asked.get("like", "")
+    is_id = pk.isdecimal() and len(pk) < 18
+    return stored.refits.filter(pk=pk).defer("trace").first() if is_id else None
 
 
 def show_form(model_page: ModelPage, form: RefitForm) -> HttpResponse:

@@ -37,9 +37,13 @@ def empty_model(
         style: How the rules will give the answer: "adding", "competing" or "mamdani".
         terms: Your own terms for some inputs, as in `fit`.
     """
+    knowledge = Knowledge.of(terms=terms)
+    return _empty(Examples.of(table, knowledge), style).with_record(own_terms=dict(knowledge.terms))
+
+
+def _empty(examples: Examples, style: str) -> RuleBase:
     if style not in STYLES:
         raise InputError(f"There is no style “{style}”. Choose from: {', '.join(STYLES)}.")
-    examples = Examples.of(table, Knowledge.of(terms=terms))
     if not examples.features:
         raise InputError("Every input is constant or empty, so no rule could tell rows apart.")
     inputs = [_as_input(examples, at, style != "adding") for at in range(len(examples.features))]

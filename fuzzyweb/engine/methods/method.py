@@ -148,6 +148,7 @@ class Method(Generic[S]):
     follows_directions: bool = False  # whether it keeps to `Examples.direction` everywhere
     takes_own_terms: bool = False  # whether it uses `Examples.own_terms` as they are
     takes_weights: bool = False  # whether it honours the table's weights and its exposure
+    start: RuleBase | None = field(default=None, kw_only=True)  # the model that it refits
 
     def configure(self, preset: str | None = None, **values: Any) -> S:
         """The settings: the defaults, then those of the preset, then these values."""

@@ -85,7 +85,13 @@ def attached(model: RuleBase, table: Table, columns: Mapping[str, str]) -> RuleB
     if reference := model.reference:
         renamed = (replace(d, name=columns.get(d.name, d.name)) for d in reference.inputs)
         model = model.with_reference(replace(reference, inputs=tuple(renamed)))
-    return replace(model, inputs=inputs, target=target.name, target_format=target_format)
+    return replace(
+        model,
+        inputs=inputs,
+        target=target.name,
+        target_format=target_format,
+        record=model.record.renamed(columns),
+    )
 
 
 def _format(own: ColumnFormat, column: Column) -> ColumnFormat:

@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from fuzzyweb.engine.errors import InputError, plain_message
 from fuzzyweb.engine.model.consequents import AnyConsequent, consequent_of
 from fuzzyweb.engine.model.reasoning.additive import Additive
+from fuzzyweb.engine.model.record import Record
 from fuzzyweb.engine.model.renumbering import Renumbering
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.model.rules import Antecedent, Condition, Rule, all_of
@@ -97,12 +98,13 @@ def delete_rule(model: RuleBase, index: int) -> RuleBase:
     """Delete the rule of `model` at `index`, from 0. The later rules move up by one."""
     _require_rule(model, index)
     rules = (*model.rules[:index], *model.rules[index + 1 :])
+    record = model.record.without_rule(index)
     if model.rules[index].is_active:
-        return with_other_answers(model, rules=rules)
+        return with_other_answers(model, rules=rules, record=record)
     if reference := model.reference:
         supports = (*reference.supports[:index], *reference.supports[index + 1 :])
         reference = replace(reference, supports=supports)
-    return replace(model, rules=rules, reference=reference)
+    return replace(model, rules=rules, reference=reference, record=record)
 
 
 def centred(model: RuleBase, positions: Collection[int]) -> RuleBase:
@@ -184,7 +186,18 @@ def change_terms(
     change = (
         replace if all(old.outline == new.outline for old, new in pairs) else with_other_answers
     )
-    return _unless_a_term_is_idle(model, change(model, **_with_scale(model, index, changed)))
+    record = _with_own_terms(
+        model, index, {scale.terms[at].name: changed.terms[at] for at in changes}
+    )
+    edited = change(model, record=record, **_with_scale(model, index, changed))
+    return _unless_a_term_is_idle(model, edited)
+
+
+def _with_own_terms(
+    model: RuleBase, index: int | None, changed: Mapping[str, AnyTerm | None]
+) -> Record:
+    name = model.target if index is None else model.inputs[index].name
+    return model.record.with_own_terms_changed(name, changed)
 
 
 @refusing()
@@ -251,9 +264,11 @@ def _reordered(model: RuleBase, index: int | None, scale: Any, order: list[int])
     """The model with these terms of the scale, and with its rules following them."""
     scale = replace(scale, terms=tuple(scale.terms[at] for at in order))
     inputs = {at: at for at in range(len(model.inputs))}
-    renumbering = Renumbering(inputs, {index: {old: new for new, old in enumerate(order)}})
-    rules: Any = tuple(map(renumbering.rule, model.rules))
-    return replace(model, rules=rules, **_with_scale(model, index, scale))
+    places = {old: new for new, old in enumerate(order)}
+    rules: Any = tuple(map(Renumbering(inputs, {index: places}).rule, model.rules))
+    gone = {term.name: None for term in scale_of(model, index).terms if term not in scale.terms}
+    record = _with_own_terms(model, index, gone).with_terms_moved(index, places)
+    return replace(model, rules=rules, record=record, **_with_scale(model, index, scale))
 
 
 def _with_scale(model: RuleBase, index: int | None, scale: Scale) -> dict[str, Any]:
@@ -293,4 +308,7 @@ def set_positive(model: RuleBase, label: str) -> RuleBase:
         return model
     threshold = None if model.threshold is None else round(1 - model.threshold, 15)
     reference = model.reference and model.reference.for_other_class()
-    return replace(model, positive=1 - model.positive, threshold=threshold, reference=reference)
+    record = model.record.for_other_class()
+    return replace(
+        model, positive=1 - model.positive, threshold=threshold, reference=reference, record=record
+    )

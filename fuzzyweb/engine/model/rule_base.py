@@ -167,7 +167,9 @@ class RuleBase(InferenceSystem):
     @classmethod
     def from_json(cls, text: str | bytes) -> "RuleBase":
         """Read the `text` that any release wrote. Anything else raises `InputError`."""
-        return document.load(cls, text)
+        model = document.load(cls, text)
+        model.record.check(model)
+        return model
 
     def __repr__(self) -> str:
         return "\n".join(sentences(self))

@@ -79,7 +79,7 @@ def _files(
     for record in records:
         entries.append(entry := RunEntry.of(record))
         if entry.model and record.model:
-            yield entry.model, [_as_shown(record.model, shown).encode()]
+            yield entry.model, [(record.model if rows else _as_shown(record.model, shown)).encode()]
     yield RUNS, [RUN_ENTRIES.dump_json(entries, indent=1)]
     comparison = manifest.compare(Record(entry.cell, entry.figures) for entry in entries)
     yield "results.csv", [as_csv(comparison)]
@@ -115,17 +115,17 @@ def _without_cells(manifest: Manifest) -> Manifest:
 
 
 def _as_shown(document: str, manifest: Manifest) -> str:
-    """A model, without the words for a missing cell if the manifest withholds them.
+    """A model without its rows' hashes, nor the words for a missing cell if those are withheld.
 
     It then refuses or reports such a word. It keeps a number such as -999, which it would misread.
     """
+    model = RuleBase.from_json(document).with_record(learned=())
     if not any("missing" in source.withheld for source in manifest.sources):
-        return document
+        return model.to_json()
 
     def without_words(format: ColumnFormat) -> ColumnFormat:
         return replace(format, missing=tuple(filter(is_number, format.missing)))
 
-    model = RuleBase.from_json(document)
     inputs = tuple(replace(each, format=without_words(each.format)) for each in model.inputs)
     return replace(model, inputs=inputs, target_format=without_words(model.target_format)).to_json()
 

@@ -149,7 +149,7 @@ def _refit(document: str) -> Method[Any]:
 
 def _listed(learner: Method[Any], name: str, value: Any) -> list[Any]:
     info = learner.settings.model_fields.get(name)
-    if info and get_origin(info.annotation) is tuple:  # Its list is one value.
+    if info and any(get_origin(kind) is tuple for kind in kinds_of(info)):  # Its list is one value.
         return [value]
     is_number = info is not None and (int in kinds_of(info) or float in kinds_of(info))
     values: list[Any] = []

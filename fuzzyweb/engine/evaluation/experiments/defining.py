@@ -13,7 +13,8 @@ from fuzzyweb.engine.evaluation.experiments.contenders import Contender
 from fuzzyweb.engine.evaluation.experiments.definition import Definition
 from fuzzyweb.engine.methods.knowledge.given import Knowledge, require_directable
 from fuzzyweb.engine.methods.method import Method, Shape
-from fuzzyweb.engine.methods.refit.learner import FLATTERY, Refit
+from fuzzyweb.engine.methods.refit.learner import FLATTERY
+from fuzzyweb.engine.methods.refit.starting import kept_directions
 from fuzzyweb.engine.methods.registry import DEFAULT
 from fuzzyweb.engine.metrics import Metric, headline_metric, require_metric
 from fuzzyweb.engine.model.rule_base import RuleBase
@@ -65,6 +66,8 @@ def define(
         chosen_by_user.append("metric")
     else:
         metric, reasons = _metric_for(outlines)
+    contenders = tuple(contenders)
+    fields |= _with_directions_of_starts(fields, contenders, outlines)
     if fields.get("increasing") or fields.get("decreasing"):
         positives = dict.fromkeys(each.positive(fields.get("positive")) for each in outlines)
         reasons[:0] = [f"Directions refer to the chance of “{each}”." for each in positives if each]
@@ -79,7 +82,7 @@ def define(
             fields["validation"] = Validation(**asked)
             fields["own_validations"] = dict(enumerate(validations))
         definition = Definition(
-            contenders=tuple(contenders),
+            contenders=contenders,
             metric=metric,
             reasons=tuple(reasons),
             chosen_by_user=tuple(chosen_by_user),
@@ -88,6 +91,24 @@ def define(
         )
     _check(definition, datasets, definition.contenders)
     return definition
+
+
+def _with_directions_of_starts(
+    asked: Mapping[str, Any], contenders: Sequence[Contender], outlines: Sequence[Outline]
+) -> dict[str, list[str]]:
+    """The models that a refit is compared with must keep to its directions too."""
+    names = {way: list(asked.get(way) or ()) for way in ("increasing", "decreasing")}
+    free = {column.name for each in outlines for column in each.inputs if column.has_order}
+    free -= {*names["increasing"], *names["decreasing"]}
+    positive = outlines[0].positive(asked.get("positive"))
+    for learner, settings in (each.configured() for each in contenders if each.start):
+        assert learner.start
+        turn = 1 if learner.start.positive_class == positive else -1
+        for name, direction in kept_directions(learner.start, settings).items():
+            if name in free:
+                free.remove(name)
+                names["increasing" if direction * turn > 0 else "decreasing"].append(name)
+    return names
 
 
 def extended(
@@ -283,7 +304,7 @@ def _check(
             for learner, settings in configured:
                 if refusal := refusal_of_outline(learner, settings, used):
                     raise InputError(refusal)
-                if isinstance(learner, Refit):
+                if learner.start:
                     _require_comparable(learner.start, outline, definition.left_out)
 
 

@@ -1,7 +1,7 @@
 """Directions and own terms as a user gives them, and the checks that they suit a table."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.methods.knowledge.own_terms import NamedCorners, own_terms
 from fuzzyweb.engine.model.terms.shapes import Trapezoid
+from fuzzyweb.engine.model.words import number
 from fuzzyweb.engine.tables.table import Table
 
 
@@ -54,6 +55,26 @@ class Knowledge:
         unordered = [name for name in self.directions if not table[name].has_order]
         if self.directions:
             require_directable(unordered, len(table[table.target or ""].labels))
+
+    def without_idle_terms(self, table: Table) -> tuple[Self, list[str]]:
+        """Drop an input's own terms if they tell no rows apart, as when they are in another unit.
+
+        No rule could use them, so the input itself would be lost. Each drop gets a note.
+        """
+        kept, notes = {}, []
+        for name, terms in self.terms.items():
+            if name not in table.input_names or table[name].kind != "number":
+                continue
+            cells = table[name].values[~table[name].missing]
+            is_constant = not (len(cells) and np.ptp(cells))
+            if is_constant or any(np.ptp(term.outline.membership(cells)) for term in terms):
+                kept[name] = terms
+            else:
+                notes.append(
+                    f"The own terms of “{name}” are not used, since they tell no rows apart. Its"
+                    f" values run from {number(cells.min())} to {number(cells.max())}."
+                )
+        return replace(self, terms=kept), notes
 
 
 NO_KNOWLEDGE = Knowledge()

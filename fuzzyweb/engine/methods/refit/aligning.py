@@ -17,10 +17,12 @@ from fuzzyweb.engine.tables.table import Column, Table
 
 def aligned(model: RuleBase, table: Table, knowledge: Knowledge) -> tuple[Table, Knowledge]:
     """The table and the directions in the model's names, categories, units and classes."""
-    taken = {model.target, *(variable.name for variable in model.inputs)}
+    if table.exposure and not model.exposure:
+        raise InputError(f"The model’s rules give no rate, but “{table.exposure}” is an exposure.")
+    taken = {model.target, *(variable.name for variable in model.variables)}
     read = {
         table.find(variable.name, variable.format).name: _as_read(variable, table)
-        for variable in model.inputs
+        for variable in model.variables
         if table.has(variable.name, variable.format, taken)
     }
     read[table.target or ""] = matched_target(
@@ -29,10 +31,14 @@ def aligned(model: RuleBase, table: Table, knowledge: Knowledge) -> tuple[Table,
     columns = tuple(read.get(column.name, column) for column in table.columns)
     names = {old: column.name for old, column in read.items()}
     directions = {names.get(name, name): way for name, way in knowledge.directions.items()}
-    return (
-        replace(table, columns=columns, target=model.target, positive=_positive(model, table)),
-        replace(knowledge, directions=directions),
+    table = replace(
+        table,
+        columns=columns,
+        target=model.target,
+        positive=_positive(model, table),
+        exposure=model.exposure.name if model.exposure else None,
     )
+    return table, replace(knowledge, directions=directions)
 
 
 def _as_read(variable: Input, table: Table) -> Column:

@@ -11,7 +11,7 @@ from fuzzyweb.engine.arrays import Bools, Floats, Ints
 from fuzzyweb.engine.model.consequents import ClassLabel, Constant, Linear
 from fuzzyweb.engine.model.formulas import Value, largest, named
 from fuzzyweb.engine.model.parts import part, require
-from fuzzyweb.engine.model.reasoning.base import Claim, Evidence, Reasoning
+from fuzzyweb.engine.model.reasoning.base import Claim, Evidence, Limited, Reasoning
 from fuzzyweb.engine.model.reasoning.tally import Tally
 from fuzzyweb.engine.model.rules import Rule
 from fuzzyweb.engine.model.variables.vocabulary import Vocabulary
@@ -78,7 +78,7 @@ class Additive(Reasoning):
 
 
 @part
-class Sum(Additive):
+class Sum(Additive, Limited):
     """The start, plus each rule's number times its strength, kept from `lowest` to `highest`."""
 
     kind: Literal["weighted_sum"] = field(default="weighted_sum", kw_only=True)
@@ -104,11 +104,6 @@ class Sum(Additive):
 
     def _from_totals(self, totals: Floats) -> Self:
         return replace(self, start=float(self.moved(totals[0])))
-
-    def limited(self, number: Value) -> Value:
-        if self.lowest is not None:
-            number = np.maximum(number, self.lowest)
-        return number if self.highest is None else np.minimum(number, self.highest)
 
     def reach(self, model: Vocabulary, rules: Sequence[Rule]) -> tuple[float, float]:
         """The answers, before any limit, if all rules that lower it held, or all that raise it."""

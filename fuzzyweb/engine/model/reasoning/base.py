@@ -124,6 +124,22 @@ class Reasoning:
         raise NotImplementedError
 
 
+class Limited(Reasoning):
+    """Its number is kept from `lowest` to `highest`, where it has them."""
+
+    lowest: float | None
+    highest: float | None
+
+    def limited(self, number: Value) -> Value:
+        if self.lowest is not None:
+            number = np.maximum(number, self.lowest)
+        return number if self.highest is None else np.minimum(number, self.highest)
+
+    def reach(self, model: Vocabulary, rules: Sequence[Rule]) -> tuple[float, float]:
+        """Bounds on the answers of these rules, before any limit."""
+        raise NotImplementedError
+
+
 class Competing(Reasoning):
     """Each rule gives an answer of its own, and "otherwise" stands in where none applies."""
 

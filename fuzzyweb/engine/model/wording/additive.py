@@ -14,7 +14,7 @@ from fuzzyweb.engine.model.reasoning.additive import Additive, Sum, Vote
 from fuzzyweb.engine.model.reasoning.product import LARGEST_EXPONENT
 from fuzzyweb.engine.model.rules import Rule, all_of
 from fuzzyweb.engine.model.variables.vocabulary import Vocabulary
-from fuzzyweb.engine.model.wording.base import Wording
+from fuzzyweb.engine.model.wording.base import Wording, limit_entries, limit_words
 from fuzzyweb.engine.model.wording.records import Conclusion, Entered, Entry, Firing, Total, Working
 from fuzzyweb.engine.model.words import listed, number, percent, rounded, signed
 
@@ -80,11 +80,9 @@ class SumWording(AdditiveWording[Sum]):
 
     def __init__(self, model: Vocabulary, reasoning: Sum) -> None:
         super().__init__(model, reasoning)
-        ends = {"below": reasoning.lowest, "above": reasoning.highest}
-        limits = (f"{side} {number(at)}" for side, at in ends.items() if at is not None)
         self.start = f"{model.target} = {number(reasoning.start)}{model.per_exposure}"
         self.exact_starts = {"": reasoning.start}
-        self.limits = " or ".join(limits)
+        self.limits = limit_words(reasoning)
         self.conclusion_title = f"Then {self.verb} {model.target}"
 
     def conclusion(self, rule: Rule) -> str:
@@ -157,8 +155,7 @@ class SumWording(AdditiveWording[Sum]):
     def default_entries(self) -> list[Entry]:
         return [
             Entry("start", "start", self.reasoning.start, help="The answer where no rule applies."),
-            Entry("lowest", "lowest answer", self.reasoning.lowest, is_optional=True),
-            Entry("highest", "highest answer", self.reasoning.highest, is_optional=True),
+            *limit_entries(self.reasoning),
         ]
 
     def with_default(self, entered: Entered) -> Sum:

@@ -9,10 +9,11 @@ import numpy as np
 
 from fuzzyweb.engine.arrays import Floats
 from fuzzyweb.engine.model.consequents import AnyConsequent, Consequent, Linear, consequent_of
-from fuzzyweb.engine.model.reasoning.base import Reasoning
+from fuzzyweb.engine.model.reasoning.base import Limited, Reasoning
 from fuzzyweb.engine.model.rules import Rule
 from fuzzyweb.engine.model.variables.vocabulary import Vocabulary
 from fuzzyweb.engine.model.wording.records import Conclusion, Entered, Entry, Firing, Working
+from fuzzyweb.engine.model.words import number
 
 R = TypeVar("R", bound=Reasoning)
 
@@ -174,3 +175,15 @@ class Wording(Generic[R]):
     def with_default(self, entered: Entered) -> Any:
         """The same reasoning, with these values for its `default_entries`."""
         return replace(self.reasoning, **entered)  # type: ignore[type-var]
+
+
+def limit_words(reasoning: Limited) -> str:
+    ends = {"below": reasoning.lowest, "above": reasoning.highest}
+    return " or ".join(f"{side} {number(at)}" for side, at in ends.items() if at is not None)
+
+
+def limit_entries(reasoning: Limited) -> list[Entry]:
+    return [
+        Entry("lowest", "lowest answer", reasoning.lowest, is_optional=True),
+        Entry("highest", "highest answer", reasoning.highest, is_optional=True),
+    ]

@@ -10,7 +10,7 @@ from fuzzyweb.engine.model.reasoning.mamdani import Mamdani
 from fuzzyweb.engine.model.reasoning.winner import Poll, SingleWinner
 from fuzzyweb.engine.model.rules import Rule
 from fuzzyweb.engine.model.variables.vocabulary import Vocabulary
-from fuzzyweb.engine.model.wording.base import Wording
+from fuzzyweb.engine.model.wording.base import Wording, limit_entries, limit_words
 from fuzzyweb.engine.model.wording.records import Conclusion, Entry, Firing, Total, Working
 
 C = TypeVar("C", bound=Competing)
@@ -48,6 +48,13 @@ class AverageWording(CompetingWording[Average]):
         " more say, and so does a larger weight."
     )
     effect_title = "Adds"
+
+    def __init__(self, model: Vocabulary, reasoning: Average) -> None:
+        super().__init__(model, reasoning)
+        self.limits = limit_words(reasoning)
+
+    def default_entries(self) -> list[Entry]:
+        return [*super().default_entries(), *limit_entries(self.reasoning)]
 
     def working(self, firings: list[Firing], evidence: Sequence[float], answer: float) -> Working:
         strength = math.fsum(firing.strength for firing in firings)

@@ -25,7 +25,7 @@ from fuzzyweb.engine.model.exports.systems.premises import RESERVED, Premises, f
 from fuzzyweb.engine.model.inference.system import InferenceSystem
 from fuzzyweb.engine.model.reasoning.additive import Additive, Sum, Vote
 from fuzzyweb.engine.model.reasoning.average import Average
-from fuzzyweb.engine.model.reasoning.base import Reasoning
+from fuzzyweb.engine.model.reasoning.base import Limited, Reasoning
 from fuzzyweb.engine.model.reasoning.mamdani import Mamdani
 from fuzzyweb.engine.model.reasoning.product import Product
 from fuzzyweb.engine.model.reasoning.winner import Poll, SingleWinner
@@ -115,6 +115,8 @@ class _Builder:
     def _average(self, reasoning: Average) -> None:
         self.output.defuzzifier = "WeightedAverage"
         self._conclude_numbers()
+        if (reasoning.lowest, reasoning.highest) != (None, None):
+            self._lock_range(self.output, reasoning)
 
     @conclude.register
     def _sum(self, reasoning: Sum) -> None:
@@ -144,7 +146,7 @@ class _Builder:
         self.system.outputs.append(answer)
         self.add(None, [0], 1.0, output=1)
 
-    def _lock_range(self, output: SystemOutput, reasoning: Sum) -> None:
+    def _lock_range(self, output: SystemOutput, reasoning: Limited) -> None:
         output.low, output.high = (float(reasoning.limited(x)) for x in (-math.inf, math.inf))
         output.locks_range = math.isfinite(output.low) or math.isfinite(output.high)
 

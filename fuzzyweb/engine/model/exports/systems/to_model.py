@@ -118,7 +118,12 @@ class _Builder:
             inputs = tuple(each.input for each in self.inputs)
             model = RuleBase(self.target, inputs, tuple(rules), reasoning, **self.fields)
             positions = annotated(output, "centred", list[int], [])
-            return centred(model, [at for at in positions if 0 <= at < len(rules)])
+            model = centred(model, [at for at in positions if 0 <= at < len(rules)])
+        # A range that fuzzyweb itself wrote is no statement about the output.
+        is_stated = output.is_sugeno and not output.annotation
+        if is_stated and -math.inf < output.low < output.high < math.inf:
+            return model.with_record(limits=(output.low, output.high))
+        return model
 
     def _reasoning(self) -> Callable[[], tuple[list[Rule], Any]]:
         output = self.output
@@ -239,12 +244,15 @@ class _Builder:
         rules, output = self._shares(values.__getitem__), self.output
         numbers = [output.terms[term].parameters[-1] for term in values]
         is_inside = all(output.low <= each <= output.high for each in numbers)
+        otherwise = self._otherwise(numbers)
         if output.locks_range and (not is_inside or any(v.inputs for v in values.values())):
-            raise LineError(
-                output.line_of("locks_range"),
-                "A locked range is not supported for an average that can leave it.",
-            )
-        return rules, Average(self._otherwise(numbers))
+            return rules, Average(otherwise, *self._locked_range)
+        return rules, Average(otherwise)
+
+    @property
+    def _locked_range(self) -> list[float | None]:
+        is_locked, ends = self.output.locks_range, (self.output.low, self.output.high)
+        return [end if is_locked and math.isfinite(end) else None for end in ends]
 
     def _sum(self) -> tuple[list[Rule], Sum]:
         output, values, rules, starts = self.output, self._values(), [], []
@@ -263,8 +271,7 @@ class _Builder:
         elif not starts and output.default != 0:
             message = "A default other than 0 is not supported for a weighted sum."
             raise LineError(output.line_of("default"), message)
-        ends = (output.low, output.high) if output.locks_range else (-math.inf, math.inf)
-        return rules, Sum(math.fsum(starts), *(None if math.isinf(end) else end for end in ends))
+        return rules, Sum(math.fsum(starts), *self._locked_range)
 
     def _product(self) -> tuple[list[Rule], Product]:
         """The reverse of how fuzzyweb writes a product."""

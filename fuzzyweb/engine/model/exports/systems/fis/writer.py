@@ -118,13 +118,16 @@ def _flat_premise(rule: SystemRule) -> tuple[str, list[Proposition]]:
 
 
 def _require_within_limits(output: SystemOutput, rules: Sequence[FlatRule]) -> None:
-    """The format has no limits on a sum, so the rules must be unable to pass them."""
-    lowest = highest = 0.0
+    """The format has no limits, so the rules must be unable to pass them."""
+    lowest = highest = 0.0 if output.defuzzifier == "WeightedSum" else output.default
     for rule in rules:
         term = output.terms[rule.term]
-        amounts = [rule.weight * term.parameters[0]] if term.shape == "Constant" else [*EVERYWHERE]
-        amounts += [0.0] if rule.asked else []
-        lowest, highest = lowest + min(amounts), highest + max(amounts)
+        values = term.parameters if term.shape == "Constant" else EVERYWHERE
+        if output.defuzzifier == "WeightedSum":
+            amounts = [rule.weight * value for value in values] + [0.0] * bool(rule.asked)
+            lowest, highest = lowest + min(amounts), highest + max(amounts)
+        else:
+            lowest, highest = min(lowest, *values), max(highest, *values)
     if lowest < output.low or highest > output.high:
         limit = f"below {output.low:g}" if lowest < output.low else f"above {output.high:g}"
         raise InputError(f"The model never answers {limit}, and a .fis system has no such limit.")
