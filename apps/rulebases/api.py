@@ -50,7 +50,7 @@ class RulesOut(ModelOut):
     inputs: list[str]
     sentences: list[str]
     changes: list[str]
-    notes: list[str] = Field(description="What its import assumed or left out.")
+    notes: list[str] = Field(description="What to know about its fit or its import.")
 
     @staticmethod
     def resolve_inputs(stored: StoredModel) -> list[str]:

@@ -152,6 +152,14 @@ class ModelPage:
         return self.stored.refit_obstacle(self.model)
 
     @property
+    def notes(self) -> list[str]:
+        """Those of its fit or import. The reader's may quote cells, so the dataset keeps them."""
+        stored = self.stored
+        if stored.dataset and stored.has_learned and self.viewer.sees_rows:
+            return [*stored.notes, *stored.dataset.origin.get("notes", ())]
+        return stored.notes
+
+    @property
     def told(self) -> list[Fact]:
         return told(self.model)
 

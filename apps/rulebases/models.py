@@ -75,7 +75,7 @@ class StoredModel(Owned):
         "self", models.SET_NULL, null=True, blank=True, related_name="versions"
     )
     changes = models.JSONField(default=list, blank=True)  # from the parent, as sentences
-    notes = models.JSONField(default=list, blank=True)  # on what its import assumed, as sentences
+    notes = models.JSONField(default=list, blank=True)  # of its fit or its import, as sentences
     document = models.TextField()
     # Its `out_of_fold` predictions, where no run has them.
     held_out = models.ForeignKey(Blob, models.DO_NOTHING, null=True, blank=True, related_name="+")

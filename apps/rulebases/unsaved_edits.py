@@ -28,7 +28,7 @@ def version_of(
     parent: StoredModel, model: RuleBase, name: str, owner: User | None, origin: Origin
 ) -> StoredModel:
     """An unsaved child of `parent` that holds `model`."""
-    inherited = "method", "dataset", "test_file", "validation", "fold"
+    inherited = "method", "dataset", "test_file", "validation", "fold", "notes"
     model = with_reference(parent, model)
     version = StoredModel.of(
         model,

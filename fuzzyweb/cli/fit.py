@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -91,16 +93,14 @@ def command(
         target, task = target or given.target, task or given.task
     chosen = method_for(method, given)
     table = read_aloud(data, target=target, task=task, **weighting, **reading)
-    if positive or not given:  # A refit otherwise keeps the positive class of its model.
+    table = replace(table, origin=replace(table.origin, notes=()))  # They have just been said.
+    if positive:
         table = with_positive(table, positive)
         require_positive(positive, table.positive)
     tables = {"train": table}
     if test:
         tables["test"] = weighted_like(read_table(test, **reading), table.weight, table.weight_kind)
     knowledge = Knowledge.of(increasing, decreasing)
-    positive = table.positive or (given.positive_class if given else None)
-    if knowledge.directions and positive:
-        click.echo(f"Directions refer to the chance of “{positive}”.", err=True)
     table = with_found_dependence(table, needed_inputs(knowledge, given))
     result = _fit_with_progress(table, chosen, seed, settings | locks, knowledge)
     model, method = result.rule_base, chosen.name
@@ -111,8 +111,6 @@ def command(
         _echo_changes(given, model, tables)
     if out and test:
         save(out, with_test_score(model, tables["test"], "a separate test file").to_json(indent=1))
-    for note in result.notes:
-        click.echo(note, err=True)
     if test:
         for note in assumptions(model, tables["test"], model.read(tables["test"])):
             click.echo(f"{test.name}: {note}", err=True)
@@ -137,7 +135,13 @@ def _fit_with_progress(
     layout = "{desc} {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
     with tqdm(total=1.0, desc=chosen.name, bar_format=layout, leave=False, disable=None) as bar:
         return learn(
-            table, chosen, configured, seed, lambda now: bar.update(now.done - bar.n), knowledge
+            table,
+            chosen,
+            configured,
+            seed,
+            lambda now: bar.update(now.done - bar.n),
+            knowledge,
+            on_note=lambda note: bar.write(note, file=sys.stderr),
         )
 
 

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from fuzzyweb.engine.errors import InputError
+    from fuzzyweb.engine.errors import FitWarning, InputError
     from fuzzyweb.engine.estimators import FuzzyClassifier, FuzzyRegressor
     from fuzzyweb.engine.evaluation.comparing import compare
     from fuzzyweb.engine.fitting import fit
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from fuzzyweb.engine.tables.reading import read_table
 
 __all__ = [
+    "FitWarning",
     "FuzzyClassifier",
     "FuzzyRegressor",
     "InputError",
@@ -23,6 +24,7 @@ __all__ = [
 
 # Each name is imported on first use, so that reading a file loads neither numba nor scikit-learn.
 _MODULES = {
+    "FitWarning": "errors",
     "FuzzyClassifier": "estimators",
     "FuzzyRegressor": "estimators",
     "InputError": "errors",

@@ -1,10 +1,14 @@
-"""The one exception that users are meant to see."""
+"""The one exception that users are meant to see, and the warning."""
 
 from pydantic import ValidationError
 
 
 class InputError(ValueError):
     """A file, setting or model that cannot be used. The message names the cause in plain words."""
+
+
+class FitWarning(UserWarning):
+    """One of a fit's notes."""
 
 
 def plain_message(error: ValidationError) -> str:

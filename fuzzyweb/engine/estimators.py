@@ -16,7 +16,7 @@ from fuzzyweb.engine.analysis.assumptions import assumptions
 from fuzzyweb.engine.analysis.importance import importances
 from fuzzyweb.engine.arrays import Bools, Floats
 from fuzzyweb.engine.errors import InputError
-from fuzzyweb.engine.fitting import learn
+from fuzzyweb.engine.fitting import learn, warn_of
 from fuzzyweb.engine.methods.knowledge.given import Knowledge
 from fuzzyweb.engine.methods.knowledge.own_terms import NamedCorners
 from fuzzyweb.engine.methods.registry import DEFAULT, method_named
@@ -112,16 +112,14 @@ class FuzzyEstimator(BaseEstimator):
         target = self._target(name, y)
         table = Table((*map(_as_input, inputs.columns), target), name)
         table = with_telling_parts(table, Options())
-        dated = {column.format.date_column for column in table.inputs}
-        for column in table.columns:
-            if column.unused and column.name not in dated:
-                warnings.warn(f"Column “{column.name}” is not used: {column.unused}.", stacklevel=2)
         if np.ptp(target.values):
             table.require_learnable()
         knowledge = Knowledge.of(self.increasing, self.decreasing, self.terms)
         if knowledge.directions and len(target.labels) == 2:  # as in scikit-learn's own
             table = replace(table, positive=target.labels[1])
-        self.rule_base_ = learn(table, method, settings, int(seed), knowledge=knowledge).rule_base
+        result = learn(table, method, settings, int(seed), knowledge=knowledge, on_note=warn_of)
+        self.rule_base_ = result.rule_base
+        self.notes_ = result.notes
         self.feature_importances_ = self._importances(table, inputs)
         return self
 

@@ -2,9 +2,10 @@
 
 import sys
 import time
-from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+import warnings
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from functools import lru_cache
 from typing import Any, TypeVar, cast
 
@@ -12,7 +13,7 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from fuzzyweb.engine.analysis.checking.measuring import measured
-from fuzzyweb.engine.errors import InputError
+from fuzzyweb.engine.errors import FitWarning, InputError
 from fuzzyweb.engine.methods.compact.disagreements import disagreements
 from fuzzyweb.engine.methods.compact.learner import COMPACT
 from fuzzyweb.engine.methods.examples import Examples
@@ -25,6 +26,7 @@ from fuzzyweb.engine.methods.refit.starting import starting_point, with_record_o
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.tables.options import Options
 from fuzzyweb.engine.tables.positive import require_positive, with_positive
+from fuzzyweb.engine.tables.profiling.notes import table_notes
 from fuzzyweb.engine.tables.reading import Data, as_table
 from fuzzyweb.engine.tables.table import Table
 from fuzzyweb.engine.tables.validation.dependence import with_found_dependence
@@ -38,11 +40,17 @@ class Result:
     learned: Learned
     trace: tuple[Snapshot, ...]
     seconds: float
-    notes: tuple[str, ...]  # rows and inputs that were left out, and where the data disagree
+    reader_notes: tuple[str, ...]  # on the file's lines and cells, which they may quote
+    fit_notes: tuple[str, ...]  # on its columns, the rows that were left out, and what was found
 
     @property
     def rule_base(self) -> RuleBase:
         return self.learned.rule_base
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """All that the user should know about this fit, in a sentence or two each."""
+        return (*self.reader_notes, *self.fit_notes)
 
     @property
     def evaluations(self) -> int:
@@ -70,6 +78,8 @@ def fit(
     **settings: Any,
 ) -> Result:
     """Learn a rule base. The same table, settings and seed give the same one.
+
+    Each of the result's `notes` is also a `FitWarning`.
 
     Args:
         table: The rows to learn from: a table, a pandas or polars frame, a dict of columns or a
@@ -116,7 +126,12 @@ def fit(
     table = table.with_dependence(group or table.group, time or table.time)
     if not shuffle:
         table = with_found_dependence(table, needed_inputs(knowledge, start))
-    return learn(table, chosen, configured, seed, on_progress, knowledge)
+    return learn(table, chosen, configured, seed, on_progress, knowledge, on_note=warn_of)
+
+
+def warn_of(note: str) -> None:
+    """As the `on_note` of `learn`, it warns at the line that called the caller of `learn`."""
+    warnings.warn(note, FitWarning, stacklevel=5)
 
 
 def needed_inputs(knowledge: Knowledge, start: RuleBase | None) -> set[str]:
@@ -148,13 +163,47 @@ def learn(
     seed: int,
     on_progress: Observer | None = None,
     knowledge: Knowledge = NO_KNOWLEDGE,
+    *,
+    on_note: Callable[[str], object] = lambda note: None,
+    is_fold: bool = False,
 ) -> Result:
-    """Fit a table, or one fold of a table, that is known to have something to learn from."""
+    """Fit a table that is known to have something to learn from.
+
+    `on_note` gets each note as soon as it is known, so most come before the search. One fold of a
+    table gets none on the table itself, which would be the same for every fold.
+    """
     if refusal := method.refusal(table, settings):
         raise InputError(refusal)
     if seed < 0:
         raise InputError("The seed must be a whole number of 0 or more.")
     method.require_able(knowledge, _every_method())
+
+    def noted(notes: Iterable[str]) -> tuple[str, ...]:
+        for note in (notes := tuple(notes)):
+            on_note(note)
+        return notes
+
+    examples, method, dropped = _prepared(table, method, settings, knowledge)
+    reader_notes = noted(() if is_fold else table.origin.notes)
+    before = [*(() if is_fold else table_notes(table)), *examples.notes, *dropped]
+    if knowledge.directions and examples.classes and not table.positive:
+        before.append(f"Directions refer to the chance of “{examples.classes[examples.positive]}”.")
+    notes = noted(before)
+    start = time.perf_counter()
+    search = method.run(examples, settings, np.random.default_rng(seed))
+    learned, trace = follow(search, start, on_progress)
+    model = remembering(method.start, measured(learned.rule_base, examples.table), examples)
+    sizes = [size.with_record(**vars(model.record)) for size in learned.sizes]
+    untuned = learned.untuned and learned.untuned.with_record(**vars(model.record))
+    learned = learned._replace(rule_base=model, sizes=sizes, untuned=untuned)
+    notes += noted([*learned.notes, *disagreements(model, examples)])
+    return Result(learned, trace, time.perf_counter() - start, reader_notes, notes)
+
+
+def _prepared(
+    table: Table, method: Method[S], settings: S, knowledge: Knowledge
+) -> tuple[Examples, Method[S], list[str]]:
+    """The rows with all that the search must keep to, and notes on what it cannot keep to."""
     table, knowledge = method.aligned(table, knowledge)
     knowledge.check(table)
     dropped: list[str] = []
@@ -164,24 +213,10 @@ def learn(
         knowledge = Knowledge(directions, model.record.own_terms)
         method = cast(Method[S], refit_of(model))
     knowledge, idle = knowledge.without_idle_terms(table)
-    start = time.perf_counter()
     examples = Examples.of(table, knowledge)
     if not examples.features:
         raise InputError("Every input is constant or empty in the training rows.")
-    search = method.run(examples, settings, np.random.default_rng(seed))
-    learned, trace = follow(search, start, on_progress)
-    model = remembering(method.start, measured(learned.rule_base, examples.table), examples)
-    sizes = [replace(size, record=model.record) for size in learned.sizes]
-    untuned = learned.untuned and replace(learned.untuned, record=model.record)
-    learned = learned._replace(rule_base=model, sizes=sizes, untuned=untuned)
-    notes = (
-        *examples.notes,
-        *dropped,
-        *idle,
-        *learned.notes,
-        *disagreements(learned.rule_base, examples),
-    )
-    return Result(learned, trace, time.perf_counter() - start, notes)
+    return examples, method, [*dropped, *idle]
 
 
 def remembering(start: RuleBase | None, model: RuleBase, examples: Examples) -> RuleBase:

@@ -151,6 +151,18 @@ def test_a_model_from_before_the_record_keeps_its_runs_directions(store, owner):
     assert start.record.directions == {"b": 1} and start.has_learned_from(version.table())
 
 
+def test_a_fits_notes_reach_the_verdict_and_every_version(store, owner):
+    x = np.linspace(0, 1, 100)
+    version = store({"other": np.cos(40 * x), "copy": 2 * x, "y": x})
+    experiment = launching.launch(owner.user, [version], launching.usual_plan(version))
+    work()
+    stored = StoredModel.objects.get(run__fold=None, is_fold=False)
+    owner.post(url("switch_off", stored, 0))
+    edited = owner.post(url("save", stored), follow=True)
+    for page in (owner.get(experiment.get_absolute_url()), opened(owner, "detail", stored), edited):
+        assert "“copy” gives the target away" in words_of(page, "#notes")[0]
+
+
 def test_a_link_holders_file_has_no_hash_of_a_row(keep, regression_data):
     stored = keep(fit(regression_data.table()).rule_base)
     assert b"hashes" not in downloads.exported(stored, "json", Viewer()).content

@@ -22,6 +22,7 @@ from apps.experiments.results.choices import Choices, position
 from apps.experiments.results.classes import by_class
 from apps.experiments.results.methods_table import methods_table
 from apps.experiments.results.outcomes import outcomes
+from apps.rulebases.models import StoredModel
 from apps.ui.charts import Style
 from fuzzyweb.engine.evaluation.reports.sheets import datasets_by_methods
 from fuzzyweb.engine.evaluation.statistics.comparison import Comparison
@@ -98,6 +99,8 @@ def _context(experiment: Experiment, choices: Choices, is_live: bool) -> dict[st
         score = table.score_of(offered.position)
         context["offered"] = offered.contender
         context["offered_model"] = found.model_to_use(dataset, offered.position)
+        offered_model = StoredModel.objects.filter(pk=context["offered_model"])
+        context["notes"] = offered_model.values_list("notes", flat=True).first()
         context["offered_score"] = " ± ".join(metric.rounded(score.mean, score.spread))
     return context
 

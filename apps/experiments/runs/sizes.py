@@ -16,7 +16,7 @@ NEAR_IN_SIZE = 0.2  # A fold's model may have this share more or fewer rules, or
 def keep(run: Run, n_rules: int, owner: User) -> StoredModel:
     """Store the model with this many rules, as one of the owner's."""
     model = storage.at_size(run.detail, n_rules)
-    stored = storage.as_stored(run, model, counted(n_rules, "rule"))
+    stored = storage.as_stored(run, model, run.detail.notes, counted(n_rules, "rule"))
     model = with_reference(stored, model)
     held_out = None
     if run.fold is None and (alike := _models_of_folds(run, n_rules)):

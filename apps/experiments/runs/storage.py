@@ -1,6 +1,7 @@
 """What is kept of a finished run, and how it is read back."""
 
 import zlib
+from collections.abc import Sequence
 
 from apps.experiments.models import Run, RunDetail
 from apps.rulebases.models import Origin, StoredModel
@@ -11,10 +12,13 @@ from fuzzyweb.engine.model.rule_base import RuleBase
 
 
 def stored_model(run: Run, outcome: Outcome) -> StoredModel | None:
-    return as_stored(run, outcome.result.rule_base) if outcome.result else None
+    result = outcome.result
+    return as_stored(run, result.rule_base, result.fit_notes) if result else None
 
 
-def as_stored(run: Run, rule_base: RuleBase, variant: str = "") -> StoredModel:
+def as_stored(
+    run: Run, rule_base: RuleBase, notes: Sequence[str], variant: str = ""
+) -> StoredModel:
     """An unsaved model that knows which rows this run learned from."""
     plan, version = run.experiment.plan, run.version
     part = "" if run.fold is None else run.part
@@ -29,6 +33,7 @@ def as_stored(run: Run, rule_base: RuleBase, variant: str = "") -> StoredModel:
         dataset=version,
         test_file_id=run.experiment.test_version_id,
         validation=plan.validation_of(run.dataset).model_dump() | {"left_out": plan.left_out},
+        notes=list(notes),
         fold=run.fold,
         is_fold=run.fold is not None and not variant,
     )
@@ -41,7 +46,7 @@ def detail(run: Run, outcome: Outcome) -> RunDetail:
     if not result:
         return kept
     learned, sizes = result.learned, list(result.learned.sizes)
-    kept.notes = list(result.notes)
+    kept.notes = list(result.fit_notes)
     # Lists, since PostgreSQL does not keep the order of an object's keys.
     kept.facts = plain([(name, v, isinstance(v, Share)) for name, v in learned.facts.items()])
     kept.charts = plain([c._asdict() | {"lines": [*c.lines.items()]} for c in learned.charts])

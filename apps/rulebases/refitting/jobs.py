@@ -68,7 +68,7 @@ class RefitAttempt(Attempt[Refit]):
         settings = RefitSettings(**self.job.settings)
         result = learn(table, refit_of(start), settings, SEED, self._observe_fit)
         facts = (f"{name}: {count:,}." for name, count in result.learned.facts.items())
-        fields: dict[str, Any] = {"notes": [*result.notes, *facts]}
+        fields: dict[str, Any] = {"notes": [*result.fit_notes, *facts]}
         if (model := result.rule_base) == start:
             self.finish(**fields)
             return
@@ -110,6 +110,7 @@ class RefitAttempt(Attempt[Refit]):
         stored = self.job.model
         name = f"{stored.name.removesuffix(', refitted')[:190]}, refitted"
         version = version_of(stored, model, name, self.job.owner, Origin.REFITTED)
+        version.notes = fields["notes"]
         version.method = stored.method if stored.has_learned else REFIT
         with all_or_nothing():
             StoredModel.lock(stored.pk)

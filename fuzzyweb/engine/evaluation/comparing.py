@@ -12,6 +12,7 @@ from fuzzyweb.engine.evaluation.experiments.contenders import Contender, Start
 from fuzzyweb.engine.evaluation.experiments.defining import (
     Dataset,
     define,
+    name_prefix,
     naming,
     usual_settings,
     warnings_of,
@@ -21,6 +22,7 @@ from fuzzyweb.engine.evaluation.experiments.learners import VARIANTS, suitable
 from fuzzyweb.engine.evaluation.experiments.parallel import perform_all, perform_cell
 from fuzzyweb.engine.evaluation.statistics import comparison
 from fuzzyweb.engine.model.rule_base import RuleBase
+from fuzzyweb.engine.tables.profiling.notes import table_notes
 from fuzzyweb.engine.tables.reading import Data, as_table
 from fuzzyweb.engine.tables.table import Table
 from fuzzyweb.engine.tables.validation.folds import Folds
@@ -183,7 +185,12 @@ def plan(
         with naming(name, len(tables)):
             datasets.append(definition.folds(position, table, test))
             check_rows(datasets[-1], definition.contenders)
-    return Plan(definition, datasets, warnings_of(definition, outlined))
+    notes = [
+        name_prefix(name, len(tables)) + note
+        for (name, *_), folds in zip(tables, datasets, strict=True)
+        for note in table_notes(folds.table)
+    ]
+    return Plan(definition, datasets, [*notes, *warnings_of(definition, outlined)])
 
 
 def _suitable_names(tables: Sequence[NamedTable], leave_out: Sequence[str]) -> list[str]:

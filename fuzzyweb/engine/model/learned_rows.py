@@ -14,42 +14,72 @@ from pydantic import Field
 from fuzzyweb.engine.arrays import Floats, Ints
 from fuzzyweb.engine.model.parts import part
 from fuzzyweb.engine.tables.equal_rows import row_digests
-from fuzzyweb.engine.tables.table import Column
+from fuzzyweb.engine.tables.table import Column, Table
 
 MOST_HASHES = 256
 ODDS_AGAINST_CHANCE = 1000
 
 
 @part
-class LearnedRows:
-    """The rows of one fit, each as its cells of the model's first `n_inputs` and its target."""
-
-    n_rows: Annotated[int, Field(ge=1)]
-    n_inputs: Annotated[int, Field(ge=1)]
+class Sketch:
     # The share of the rows that have a copy. About as many new rows will equal one of them by
     # chance (Good, 1953).
-    repeated: Annotated[float, Field(ge=0, le=1)]
+    chance: Annotated[float, Field(gt=0, le=1)]
     hashes: Annotated[str, Field(pattern="^([0-9a-f]{16})+$")]  # of 64 bits each, in order
 
     @classmethod
-    def of(cls, columns: Sequence[Floats], target: Floats) -> Self:
-        hashes, copies = np.unique(_hashes(columns, target), return_counts=True)
-        repeated = float(copies[copies > 1].sum() / len(target))
-        smallest = hashes[:MOST_HASHES].astype(">u8").tobytes().hex()
-        return cls(len(target), len(columns), round(repeated, 4), smallest)
+    def of(cls, hashes: Ints) -> Self:
+        distinct, copies = np.unique(hashes, return_counts=True)
+        n_repeated = max(copies[copies > 1].sum(), 3)  # the rule of three, for what was never seen
+        smallest = distinct[:MOST_HASHES].astype(">u8").tobytes().hex()
+        return cls(min(float(n_repeated / len(hashes)), 1.0), smallest)
 
-    def are_among(self, columns: Sequence[Floats], target: Floats) -> bool:
-        """Whether these rows hold all the learned ones, or more of them than chance explains."""
-        own = np.frombuffer(bytes.fromhex(self.hashes), ">u8")
-        hashes = _hashes(columns[: self.n_inputs], target)
-        comparable = np.unique(hashes if len(own) < MOST_HASHES else hashes[hashes <= own[-1]])
-        n_known = int(np.isin(comparable, own).sum())
-        chance = max(self.repeated, 3 / self.n_rows)  # the rule of three, for what was never seen
-        return n_known == len(own) or _is_beyond_chance(n_known, len(comparable), chance)
+    def lies_within(self, hashes: Ints) -> bool:
+        return bool(np.isin(self._kept, hashes[hashes <= self._kept[-1]]).all())
+
+    def overlaps(self, hashes: Ints) -> bool:
+        """Whether more of these rows are known than chance explains."""
+        is_complete = len(self._kept) < MOST_HASHES
+        comparable = np.unique(hashes if is_complete else hashes[hashes <= self._kept[-1]])
+        n_known = int(np.isin(comparable, self._kept).sum())
+        return _is_beyond_chance(n_known, len(comparable), self.chance)
+
+    @property
+    def _kept(self) -> Ints:
+        return np.frombuffer(bytes.fromhex(self.hashes), ">u8").astype(np.uint64)
 
 
-def _hashes(columns: Sequence[Floats], target: Floats) -> Ints:
-    return row_digests([Column("", "number", cells) for cells in (*columns, target)])
+@part
+class LearnedRows:
+    """The rows of one fit.
+
+    All their `columns` tell rows apart best. The cells that the model itself reads, of its first
+    `n_inputs` and its target, are still there when a column has been dropped or renamed.
+    """
+
+    columns: Annotated[tuple[str, ...], Field(min_length=1)]
+    by_columns: Sketch
+    n_inputs: Annotated[int, Field(ge=1)]
+    by_cells: Sketch
+
+    @classmethod
+    def of(cls, table: Table, cells: Sequence[Floats], target: Floats) -> Self:
+        names = (*table.input_names, table.target or "")
+        by_columns = Sketch.of(row_digests([table[name] for name in names]))
+        return cls(names, by_columns, len(cells), Sketch.of(_hashes(cells, target)))
+
+    def are_among(self, table: Table, cells: Sequence[Floats], target: Floats) -> bool:
+        """Whether a table holds all the learned rows, or more of them than chance explains."""
+        sketch, hashes = self.by_cells, _hashes(cells[: self.n_inputs], target)
+        if sketch.overlaps(hashes):
+            return True
+        if all(name in table for name in self.columns):
+            sketch, hashes = self.by_columns, row_digests([table[name] for name in self.columns])
+        return sketch.overlaps(hashes) or sketch.lies_within(hashes)
+
+
+def _hashes(cells: Sequence[Floats], target: Floats) -> Ints:
+    return row_digests([Column("", "number", each) for each in (*cells, target)])
 
 
 def _is_beyond_chance(hits: int, tries: int, chance: float) -> bool:

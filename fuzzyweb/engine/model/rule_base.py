@@ -142,7 +142,7 @@ class RuleBase(InferenceSystem):
 
     def having_learned(self, table: Table) -> Self:
         """The same model, with the rows of `table` among those that it has learned from."""
-        rows = LearnedRows.of(*self._cells_and_target(table))
+        rows = LearnedRows.of(table, *self._cells_and_target(table))
         return self.with_record(learned=tuple(dict.fromkeys((*self.record.learned, rows))))
 
     def has_learned_from(self, table: Table) -> bool:
@@ -154,7 +154,7 @@ class RuleBase(InferenceSystem):
         if not (self.record.learned and self.has_target(table)):
             return False
         columns, target = self._cells_and_target(table)
-        return any(rows.are_among(columns, target) for rows in self.record.learned)
+        return any(rows.are_among(table, columns, target) for rows in self.record.learned)
 
     def _cells_and_target(self, table: Table) -> tuple[list[Floats], Floats]:
         target = matched_target(table, self.target, self.classes, self.target_format)

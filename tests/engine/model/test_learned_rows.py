@@ -43,6 +43,17 @@ def test_rows_that_are_equal_by_chance_are_not_taken_for_learned_ones(seed):
     assert not model.has_learned_from(joined(cells(seed, 1000, decimals=0)))
 
 
+def test_rows_are_told_apart_by_columns_that_the_model_does_not_read():
+    def table(seed):
+        own = cells(seed, 400)
+        is_a = (own["kind"] == "a") ^ (np.arange(400) % 5 == 0)
+        return read_table(own | {"y": np.where(is_a, "yes", "no")})
+
+    model = fit(table(0)).rule_base
+    assert [model.inputs[index].name for index in model.used_inputs] == ["kind"]
+    assert model.has_learned_from(table(0)) and not model.has_learned_from(table(1))
+
+
 def test_a_refit_adds_its_rows_to_those_of_the_first_fit():
     first, second, third = (joined(cells(seed, 200)) for seed in range(3))
     model = fit(second, start=fit(first).rule_base).rule_base

@@ -119,7 +119,9 @@ def perform(
         answer, seconds = partial(_answers_of_baseline, trained), trained.seconds
     else:
         warm_up(learner.name)  # so that no run's time includes compiling
-        result = learn(table, learner, settings, seed, on_progress, knowledge)
+        result = learn(
+            table, learner, settings, seed, on_progress, knowledge, is_fold=fold is not None
+        )
         answer, seconds = partial(_answers_of_rules, result.rule_base), result.seconds
     target = table[folds.target.name]
     figures = Figures(

@@ -30,14 +30,20 @@ def cautions(table: Table, strengths: Mapping[str, float]) -> list[Caution]:
         return []
     target = table[table.target]
     return [
-        *_counts(table),
-        *_giveaways(table, strengths),
-        *_duplicates(table),
+        *grave_cautions(table, table, strengths),
         *_too_many_categories(table),
         *_rare_classes(table, target),
         *_missing(table, target),
         *_too_little(table),
     ]
+
+
+def grave_cautions(table: Table, few: Table, strengths: Mapping[str, float]) -> list[Caution]:
+    """Those that would make a model wrong while its scores look good.
+
+    `few` is the table, or the sample of it that the `strengths` are of.
+    """
+    return [*_counts(table), *_giveaways(few, strengths), *_duplicates(table)]
 
 
 def _counts(table: Table) -> Iterator[Caution]:
@@ -71,7 +77,7 @@ def _giveaways(table: Table, strengths: Mapping[str, float]) -> Iterator[Caution
     if strengths and (parts := joint_giveaway(table, strengths)):
         yield Caution(
             "leak",
-            f"{_listed([_quoted(name) for name in parts])} together give the target away.",
+            f"{listed_names(parts)} together give the target away.",
             "The target follows from them by plain arithmetic. If they are its parts, or are known "
             "only afterwards, leave them out, or the scores will be too good to be true.",
         )
@@ -153,6 +159,11 @@ def _rows(count: float) -> str:
 
 def _quoted(name: str) -> str:
     return f"“{shorten(name, 60)}”"
+
+
+def listed_names(names: Sequence[str]) -> str:
+    """The first few, in quotation marks."""
+    return _listed([_quoted(name) for name in names])
 
 
 def _listed(names: Sequence[str]) -> str:
