@@ -49,7 +49,7 @@ def test_rows_are_told_apart_by_columns_that_the_model_does_not_read():
         is_a = (own["kind"] == "a") ^ (np.arange(400) % 5 == 0)
         return read_table(own | {"y": np.where(is_a, "yes", "no")})
 
-    model = fit(table(0)).rule_base
+    model = fit(table(0), max_rules=1).rule_base
     assert [model.inputs[index].name for index in model.used_inputs] == ["kind"]
     assert model.has_learned_from(table(0)) and not model.has_learned_from(table(1))
 
