@@ -3,6 +3,7 @@
 
 const on = (name, listener, capture) => document.addEventListener(name, listener, capture);
 const byId = (id) => document.getElementById(id);
+const MOVABLE = ".handle, .grip";
 const handles = () => [...document.querySelectorAll(".handle")];
 const fieldOf = (handle) => byId(handle.dataset.field);
 
@@ -11,8 +12,16 @@ function axisOf(handle) {
   return { low: Number(low), high: Number(high), step: Number(step) };
 }
 
+// A grip moves a whole term, and lies in the middle of its corners.
+const isGrip = (handle) => handle.matches(".grip");
+const cornersOf = (handle) => handles().filter(({ dataset }) => dataset.term === handle.dataset.term && !dataset.origin);
+
 // A width is a distance from another corner.
 function placeOf(handle) {
+  if (isGrip(handle)) {
+    const places = cornersOf(handle).map(placeOf);
+    return (Math.min(...places) + Math.max(...places)) / 2;
+  }
   const { origin, direction } = handle.dataset;
   const value = fieldOf(handle).valueAsNumber;
   return origin ? byId(origin).valueAsNumber + direction * value : value;
@@ -29,7 +38,7 @@ function movingWith(handle) {
 function limitsOf(moving) {
   let [least, most] = [-Infinity, Infinity];
   for (const handle of moving) {
-    const own = handles().filter(({ dataset }) => dataset.term === handle.dataset.term && !dataset.origin);
+    const own = cornersOf(handle);
     own.forEach((other, at) => {
       if (moving.includes(other) || Number.isNaN(placeOf(other))) return;
       if (at < own.indexOf(handle)) least = Math.max(least, placeOf(other));
@@ -44,8 +53,11 @@ function moveTo(handle, place) {
   const { origin, direction } = handle.dataset;
   const rounded = (value) => Number((Math.round(value / step) * step).toPrecision(14));
   const inside = Math.min(Math.max(place, low), high);
-  const field = fieldOf(handle);
-  if (origin) {
+  const field = fieldOf(isGrip(handle) ? cornersOf(handle)[0] : handle);
+  if (isGrip(handle)) {
+    const shift = rounded(inside - placeOf(handle));
+    for (const each of cornersOf(handle).map(fieldOf)) each.value = Number((each.valueAsNumber + shift).toPrecision(14));
+  } else if (origin) {
     field.value = Math.max(step, rounded(direction * (inside - byId(origin).valueAsNumber)));
   } else {
     const [least, most] = limitsOf(movingWith(handle));
@@ -57,12 +69,12 @@ function moveTo(handle, place) {
 // Of the handles of a shared corner, only the highest is a stop for the Tab key.
 function placeHandles() {
   const heightOf = (handle) => Number(handle.style.getPropertyValue("--height"));
-  for (const handle of handles()) {
+  for (const handle of document.querySelectorAll(MOVABLE)) {
     const { low, high } = axisOf(handle);
     const share = (placeOf(handle) - low) / (high - low);
     handle.hidden = Number.isNaN(share);
     handle.style.left = `${100 * Math.min(Math.max(share, 0), 1)}%`;
-    handle.setAttribute("aria-valuenow", fieldOf(handle).value);
+    handle.setAttribute("aria-valuenow", placeOf(handle));
     const leader = movingWith(handle).reduce((best, other) => (heightOf(other) > heightOf(best) ? other : best));
     handle.tabIndex = leader === handle ? 0 : -1;
   }
@@ -78,11 +90,11 @@ on("input", ({ target }) => {
 }, true);
 
 on("pointerdown", ({ target, pointerId }) => {
-  if (target.matches(".handle")) target.setPointerCapture(pointerId);
+  if (target.matches(MOVABLE)) target.setPointerCapture(pointerId);
 });
 
 on("pointermove", ({ target, pointerId, clientX }) => {
-  if (!target.matches?.(".handle") || !target.hasPointerCapture(pointerId)) return;
+  if (!target.matches?.(MOVABLE) || !target.hasPointerCapture(pointerId)) return;
   const { low, high } = axisOf(target);
   const { left, width } = target.parentElement.getBoundingClientRect();
   moveTo(target, low + ((clientX - left) / width) * (high - low));
@@ -95,11 +107,18 @@ const STEPS = {
 
 on("keydown", (event) => {
   const { target, key, shiftKey } = event;
-  if (!target.matches(".handle") || event.altKey) return;
+  if (!target.matches(MOVABLE) || event.altKey) return;
   if (key === "Enter") target.closest("form").requestSubmit();
   if (!(key in STEPS)) return;
   event.preventDefault();
   moveTo(target, placeOf(target) + STEPS[key] * (shiftKey ? 10 : 1) * axisOf(target).step);
+});
+
+// Enter in the place of a new term adds it, and does not close the dialog.
+on("keydown", (event) => {
+  if (event.key !== "Enter" || event.target.id !== "edit-place") return;
+  event.preventDefault();
+  byId("add-term").click();
 });
 
 on("htmx:afterSwap", placeHandles);

@@ -19,7 +19,8 @@ function focusForm(form, sender) {
   const { activeElement } = document;
   const kept = form.contains(activeElement) ? activeElement : form.querySelector(`[id="${sender.id}"]`);
   const first = [...form.querySelectorAll(".handle, select, input")].find((each) => each.checkVisibility());
-  (problem ?? added ?? kept ?? first)?.focus();
+  const cell = form.querySelector(".fill button");
+  (problem ?? added ?? kept ?? cell ?? first)?.focus();
   form.querySelector(".notice")?.scrollIntoView({ block: "nearest" });
 }
 

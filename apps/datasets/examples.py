@@ -1,4 +1,4 @@
-"""Tables to try the product on: sets that scikit-learn ships, and generated test functions."""
+"""Tables to try the product on: sets that scikit-learn ships, and a generated test function."""
 
 import csv
 import io
@@ -83,7 +83,7 @@ EXAMPLES = {
         lambda: _shipped("breast_cancer", "diagnosis"),
         "From Wolberg, Street and Mangasarian and the UCI repository, as scikit-learn ships it.",
     ),
-    **{key: _test_function(function) for key, function in FUNCTIONS.items()},
+    "sinc": _test_function(FUNCTIONS["sinc"]),
 }
 
 

@@ -116,6 +116,9 @@ def get_model(request: Request, pk: int) -> StoredModel:
 
 
 @router.get("/models/{int:pk}/export/{format}")
-def export_model(request: Request, pk: int, format: str) -> HttpResponseBase:
-    """As json, text, csv, python, sql, c, fll or fis; 422 with the reason if it cannot be."""
-    return downloads.exported(fetch(request, StoredModel, pk), format, request.viewer)
+def export_model(request: Request, pk: int, format: str, prefix: str = "") -> HttpResponseBase:
+    """As json, text, csv, python, sql, c, fll or fis; 422 with the reason if it cannot be.
+
+    For C, `prefix` starts every name, so that two models link into one program.
+    """
+    return downloads.exported(fetch(request, StoredModel, pk), format, request.viewer, prefix)

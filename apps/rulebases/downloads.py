@@ -34,7 +34,7 @@ def offered_formats(stored: StoredModel) -> list[tuple[exports.Format, str | Non
     return remembered(key, lambda: [(each, each.obstacle(model)) for each in formats], len)
 
 
-def exported(stored: StoredModel, format: str, viewer: Viewer) -> HttpResponse:
+def exported(stored: StoredModel, format: str, viewer: Viewer, prefix: str = "") -> HttpResponse:
     """The model as a file, or an `InputError` that says why not. Either is worked out once."""
 
     def content_or_refusal() -> bytes | str:
@@ -42,11 +42,11 @@ def exported(stored: StoredModel, format: str, viewer: Viewer) -> HttpResponse:
             model = stored.rule_base
             if not viewer.sees_rows:  # A hash would confirm a guess at a row.
                 model = model.with_record(learned=())
-            return exports.export(model, format, for_spreadsheet=True).encode()
+            return exports.export(model, format, prefix=prefix, for_spreadsheet=True).encode()
         except InputError as error:
             return str(error)
 
-    key = ("export", digest(stored.document), format, viewer.sees_rows)
+    key = ("export", digest(stored.document), format, prefix, viewer.sees_rows)
     content = remembered(key, content_or_refusal, len)
     if isinstance(content, str):
         raise InputError(content)

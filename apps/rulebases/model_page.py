@@ -25,6 +25,7 @@ from fuzzyweb.engine.model.cases import needed_columns
 from fuzzyweb.engine.model.editing import set_positive
 from fuzzyweb.engine.model.reference import Outcomes
 from fuzzyweb.engine.model.rule_base import RuleBase
+from fuzzyweb.engine.model.rule_table import RuleTable
 from fuzzyweb.engine.model.words import number
 
 WHOLE_PAGE = "model"  # the id of the element that fetches the page again after an edit
@@ -162,6 +163,10 @@ class ModelPage:
     @property
     def told(self) -> list[Fact]:
         return told(self.model)
+
+    @cached_property
+    def may_fill_table(self) -> bool:
+        return bool(self.viewer.member and RuleTable.of(self.model))
 
     def has_seen(self, current: str) -> bool:
         """Whether the page that sent the request showed the model as it is now."""

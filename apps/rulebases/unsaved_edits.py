@@ -47,7 +47,8 @@ def version_of(
 
 
 def _is_same(first: RuleBase, second: RuleBase) -> bool:
-    return first == second and costs_of(first) == costs_of(second)
+    has_same_numbers = first.record.named_answers == second.record.named_answers
+    return first == second and has_same_numbers and costs_of(first) == costs_of(second)
 
 
 @dataclass

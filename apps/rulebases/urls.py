@@ -4,7 +4,7 @@ from django.urls import include, path
 
 from apps.rulebases.checks import views as checks
 from apps.rulebases.editor import views as editor
-from apps.rulebases.library import attaching
+from apps.rulebases.library import attaching, systems
 from apps.rulebases.library import views as library
 from apps.rulebases.predictions import views as predictions
 from apps.rulebases.reading import views as reading
@@ -19,6 +19,7 @@ edits = [
     path("rules/<int:index>/off/", editor.switch, {"enabled": False}, name="switch_off"),
     path("terms/<int:index>/", editor.terms, name="edit_terms"),
     path("terms/output/", editor.terms, name="edit_output"),
+    path("table/", editor.table, name="edit_table"),
     path("inputs/new/", editor.new_input, name="new_input"),
     path("default/", editor.default, name="edit_default"),
     path("threshold/", editor.threshold, name="threshold"),
@@ -32,6 +33,8 @@ urlpatterns = [
     path("", library.index, name="list"),
     path("upload/", library.upload, name="upload"),
     path("new/", library.start, name="start"),
+    path("system/", systems.new, name="new_system"),
+    path("example/", systems.example, name="example"),
     path("<int:pk>/", reading.detail, name="detail"),
     path("<int:pk>/rename/", editor.rename, name="rename"),
     path("<int:pk>/attach/", attaching.attach, name="attach"),

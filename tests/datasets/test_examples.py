@@ -11,5 +11,5 @@ def test_every_column_of_an_example_is_used(owner, key):
 
 
 def test_each_member_gets_one_copy(owner, teammate):
-    first = add_example(owner.user, "wave")
-    assert add_example(owner.user, "wave") == first != add_example(teammate.user, "wave")
+    first = add_example(owner.user, "sinc")
+    assert add_example(owner.user, "sinc") == first != add_example(teammate.user, "sinc")

@@ -50,6 +50,7 @@ class EditForm(forms.Form):
     """`action` says which of its buttons was pressed. Only "apply" closes the dialog."""
 
     template = ""  # if its fields need more than a list
+    in_page = False  # whether it takes the place of a part of the page, and opens no dialog
     preview = "editor/curves"  # what the action "preview" shows
     revisions: tuple[str, ...] = ()  # the actions that only fill the form in
     edited: RuleBase

@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from dataclasses import replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -53,11 +54,13 @@ class TermsForm(EditForm):
         initial="triangle",
         required=False,
     )
+    place = number_field("Where it lies", None, required=False)
 
     def __init__(self, analysis: ModelAnalysis, data: QueryDict | None, index: int | None) -> None:
         super().__init__(analysis, data)
         self.index, self.scale = index, editing.scale_of(self.model, index)
         self.name = self.model.target if index is None else self.model.inputs[index].name
+        self.fields["place"].widget.attrs["placeholder"] = "at…"
         for at, (term, label) in enumerate(
             zip(self.scale.terms, self.scale.term_names, strict=True)
         ):
@@ -78,9 +81,12 @@ class TermsForm(EditForm):
 
     def apply(self, changed: dict[str, Any]) -> RuleBase:
         verb, _, position = self.action.partition(":")
-        model = editing.change_terms(self.model, self.index, self._changes(changed))
-        if verb == "remove" and position.isdecimal():
-            return editing.remove_term(model, self.index, int(position))
+        changes = self._changes(changed)
+        model = editing.change_terms(self.model, self.index, changes)
+        if verb == "remove" and position in map(str, range(len(self.scale.terms))):
+            term = self.scale.with_changes(changes).terms[int(position)]  # It may have moved.
+            now = editing.scale_of(model, self.index).terms.index(term)
+            return editing.remove_term(model, self.index, now)
         if verb == "add":
             low, high = self.histogram.window
             step = round_step((high - low) / 20)
@@ -88,9 +94,32 @@ class TermsForm(EditForm):
             names = (f"term {count}" for count in range(len(taken) + 1, 2 * len(taken) + 2))
             name = next(each for each in names if each not in taken)
             make = STARTERS[self.cleaned_data["shape"] or "triangle"].make
-            term = make(name, round((low + high) / 2 / step) * step, step)
-            return editing.add_term(model, self.index, term)
+            if (place := self.cleaned_data["place"]) is None:
+                place = round(self._roomiest_place() / step) * step
+            return editing.add_term(model, self.index, make(name, place, step))
         return model
+
+    def _roomiest_place(self) -> float:
+        """The middle of the widest gap between the terms."""
+        low, high = self.scale.low, self.scale.high
+        points = np.sort([low, high, *self.scale.centres.clip(low, high)])
+        widest = np.diff(points).argmax()
+        return float(points[widest : widest + 2].mean())
+
+    @cached_property
+    def shared_corners(self) -> list[list[tuple[int, str]]]:
+        """A named term that only happens to touch another has no side in common, and stays free."""
+        groups = self.scale.shared_corners
+        group_of = {corner: number for number, group in enumerate(groups) for corner in group}
+        by_side = defaultdict(set)
+        for at, term in enumerate(self.scale.terms):
+            for side in pairwise(group_of.get((at, corner)) for corner in term.corners):
+                if None not in side:
+                    by_side[side].add(at)
+        joined = {at for terms in by_side.values() if len(terms) > 1 for at in terms}
+        joined |= {at for at, term in enumerate(self.scale.terms) if not term.name}
+        kept = ([corner for corner in group if corner[0] in joined] for group in groups)
+        return [group for group in kept if len({at for at, _ in group}) > 1]
 
     def _changes(self, changed: dict[str, Any]) -> Changes:
         """A shared corner that is entered once moves in all its terms."""
@@ -99,7 +128,7 @@ class TermsForm(EditForm):
             parameter, _, term = name.partition("-")
             if term:
                 changes[int(term)][parameter] = value
-        for group in self.scale.shared_corners if self.cleaned_data["together"] else ():
+        for group in self.shared_corners if self.cleaned_data["together"] else ():
             entered = [changes[at][corner] for at, corner in group if corner in changes[at]]
             for at, corner in group if entered else ():
                 changes[at].setdefault(corner, entered[0])
@@ -149,19 +178,25 @@ class TermsForm(EditForm):
 
     @property
     def rows(self) -> list[dict[str, Any]]:
+        joined = {at for group in self.shared_corners for at, _ in group}
         return [
             {
+                "position": at,
                 "label": self.scale.term_names[at],
                 "color": term_color(self.scale, [at]),
                 "name": self[f"name-{at}"],
-                "numbers": [(PARAMETER_TITLES[p], self[f"{p}-{at}"]) for p in term.parameters],
+                "numbers": [
+                    (PARAMETER_TITLES[p], self[f"{p}-{at}"])
+                    for p in self.scale.terms[at].parameters
+                ],
+                "is_free": at not in joined,
             }
-            for at, term in enumerate(self.scale.terms)
+            for at in self.scale.in_order
         ]
 
     @property
     def handles(self) -> list[Handle]:
-        shared = self.scale.shared_corners
+        shared = self.shared_corners
         groups = {corner: number for number, group in enumerate(shared) for corner in group}
         handles = []
         for at, term in enumerate(self.scale.terms):

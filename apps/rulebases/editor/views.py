@@ -16,6 +16,7 @@ from apps.core.access import Request, fetch, member
 from apps.rulebases.display.rules import fingerprint
 from apps.rulebases.editor.forms import DefaultForm, EditForm, InputForm, NameForm
 from apps.rulebases.editor.rule_form import RuleForm
+from apps.rulebases.editor.table_form import TableForm
 from apps.rulebases.editor.terms_form import TermsForm
 from apps.rulebases.editor.threshold_form import ThresholdForm
 from apps.rulebases.model_page import STALE_FORM, ModelPage, edits
@@ -41,6 +42,12 @@ def rule(model_page: ModelPage, index: int | None = None) -> HttpResponse:
 @edits
 def terms(model_page: ModelPage, index: int | None = None) -> HttpResponse:
     return _edit(model_page, "Edit the terms", TermsForm, index)
+
+
+@member
+@edits
+def table(model_page: ModelPage) -> HttpResponse:
+    return _edit(model_page, "Fill in the table", TableForm)
 
 
 @member

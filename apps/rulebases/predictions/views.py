@@ -58,7 +58,8 @@ def use(request: Request, pk: int) -> HttpResponse:
 @shareable
 def export(request: Request, pk: int, format: str) -> HttpResponse:
     try:
-        return downloads.exported(fetch(request, StoredModel, pk), format, request.viewer)
+        prefix = request.GET.get("prefix", "")
+        return downloads.exported(fetch(request, StoredModel, pk), format, request.viewer, prefix)
     except InputError as error:
         return HttpResponseNotFound(str(error), content_type="text/plain; charset=utf-8")
 

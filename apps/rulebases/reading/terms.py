@@ -41,19 +41,22 @@ def output_card(analysis: ModelAnalysis, rows: TrainingSample | None) -> dict[st
     output = model.output
     assert output is not None
     card = _number_card(output, rows.truth if rows and not model.classes else None, "terms-output")
-    for at, row in enumerate(card["terms"]):
-        card["terms"][at] = row._replace(stands_for=model.wording.stands_for(OutputTerm(at)))
+    card["terms"] = [
+        row._replace(stands_for=model.wording.stands_for(OutputTerm(at)))
+        for at, row in zip(output.in_order, card["terms"], strict=True)
+    ]
     return card | {"index": None, "name": model.target, "is_used": True}
 
 
 def term_rows(scale: Scale) -> list[TermRow]:
+    ordered = {at: scale.terms[at] for at in scale.in_order}
     return [
         TermRow(
             chip(scale.term_names[at], term_color(scale, [at])),
             scale.core_words(term.outline).removeprefix("about ") if term.name else "",
             scale.fading_words(term.outline).removeprefix("partly "),
         )
-        for at, term in enumerate(scale.terms)
+        for at, term in ordered.items()
     ]
 
 

@@ -1,8 +1,9 @@
 """A model with no rules yet, and inputs to add to one, for a person who writes the rules."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,11 +11,25 @@ from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.methods.examples import Examples, Number
 from fuzzyweb.engine.methods.knowledge.given import Knowledge
 from fuzzyweb.engine.methods.knowledge.own_terms import NamedCorners
-from fuzzyweb.engine.model.partitions import triangles
+from fuzzyweb.engine.model.consequents import Constant
+from fuzzyweb.engine.model.editing import refusing
+from fuzzyweb.engine.model.partitions import (
+    MAX_SIGNED,
+    MAX_TERMS,
+    signed_names,
+    triangles,
+    with_outer_shoulders,
+)
 from fuzzyweb.engine.model.reasoning.additive import Sum, Vote
+from fuzzyweb.engine.model.reasoning.average import Average
 from fuzzyweb.engine.model.reasoning.base import Competing
+from fuzzyweb.engine.model.reasoning.mamdani import Mamdani
 from fuzzyweb.engine.model.reasoning.product import Product
+from fuzzyweb.engine.model.record import Record
 from fuzzyweb.engine.model.rule_base import RuleBase
+from fuzzyweb.engine.model.rule_table import MOST_CELLS
+from fuzzyweb.engine.model.terms.shapes import Triangle
+from fuzzyweb.engine.model.variables.numbers import NumberInput
 from fuzzyweb.engine.model.variables.output import Output
 from fuzzyweb.engine.model.variables.vocabulary import AnyInput
 from fuzzyweb.engine.tables.table import Table
@@ -24,7 +39,66 @@ STYLES = {
     "competing": "Rules compete: each gives an answer of its own, and the best matches count",
     "mamdani": "Mamdani: each rule answers in a word such as “high”, for a number",
 }
+SYSTEM_KINDS = {
+    "mamdani": "Mamdani: each rule concludes a term, and the answer is their centroid",
+    "sugeno": "Sugeno: each rule concludes a number, and the answer is their weighted average",
+}
 OUTPUT_TERMS = 5
+
+
+class Variable(NamedTuple):
+    """An input or the output of a new system."""
+
+    name: str
+    low: float
+    high: float
+    n_terms: int
+
+
+@refusing()
+def empty_system(name: str, inputs: Sequence[Variable], output: Variable, kind: str) -> RuleBase:
+    """Make a fuzzy system with even terms and no rules, from no data.
+
+    Args:
+        name: What its exports call it.
+        inputs: Its inputs. Their outer terms stay true beyond the range.
+        output: Its output. Where no rule fires, the answer is the middle of its range.
+        kind: "mamdani", with the minimum for AND, or "sugeno", with the product.
+    """
+    if kind not in SYSTEM_KINDS:
+        raise InputError(f"There is no kind “{kind}”. Choose from: {', '.join(SYSTEM_KINDS)}.")
+    if (n_cells := math.prod(each.n_terms for each in inputs)) > MOST_CELLS:
+        raise InputError(
+            f"These terms make a table of {n_cells:,} cells. It may have {MOST_CELLS} at most."
+        )
+    variables = tuple(map(_stated_input, inputs))
+    terms, middle = _even_terms(output), (output.low + output.high) / 2
+    record = Record(name=name, limits=(output.low, output.high))
+    if kind == "mamdani":
+        scale = Output(output.low, output.high, terms)
+        return RuleBase(output.name, variables, (), Mamdani(middle), output=scale, record=record)
+    record = replace(record, named_answers=tuple((t.name, Constant(t.peak)) for t in terms))
+    return RuleBase(
+        output.name, variables, (), Average(middle), conjunction="product", record=record
+    )
+
+
+def _stated_input(variable: Variable) -> NumberInput:
+    name, low, high, _ = variable
+    terms = with_outer_shoulders(_even_terms(variable))
+    return NumberInput(name, low, high, (low + high) / 2, terms, is_stated=True)
+
+
+def _even_terms(variable: Variable) -> tuple[Triangle, ...]:
+    name, low, high, count = variable
+    if not low < high:
+        raise InputError(f"The range of “{name}” must run from low to high.")
+    if not 2 <= count <= MAX_TERMS:
+        raise InputError(f"“{name}” may have from 2 to {MAX_TERMS} terms.")
+    terms = triangles([(low * (count - 1 - at) + high * at) / (count - 1) for at in range(count)])
+    if low != -high or count > MAX_SIGNED:
+        return terms
+    return tuple(replace(t, name=word) for t, word in zip(terms, signed_names(count), strict=True))
 
 
 def empty_model(

@@ -3,12 +3,14 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 from pydantic import ValidationError
 
 from fuzzyweb.engine.errors import InputError, plain_message
 from fuzzyweb.engine.model.consequents import AnyConsequent, consequent_of
+from fuzzyweb.engine.model.partitions import GRADED_NAMES
 from fuzzyweb.engine.model.reasoning.additive import Additive
 from fuzzyweb.engine.model.record import Record
 from fuzzyweb.engine.model.renumbering import Renumbering
@@ -38,6 +40,10 @@ def with_other_answers(model: RuleBase, **changes: Any) -> RuleBase:
     """Give `model` these fields, and drop what was measured of its answers as they were."""
     if all(getattr(model, name) == value for name, value in changes.items()):
         return model
+    return _unmeasured(model, **changes)
+
+
+def _unmeasured(model: RuleBase, **changes: Any) -> RuleBase:
     reference = model.reference and model.reference.of_data_only()
     return replace(model, calibration=None, reference=reference, **changes)
 
@@ -169,7 +175,9 @@ def scale_of(model: RuleBase, index: int | None) -> Scale:
 def change_terms(
     model: RuleBase, index: int | None, changes: Mapping[int, Mapping[str, Any]]
 ) -> RuleBase:
-    """Rename terms or move their corners. Named terms that were in order must stay so.
+    """Rename terms or move their corners. A term that passes another takes its place in the list.
+
+    Words such as "low" and "high" cannot pass each other, nor can the ends of a rule's run.
 
     Args:
         model: The model to start from.
@@ -178,16 +186,17 @@ def change_terms(
     """
     scale = scale_of(model, index)
     changed = scale.with_changes(changes)
+    record = _with_own_terms(
+        model, index, {scale.terms[at].name: changed.terms[at] for at in changes}
+    )
     named = [at for at, term in enumerate(scale.terms) if term.name]
     if scale.are_in_order(named) and not changed.are_in_order(named):
-        name = model.target if index is None else model.inputs[index].name
-        raise InputError(f"The peaks of the terms of “{name}” must stay in order.")
+        _require_free_to_pass(model, index, changed)
+        moved = _reordered(_unmeasured(model, record=record), index, changed, changed.in_order)
+        return _unless_a_term_is_idle(model, moved)
     pairs = zip(scale.terms, changed.terms, strict=True)
     change = (
         replace if all(old.outline == new.outline for old, new in pairs) else with_other_answers
-    )
-    record = _with_own_terms(
-        model, index, {scale.terms[at].name: changed.terms[at] for at in changes}
     )
     edited = change(model, record=record, **_with_scale(model, index, changed))
     return _unless_a_term_is_idle(model, edited)
@@ -198,6 +207,15 @@ def _with_own_terms(
 ) -> Record:
     name = model.target if index is None else model.inputs[index].name
     return model.record.with_own_terms_changed(name, changed)
+
+
+def _require_free_to_pass(model: RuleBase, index: int | None, changed: Scale) -> None:
+    graded = [at for at, term in enumerate(changed.terms) if term.name in GRADED_NAMES]
+    runs = (each.terms for each in model.distinct_conditions if each.input == index)
+    for first, second in (*pairwise(graded), *((run[0], run[-1]) for run in runs if run)):
+        if not changed.are_in_order([first, second]):
+            names = changed.term_names
+            raise InputError(f"“{names[first]}” and “{names[second]}” must stay in order.")
 
 
 @refusing()
@@ -266,7 +284,9 @@ def _reordered(model: RuleBase, index: int | None, scale: Any, order: list[int])
     inputs = {at: at for at in range(len(model.inputs))}
     places = {old: new for new, old in enumerate(order)}
     rules: Any = tuple(map(Renumbering(inputs, {index: places}).rule, model.rules))
-    gone = {term.name: None for term in scale_of(model, index).terms if term not in scale.terms}
+    gone = {
+        term.name: None for at, term in enumerate(scale_of(model, index).terms) if at not in places
+    }
     record = _with_own_terms(model, index, gone).with_terms_moved(index, places)
     return replace(model, rules=rules, record=record, **_with_scale(model, index, scale))
 

@@ -8,6 +8,7 @@ from fuzzyweb.engine.arrays import Floats
 from fuzzyweb.engine.model.terms.shapes import Gaussian, Triangle
 
 MAX_TERMS = 11
+MAX_SIGNED = 7
 
 _DEGREES = (
     (),
@@ -24,6 +25,17 @@ def term_names(count: int) -> list[str]:
     degrees = _DEGREES[count // 2]
     lows, highs = [f"{d}low" for d in degrees], [f"{d}high" for d in reversed(degrees)]
     return lows + ["medium"] * (count % 2) + highs
+
+
+def signed_names(count: int) -> list[str]:
+    """Names for a range around zero: negative, zero, positive. It may have up to seven terms."""
+    sizes = ((), ("",), (" small", " large"), (" small", " medium", " large"))[count // 2]
+    negatives = [f"negative{size}" for size in reversed(sizes)]
+    return negatives + ["zero"] * (count % 2) + [f"positive{size}" for size in sizes]
+
+
+# Words that have an order of their own.
+GRADED_NAMES = frozenset({*term_names(MAX_TERMS), *signed_names(3), *signed_names(MAX_SIGNED)})
 
 
 def triangles(peaks: Sequence[float] | Floats) -> tuple[Triangle, ...]:

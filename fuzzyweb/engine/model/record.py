@@ -5,6 +5,7 @@ from dataclasses import KW_ONLY, field, replace
 from typing import Any, Literal, Self, TypeAlias
 
 from fuzzyweb.engine.errors import InputError
+from fuzzyweb.engine.model.consequents import AnyConsequent
 from fuzzyweb.engine.model.inference.system import InferenceSystem
 from fuzzyweb.engine.model.learned_rows import LearnedRows
 from fuzzyweb.engine.model.parts import part
@@ -18,6 +19,8 @@ class Record:
     """None of it changes an answer.
 
     Attributes:
+        name: What the fuzzy system that it began as was called.
+        named_answers: What that system called the numbers and formulas that its rules conclude.
         directions: By input: 1 if a larger value may only raise the answer, or the chance of the
             positive class, and -1 if it may only lower it.
         own_terms: By input, the terms that a person gave it, from low to high.
@@ -29,6 +32,8 @@ class Record:
     """
 
     _: KW_ONLY
+    name: str = ""
+    named_answers: tuple[tuple[str, AnyConsequent], ...] = ()
     directions: dict[str, Literal[1, -1]] = field(default_factory=dict)
     own_terms: dict[str, tuple[Trapezoid, ...]] = field(default_factory=dict)
     locked_rules: tuple[int, ...] = ()

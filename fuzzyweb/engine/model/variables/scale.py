@@ -46,6 +46,11 @@ class Scale:
         centres = (term.outline.centre for term in self.terms)
         return np.array([middle if centre is None else centre for centre in centres])
 
+    @property
+    def in_order(self) -> list[int]:
+        """The positions of the terms, from the lowest term to the highest."""
+        return sorted(range(len(self.terms)), key=lambda at: self.terms[at].outline.core)
+
     def are_in_order(self, terms: Sequence[int]) -> bool:
         """Whether each of these terms lies at or above the one before it."""
         cores = [self.terms[term].outline.core for term in terms]

@@ -22,6 +22,7 @@ OPERATORS = {
     "probabilistic_sum": "AlgebraicSum",
     "sum": "UnboundedSum",
 }
+UNNAMED = "fuzzyweb"  # what a system is called whose model has no name
 
 
 class LineError(InputError):

@@ -14,6 +14,7 @@ from fuzzyweb.engine.model.exports.systems import classes
 from fuzzyweb.engine.model.exports.systems.description import (
     ALWAYS,
     OPERATORS,
+    UNNAMED,
     Conclusion,
     FuzzySystem,
     RuleBlock,
@@ -22,17 +23,17 @@ from fuzzyweb.engine.model.exports.systems.description import (
     SystemTerm,
 )
 from fuzzyweb.engine.model.exports.systems.premises import RESERVED, Premises, fuzzy_term
-from fuzzyweb.engine.model.inference.system import InferenceSystem
 from fuzzyweb.engine.model.reasoning.additive import Additive, Sum, Vote
 from fuzzyweb.engine.model.reasoning.average import Average
 from fuzzyweb.engine.model.reasoning.base import Limited, Reasoning
 from fuzzyweb.engine.model.reasoning.mamdani import Mamdani
 from fuzzyweb.engine.model.reasoning.product import Product
 from fuzzyweb.engine.model.reasoning.winner import Poll, SingleWinner
+from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.model.rules import Rule
 
 
-def describe(model: InferenceSystem, *, with_sentences: bool = False) -> FuzzySystem:
+def describe(model: RuleBase, *, with_sentences: bool = False) -> FuzzySystem:
     """The system of a model's enabled rules. Its last output is the answer.
 
     Args:
@@ -50,7 +51,7 @@ def describe(model: InferenceSystem, *, with_sentences: bool = False) -> FuzzySy
 
 
 class _Builder:
-    def __init__(self, model: InferenceSystem, with_sentences: bool) -> None:
+    def __init__(self, model: RuleBase, with_sentences: bool) -> None:
         self.with_sentences = with_sentences
         self.model, self.names = model, Names(RESERVED)
         self.rules = [rule for rule in model.rules if rule.enabled]
@@ -71,7 +72,7 @@ class _Builder:
             remarks += [f"  {n} = {label}" for n, label in enumerate(model.classes, 1)]
             remarks += [f"Worked into the numbers: {each}" for each in decision_sentences(model)]
         self.system = FuzzySystem(
-            "fuzzyweb",
+            Names().new(model.record.name or UNNAMED),
             self.premises.inputs,
             [self.output],
             [self.block],
@@ -153,10 +154,14 @@ class _Builder:
     def _conclude_numbers(self) -> None:
         model, names = self.model, Names([*RESERVED, "start", "otherwise"])
         positions: dict[object, int] = {}
+        for name, answer in () if model.output else model.record.named_answers:
+            if all(index < len(model.inputs) for index in answer.inputs):
+                positions.setdefault(answer, len(self.output.terms))
+                self.output.terms.append(SystemTerm(names.new(name), *self._value(answer)))
         for place, rule in enumerate(self.rules, 1):
             consequent = rule.consequent
             if consequent not in positions:
-                positions[consequent] = len(positions)
+                positions[consequent] = len(self.output.terms)
                 name = names.new(consequent.words(model) if model.output else f"rule {place}")
                 self.output.terms.append(SystemTerm(name, *self._value(consequent)))
             self.add(rule, [positions[consequent]], rule.weight)

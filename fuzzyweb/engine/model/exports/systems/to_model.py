@@ -1,8 +1,10 @@
 """One output of a fuzzy system as a model. What no model can say raises `LineError`."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from fuzzyweb.engine.model.consequents import (
@@ -16,6 +18,7 @@ from fuzzyweb.engine.model.editing import centred
 from fuzzyweb.engine.model.exports.systems import classes, comments
 from fuzzyweb.engine.model.exports.systems.description import (
     OPERATORS,
+    UNNAMED,
     FuzzySystem,
     LineError,
     RuleBlock,
@@ -50,6 +53,8 @@ SUPPORTED = {
     "aggregation": ("maximum", "sum"),
 }
 
+MADE_UP_NAME = re.compile(r"(rule_\d+|start|otherwise)?")  # as fuzzyweb writes them
+
 
 class FileRule(NamedTuple):
     """A rule of the file that concludes in the output at hand."""
@@ -72,7 +77,8 @@ def answer_names(system: FuzzySystem) -> dict[str, int]:
 def model_of(system: FuzzySystem, position: int) -> tuple[RuleBase, list[str]]:
     """The model of one output, and sentences on what had to be assumed or left out."""
     builder = _Builder(system, position)
-    return builder.model(), builder.notes
+    model, name = builder.model(), "" if system.name == UNNAMED else system.name
+    return model.with_record(name=name, named_answers=builder.named_answers()), builder.notes
 
 
 def _names(system: FuzzySystem) -> list[str]:
@@ -291,6 +297,17 @@ class _Builder:
         ]
         limits = annotated(output, "limits", tuple[float | None, float | None], ())
         return rules, Product(annotated(output, "multiplies", float), *limits)
+
+    def named_answers(self) -> tuple[tuple[str, AnyConsequent], ...]:
+        """The terms of a Sugeno output, without those that a model cannot conclude."""
+        if not self.output.is_sugeno or "multiplies" in self.output.annotation:
+            return ()
+        named = []
+        for position, term in enumerate(self.output.terms):
+            with suppress(LineError):
+                if not MADE_UP_NAME.fullmatch(term.name):
+                    named.append((term.name, self._value(position)))
+        return tuple(named)
 
     def _values(self) -> dict[int, AnyConsequent]:
         """The consequents of a Sugeno system, by the position of each term that a rule uses."""
