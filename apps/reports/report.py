@@ -15,7 +15,7 @@ from apps.rulebases.model_page import ModelPage
 from apps.rulebases.models import Check, StoredModel
 from fuzzyweb.engine.evaluation.reports.sheets import Sheet, methods_sheet
 from fuzzyweb.engine.evaluation.statistics.verdict import Verdict
-from fuzzyweb.engine.model.explaining.sentences import sentences
+from fuzzyweb.engine.model.explaining.sentences import reading
 from fuzzyweb.engine.model.inference.calibration import USUAL_LEVEL
 from fuzzyweb.engine.model.reference import Outcomes
 from fuzzyweb.engine.model.words import number, number_within
@@ -130,7 +130,7 @@ class Report(ModelPage):
 
     @property
     def sentences(self) -> list[str]:
-        return sentences(self.model)
+        return reading(self.analysis.averaged)
 
     @property
     def terms(self) -> list[TermCard]:

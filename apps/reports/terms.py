@@ -2,11 +2,12 @@
 
 from typing import NamedTuple
 
-from apps.rulebases.analysis.histograms import Histogram, number_histogram
 from apps.rulebases.analysis.model_analysis import ModelAnalysis
 from apps.rulebases.display.colors import term_color
-from apps.rulebases.display.pictures import bars_path, outline_path
+from apps.rulebases.display.pictures import outline_path
 from apps.rulebases.reading.terms import TermRow, term_rows
+from fuzzyweb.engine.model.explaining.histograms import Histogram, number_histogram
+from fuzzyweb.engine.model.explaining.pictures import bars_path
 from fuzzyweb.engine.model.variables.scale import Scale
 
 WIDTH, HEIGHT = 300, 60

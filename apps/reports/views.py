@@ -34,7 +34,7 @@ def rendered(request: Request, pk: int) -> HttpResponse:
     found = Report.of(request, pk)
     model, check = found.model, next(iter(found.checks), None)
     context = {
-        **(rule_table(found, range(len(model.rules))) if found.draws_rules else {}),
+        **(rule_table(found, range(len(model.rules)), lists_all=True) if found.draws_rules else {}),
         "report": found,
         "styles": _styles(),
         "check": check,

@@ -137,7 +137,8 @@ class FuzzyEstimator(BaseEstimator):
         """For each of the `given` columns its share. A date has those of its parts together."""
         model = self.rule_base_
         shares = dict.fromkeys((column.name for column in given.columns), 0.0)
-        for each, share in zip(model.inputs, importances(model, model.read(table)), strict=True):
+        found = importances(model, model.read(table), table.row_weights)
+        for each, share in zip(model.inputs, found, strict=True):
             shares[each.format.date_column or each.name] += share
         return np.array(list(shares.values()))
 

@@ -131,11 +131,13 @@ def test_a_test_file_gives_the_test_rows(stored, keep, store, owner):
 
 
 def listed(client, stored, **query):
-    return [display for display, _ in opened(client, "detail", stored, **query).context["rules"]]
+    context = opened(client, "detail", stored, **query).context
+    own = [line for _, lines in context["effects"] for line in lines]
+    return [display for display, _ in (*own, *context["rules"])]
 
 
 def test_the_rules_are_filtered_and_sorted(of_kind, owner):
-    stored = of_kind(("weighted_vote", "class"))
+    stored = of_kind(("poll", "class"))
     rules, every = stored.rule_base.rules, list(range(len(stored.rule_base.rules)))
 
     def chosen(**query):

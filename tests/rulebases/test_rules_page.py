@@ -4,13 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from bs4 import BeautifulSoup
+from django.urls import reverse
 
-from apps.rulebases.analysis.histograms import histogram_of
 from apps.rulebases.models import StoredModel
 from fuzzyweb.engine import RuleBase
 from fuzzyweb.engine.model.consequents import ClassLabel
-from fuzzyweb.engine.model.reasoning.additive import Vote
-from fuzzyweb.engine.model.rules import Condition, IsMissing, Rule
+from fuzzyweb.engine.model.explaining.histograms import histogram_of
+from fuzzyweb.engine.model.reasoning.additive import Sum, Vote
+from fuzzyweb.engine.model.reasoning.product import Product
+from fuzzyweb.engine.model.rules import Condition, IsMissing, Join, Rule
 from fuzzyweb.engine.model.terms.shapes import Triangle
 from fuzzyweb.engine.model.variables.categories import CategoryInput
 from fuzzyweb.engine.model.variables.numbers import NumberInput
@@ -42,21 +45,54 @@ def loans(keep, store):
 def test_two_classes_read_on_one_scale_with_the_outcome_beside_each_rule(loans, link_holder):
     response = opened(link_holder(loans), "detail", loans)
     assert words_of(response, "#rules .frame") == ["Start with a chance of 4.7% that loan is bad"]
-    assert words_of(response, "#rule-1 td")[1:5] == [
+    assert words_of(response, "#rule-1 td")[1:4] == [
         "if debt is missing",
         "+2.3 odds × 10",
-        "10% 10 rows",
         "80% rest: 10%",
     ]
     assert words_of(response, "#rule-2 td")[1:3] == [
         "the higher debt from 0 to 80",
         "the less likely, by up to -0.7 odds ÷ 2",
     ]
-    assert words_of(response, "#rule-3 td")[1:4:2] == [
-        "if debt is at least 90 partly above 80",
-        "4.5% 4 rows",
+    assert words_of(response, "#rule-3 td")[1] == "if debt is at least 90 partly above 80"
+    assert "Training AUC" in response.text and "Covers" not in response.text
+
+
+def test_rules_that_add_up_are_read_input_by_input_and_then_the_exceptions(loans, keep, owner):
+    both = Rule(Join("and", (Condition(0, (1,)), Condition(1, (11,)))), ClassLabel(1), 0.2)
+    stored = keep(replace(LOANS, rules=(both, *RULES[::-1])), dataset=loans.dataset)
+    response = opened(owner, "detail", stored)
+    assert words_of(response, "#rules h3") == ["debt", "town", "Exceptions"]
+    assert words_of(response, "#rules td.position") == ["4", "3", "5", "2", "1"]
+    assert response.text.count('class="effect-picture"') == 2
+    assert words_of(response, "#rule-1 [data-label=Rows]") == ["4.5% 4 rows"]
+    assert len(words_of(response, "#rules .switch")) == 5
+    flat = opened(owner, "detail", stored, sort="number")
+    assert words_of(flat, "#rules td.position") == ["1", "2", "3", "4", "5"]
+
+
+def test_the_least_factor_is_the_one_that_is_shown(keep, owner):
+    factors = 1.1, 1.496, 0.5, 0.9
+    rules = tuple(Rule(Condition(1, (at,)), factor) for at, factor in enumerate(factors))
+    stored = keep(RuleBase("y", (DEBT, TOWN), rules, Product(10)))
+    assert words_of(opened(owner, "detail", stored, weight=1.5), ".then .term") == [
+        "× 1.5",
+        "× 0.5",
     ]
-    assert "Training AUC" in response.text and response.text.count('class="picture"') == 4
+
+
+def test_the_page_shows_the_extremes_of_many_categories_and_the_report_all(keep, owner):
+    shops = CategoryInput("shop", tuple(f"shop {at:04}" for at in range(2000)), 0)
+    rules = tuple(Rule(Condition(0, tuple(range(at, 1900, 40))), at + 1.0) for at in range(40))
+    stored = keep(RuleBase("y", (shops,), rules, Sum(0)))
+    picture = BeautifulSoup(opened(owner, "detail", stored).content, "html.parser").select_one(
+        ".effect-picture"
+    )
+    names = [text.get_text() for text in picture.select("text") if "+" not in text.get_text()[:1]]
+    assert "shop 0039 +46" in names and "shop 1900 +99" in names and "29 groups between" in names
+    report = owner.get(reverse("reports:model", args=[stored.pk]))
+    listed = " ".join(words_of(report, ".categories"))
+    assert all(name in listed for name in shops.categories) and not words_of(report, "details")
 
 
 def test_a_cell_of_the_decision_table_says_whose_chance_it_gives(loans, owner):
@@ -70,7 +106,7 @@ def test_a_link_gives_no_outcome_of_a_single_row(loans, keep, owner, link_holder
         dataset=loans.dataset,
     )
     outcomes = [
-        words_of(opened(client, "detail", stored), "#rule-3 td")[4]
+        words_of(opened(client, "detail", stored), "#rule-3 td")[3]
         for client in (owner, link_holder(stored))
     ]
     assert outcomes == ["0% rest: 17%", "– too few rows"]

@@ -1,4 +1,4 @@
-"""In how many folds of its experiment each rule of a model was found again."""
+"""What the folds of its experiment found of a model's rules and effects."""
 
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from apps.rulebases.models import StoredModel
 from fuzzyweb.engine import RuleBase
 from fuzzyweb.engine.analysis.like_rules import has_like_rule
 from fuzzyweb.engine.arrays import Ints
+from fuzzyweb.engine.model.explaining.effects import Effect, effects
 
 MOST_FOLDS = 10
 MOST_RULES = 250  # in each model; reading the folds of a larger one would slow the page
@@ -32,12 +33,37 @@ def fold_counts(stored: StoredModel, document: str) -> FoldCounts | None:
     def count() -> FoldCounts:
         table = analysis.training_table(ROWS)
         assert table is not None
-        documents = StoredModel.objects.filter(pk__in=folds).values_list("document", flat=True)
-        found = has_like_rule(analysis.model, [*map(RuleBase.from_json, documents)], table)
+        found = has_like_rule(analysis.model, _loaded(folds), table)
         return FoldCounts(np.sum(found, axis=0), len(found))
 
     key = ("folds", digest(document), analysis.source, tuple(folds))
     return remembered(key, count, lambda counts: counts.found.nbytes)
+
+
+def model_effects(stored: StoredModel, document: str) -> dict[int, Effect]:
+    """By input, for the model in `document`, with the folds' effects as the `others`."""
+    analysis = ModelAnalysis.of(stored, document)
+    folds = _fold_models(stored) if analysis.source else []
+
+    def measure() -> dict[int, Effect]:
+        others = [fold for fold in _loaded(folds) if fold.adds_up]
+        if rows := analysis.training_sample():
+            table = analysis.training_table(ROWS)
+            others = [o if o.attribution.is_measured else o.averaged_over(table) for o in others]
+            found = effects(analysis.averaged, rows.columns, rows.weights.values, others)
+        else:
+            found = effects(analysis.averaged)
+        return {effect.input: effect for effect in found}
+
+    def size(found: dict[int, Effect]) -> int:
+        return sum((4 + len(folds)) * effect.curves.nbytes for effect in found.values())
+
+    return remembered(("effects", digest(document), analysis.source, tuple(folds)), measure, size)
+
+
+def _loaded(folds: list[int]) -> list[RuleBase]:
+    documents = StoredModel.objects.filter(pk__in=folds).values_list("document", flat=True)
+    return [*map(RuleBase.from_json, documents)]
 
 
 def _fold_models(stored: StoredModel) -> list[int]:

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from apps.rulebases.analysis.histograms import Histogram, histogram_of
 from apps.rulebases.analysis.rows import (
     Part,
     PartResult,
@@ -16,16 +15,20 @@ from apps.rulebases.analysis.rows import (
     result_on,
     source_of,
     split,
+    training_rows,
     with_averages,
 )
 from apps.rulebases.caches import digest, model_bytes, parse, remembered
 from apps.rulebases.models import StoredModel
 from fuzzyweb.engine.analysis import importance
 from fuzzyweb.engine.analysis.grid import Grid, Role, grid_of, roles
+from fuzzyweb.engine.analysis.reversals import reversals
 from fuzzyweb.engine.analysis.rule_statistics import RuleStatistics, rule_statistics
-from fuzzyweb.engine.arrays import Floats, sample_rows
+from fuzzyweb.engine.arrays import Floats
 from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.metrics import Metric, truth_of
+from fuzzyweb.engine.model.explaining.grouping import Grouping, grouping
+from fuzzyweb.engine.model.explaining.histograms import Histogram, histogram_of
 from fuzzyweb.engine.model.explaining.sentences import decision_words
 from fuzzyweb.engine.model.inference.calibration import USUAL_LEVEL
 from fuzzyweb.engine.model.inference.norms import NORMS
@@ -33,9 +36,10 @@ from fuzzyweb.engine.model.reasoning.average import Average
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.model.words import number, number_within
 from fuzzyweb.engine.tables.table import Table
+from fuzzyweb.engine.tables.weights import Weights
 
 MOST_ROWS, FEWEST_ROWS, MOST_DEGREES = 20_000, 500, 2_000_000
-IMPORTANCE_ROWS = 1_000
+SHUFFLED_ROWS = 2_000
 HISTOGRAM_BYTES = 6_000
 
 
@@ -44,6 +48,8 @@ class TrainingSample(NamedTuple):
 
     columns: list[Floats]
     truth: np.ndarray
+    weights: Weights
+    rates: np.ndarray  # the truth for each unit of exposure, if the model has one
 
 
 def score_title(metric: Metric) -> str:
@@ -83,17 +89,17 @@ class ModelAnalysis:
                 results[name] = result_on(self.model, part, self.metric)
         return results
 
-    def training_table(self, most: int = MOST_ROWS) -> Table | None:
-        """All training rows, or the same random few of them each time."""
-        if not (part := self.parts.get("training")):
-            return None
-        return part._replace(rows=part.rows[sample_rows(len(part.rows), most)]).table()
+    def training_table(self, most: int) -> Table | None:
+        """All training rows, or a weighted sample that stands for them."""
+        return training_rows(self.source, most) if self.source else None
 
-    def training_sample(self, most: int = MOST_ROWS) -> TrainingSample | None:
-        if (table := self.training_table(most)) is None:
+    def training_sample(self, most: int | None = None) -> TrainingSample | None:
+        if (table := self.training_table(most or MOST_ROWS)) is None:
             return None
         truth, _ = truth_of(table[self.model.target], self.model.classes)
-        return TrainingSample(self.model.read(table), truth)
+        columns, exposure = self.model.read(table), self.model.exposure
+        rates = truth / np.maximum(exposure.filled(columns[-1]), 1e-300) if exposure else truth
+        return TrainingSample(columns, truth, table.weights, rates)
 
     @cached_property
     def averaged(self) -> RuleBase:
@@ -112,8 +118,10 @@ class ModelAnalysis:
         if wanted := set(inputs) - set(self._histograms):
             rows = self.training_sample()
             for index in wanted:
-                cells = rows.columns[index] if rows else None
-                self._histograms[index] = histogram_of(self.model.inputs[index], cells)
+                cells, weights = (
+                    (rows.columns[index], rows.weights.values) if rows else (None, None)
+                )
+                self._histograms[index] = histogram_of(self.model.inputs[index], cells, weights)
         return self._histograms
 
     @property
@@ -122,8 +130,9 @@ class ModelAnalysis:
 
     @cached_property
     def statistics(self) -> RuleStatistics | None:
-        rows = self.training_sample(self._affordable_rows)
-        return rule_statistics(self.model, *rows, self.metric.name) if rows else None
+        if not (rows := self.training_sample(self._affordable_rows)):
+            return None
+        return rule_statistics(self.model, rows.columns, rows.truth, self.metric.name, rows.weights)
 
     @cached_property
     def typical_interval(self) -> tuple[str, str]:
@@ -138,15 +147,25 @@ class ModelAnalysis:
 
     @cached_property
     def importances(self) -> Floats:
-        count = min(IMPORTANCE_ROWS, self._affordable_rows)
-        rows = self.training_sample(count)
-        columns = rows.columns if rows else importance.spread_rows(self.model, count)
-        return importance.importances(self.model, columns)
+        count = min(MOST_ROWS if self.model.adds_up else SHUFFLED_ROWS, self._affordable_rows)
+        if rows := self.training_sample(count):
+            return importance.importances(self.averaged, rows.columns, rows.weights.values)
+        made_up = importance.spread_rows(self.model, min(count, SHUFFLED_ROWS))
+        return importance.importances(self.model, made_up)
+
+    @cached_property
+    def reversals(self) -> dict[int, str]:
+        """By input, a sentence if its effect runs against the raw average."""
+        rows = self.training_sample(self._affordable_rows) if self.model.adds_up else None
+        return reversals(self.averaged, rows.columns, rows.truth, rows.weights) if rows else {}
 
     @cached_property
     def ranked_inputs(self) -> list[int]:
         """The inputs that the rules read, the most important first. With no rules, any two."""
         used = self.model.used_inputs or range(min(2, len(self.model.inputs)))
+        averages = self.model.averages
+        if averages and not self.source and sorted(averages.ranking) == used:
+            return list(averages.ranking)  # Its own training rows are better than made-up ones.
         return sorted(used, key=lambda index: -self.importances[index])
 
     def first_inputs(self, asked: Iterable[int | None]) -> list[int]:
@@ -163,6 +182,11 @@ class ModelAnalysis:
     @cached_property
     def grid(self) -> Grid | None:
         return grid_of(self.model)
+
+    @cached_property
+    def grouping(self) -> Grouping | None:
+        """Where rules add up, they are read input by input."""
+        return grouping(self.model, self.ranked_inputs) if self.model.adds_up else None
 
     @cached_property
     def antecedents(self) -> list[list[int]]:

@@ -2,6 +2,7 @@
 
 import json
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from fuzzyweb.engine.metrics import Metric, Scores, score_answers, truth_of
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.model.words import number
 from fuzzyweb.engine.tables.matching import matched
+from fuzzyweb.engine.tables.sampling import draw
 from fuzzyweb.engine.tables.table import Column, Table
 from fuzzyweb.engine.tables.validation.folds import Folds, Selection, Validation
 
@@ -99,6 +101,19 @@ def _split(source: RowSource) -> dict[str, Part]:
         parts["test"] = Part(source.test_file, np.flatnonzero(~target.missing), source.dataset)
     rows = np.flatnonzero(~table[source.dataset.target].missing)
     return parts | {"training": Part(source.dataset, rows)}
+
+
+def training_rows(source: RowSource, most: int) -> Table:
+    """All of them, or a weighted sample of at most `most`."""
+    part = split(source)["training"]
+    if len(part.rows) <= most:
+        return part.table()
+    key = "sample", source, most
+    rows, stands_for = remembered(key, lambda: draw(part.table(), most), lambda _: 16 * most)
+    counts = None if part.counts is None else part.counts[rows]
+    return replace(
+        part._replace(rows=part.rows[rows], counts=counts).table(), stands_for=stands_for
+    )
 
 
 def with_averages(model: RuleBase, source: RowSource | None) -> RuleBase:

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from apps.rulebases.analysis.histograms import number_histogram
 from apps.rulebases.display.colors import term_color
 from apps.ui.charts import Figure, Style, Trace, axis, bars, faded, figure, line, texts
 from fuzzyweb.engine.arrays import Floats
 from fuzzyweb.engine.model.explaining.explanation import Explanation
+from fuzzyweb.engine.model.explaining.histograms import number_histogram
 from fuzzyweb.engine.model.reasoning.mamdani import Mamdani
 from fuzzyweb.engine.model.variables.scale import Scale
 
@@ -17,14 +17,19 @@ INK = Style("var(--text)", "solid", "circle")
 TRUTH_AXIS = {"range": [0, 1.05], "tickvals": [0, 0.5, 1], "tickformat": ".0%", "fixedrange": True}
 
 
-def terms_figure(scale: Scale, cells: Floats | None = None, before: Scale | None = None) -> Figure:
+def terms_figure(
+    scale: Scale,
+    cells: Floats | None = None,
+    before: Scale | None = None,
+    weights: Floats | None = None,
+) -> Figure:
     """The terms over a histogram of `cells`, and dotted, the same terms before they were tuned."""
-    rows, traces = number_histogram(scale, cells), []
+    rows, traces = number_histogram(scale, cells, weights), []
     window = min([rows.window[0], *scale.centres]), max([rows.window[1], *scale.centres])
     if (counts := rows.heights()).any():
         edges = np.linspace(*rows.window, rows.n_bars + 1)
         heights, middles = 0.9 * counts / counts.max(), edges[:-1] + np.diff(edges) / 2
-        look = {"customdata": counts, "hovertemplate": "%{customdata:,} rows<extra></extra>"}
+        look = {"customdata": counts, "hovertemplate": "%{customdata:,.0f} rows<extra></extra>"}
         color = faded("var(--muted)", 0.17)
         traces.append(bars(middles, heights, "Rows", color, showlegend=False, **look))
     if before:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from django.utils.html import format_html, format_html_join
 
@@ -15,6 +15,9 @@ from fuzzyweb.engine.model.variables.input import Input
 from fuzzyweb.engine.model.words import Phrase, percent
 
 MOST_LISTED = 4  # categories in a condition's own words
+
+# A longer list of categories is shortened and can be unfolded, is only shortened, or is kept whole.
+Listing = Literal["folded", "none", "all"]
 
 
 def chip(words: str, color: str, title: str = "") -> str:
@@ -45,7 +48,9 @@ class ConditionWriter:
         rules: Iterable[int],
         case: Case | None = None,
         with_pictures: bool = True,
+        listing: Listing = "folded",
     ) -> None:
+        self.listing = listing
         self.model, self.case, self.with_pictures = analysis.model, case, with_pictures
         self.histograms = analysis.histograms(
             index for rule in rules for index in self.model.rules[rule].inputs
@@ -102,7 +107,7 @@ class ConditionWriter:
             return format_html("the {} <b>{}</b>{}", trend, phrase.subject, details)
         short = self._shortened(phrase, condition.input)
         html = format_html("<b>{}</b> is {}{}", phrase.subject, chip(short.words, color), details)
-        if short == phrase:
+        if short == phrase or self.listing == "none":
             return html
         layout = "{} <details><summary>List all {}</summary>{}</details>"
         return format_html(layout, html, len(phrase.labels), ", ".join(phrase.labels))
@@ -119,7 +124,7 @@ class ConditionWriter:
 
     def _shortened(self, phrase: Phrase, index: int) -> Phrase:
         """The commonest categories are the ones that stay in view."""
-        if len(phrase.labels) <= MOST_LISTED:
+        if len(phrase.labels) <= MOST_LISTED or self.listing == "all":
             return phrase
         names, counts = self.model.inputs[index].term_names, self.histograms[index].counts
         return phrase.shortened(MOST_LISTED, dict(zip(names, counts, strict=True)).__getitem__)

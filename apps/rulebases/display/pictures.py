@@ -3,15 +3,15 @@
 import numpy as np
 from django.utils.html import format_html
 
-from apps.rulebases.analysis.histograms import Histogram
 from fuzzyweb.engine.arrays import Floats
+from fuzzyweb.engine.model.explaining.histograms import Histogram
+from fuzzyweb.engine.model.explaining.pictures import bar_path, bars_path
 from fuzzyweb.engine.model.rules import Leaf
 from fuzzyweb.engine.model.terms.outline import Outline
 from fuzzyweb.engine.model.variables.input import Input
 
 WIDTH, HEIGHT = 128, 20  # of the bars together, in the picture's own units
 BLANKS_AT, BLANKS_WIDTH = 137, 6
-THINNEST = 1.0  # the height of a bar that has any row
 CURVE_STEPS = 60
 MOST_LETTERS = 11
 
@@ -51,15 +51,6 @@ def picture(variable: Input, condition: Leaf, rows: Histogram, cell: float | Non
     )
 
 
-def bars_path(shares: Floats, width: float, height: float) -> str:
-    """Bars side by side, each as high as its share of `height`."""
-    step = width / len(shares)
-    gap = min(step / 5, 3)
-    return "".join(
-        _bar(at * step + gap / 2, step - gap, share, height) for at, share in enumerate(shares)
-    )
-
-
 def outline_path(outline: Outline, window: tuple[float, float], width: float, height: float) -> str:
     """The line of a membership across a window."""
     low, high = window
@@ -75,14 +66,8 @@ def outline_path(outline: Outline, window: tuple[float, float], width: float, he
 
 
 def _bars(shares: Floats, blank_share: float) -> str:
-    blanks = _bar(BLANKS_AT, BLANKS_WIDTH, blank_share and max(blank_share, 0.1), HEIGHT)
+    blanks = bar_path(BLANKS_AT, BLANKS_WIDTH, blank_share and max(blank_share, 0.1), HEIGHT)
     return bars_path(shares, WIDTH, HEIGHT) + blanks
-
-
-def _bar(left: float, width: float, share: float, height: float) -> str:
-    if share < 1e-9:
-        return ""
-    return f"M{left:.1f} {height}v-{max(THINNEST, share * height):.1f}h{width:.1f}V{height}z"
 
 
 def _marker(variable: Input, rows: Histogram, cell: float) -> str:

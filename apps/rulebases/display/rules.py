@@ -11,7 +11,7 @@ from django.utils.html import format_html
 
 from apps.rulebases.analysis.model_analysis import ModelAnalysis
 from apps.rulebases.display.colors import answer_color, push_color, term_color
-from apps.rulebases.display.conditions import ConditionWriter, chip
+from apps.rulebases.display.conditions import ConditionWriter, Listing, chip
 from fuzzyweb.engine.analysis.rule_statistics import RuleStatistics
 from fuzzyweb.engine.model.cases import Case
 from fuzzyweb.engine.model.rules import Rule
@@ -57,10 +57,11 @@ def displays(
     rules: Iterable[int],
     case: Case | None = None,
     with_pictures: bool = True,
+    listing: Listing = "folded",
 ) -> list["RuleDisplay"]:
     """The rules at these positions. With a `case`, their conditions show how it matches."""
     rules = list(rules)
-    writer = ConditionWriter(analysis, rules, case, with_pictures)
+    writer = ConditionWriter(analysis, rules, case, with_pictures, listing)
     return [RuleDisplay(analysis, index, writer) for index in rules]
 
 
@@ -143,10 +144,10 @@ class RuleDisplay:
         inside, outside = (
             self._outcome(each[self.index]) for each in (found.inside, found.outside)
         )
-        share = _rounded(support / found.n_rows)
+        share = _rounded(support / found.n_cases)
         rows = counted(round(support), "row") if support >= 0.5 or not support else "under 1 row"
         score, change = found.metric.format(without), _change(found, without)
-        are_private = min(support, found.n_rows - support) < FEWEST_ROWS
+        are_private = found.fewest[self.index] < FEWEST_ROWS
         return RuleFigures(support, rows, share, inside, outside, score, change, are_private)
 
     def _outcome(self, value: float) -> str:
@@ -158,7 +159,8 @@ class RuleDisplay:
         assert found is not None
         # Finer than the model's error tells nothing, and a nearly exact model has almost none.
         apart = float(np.fmax.reduce(np.abs(found.inside - found.outside), initial=0))
-        return number_within(value, max(found.score, apart / 10) or abs(value) or 1, least=3)
+        error = 0 if self.analysis.model.exposure else found.score
+        return number_within(value, max(error, apart / 10) or abs(value) or 1, least=3)
 
 
 def _rounded(share: float) -> str:

@@ -11,13 +11,14 @@ import numpy as np
 from django import forms
 from django.http import QueryDict
 
-from apps.rulebases.analysis.histograms import Histogram, number_histogram, round_step
 from apps.rulebases.analysis.model_analysis import ModelAnalysis
 from apps.rulebases.display.colors import term_color
-from apps.rulebases.display.pictures import bars_path, outline_path
+from apps.rulebases.display.pictures import outline_path
 from apps.rulebases.editor.forms import EditForm, number_field
 from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.model import editing
+from fuzzyweb.engine.model.explaining.histograms import Histogram, number_histogram, round_step
+from fuzzyweb.engine.model.explaining.pictures import bars_path
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.model.terms.shapes import PARAMETER_TITLES, WIDTHS
 from fuzzyweb.engine.model.terms.starters import STARTERS
@@ -142,8 +143,9 @@ class TermsForm(EditForm):
         if rows and self.index is not None:
             cells = rows.columns[self.index]
         elif rows and not self.model.classes:
-            cells = rows.truth
-        return number_histogram(self.scale, cells, all_corners=True)
+            cells = rows.rates
+        weights = rows.weights.values if rows else None
+        return number_histogram(self.scale, cells, weights, all_corners=True)
 
     @property
     def axis(self) -> dict[str, Any]:

@@ -26,7 +26,7 @@ class RuleFilter(forms.Form):
     def __init__(self, analysis: ModelAnalysis, query: QueryDict) -> None:
         self.analysis, model = analysis, analysis.model
         is_long = len(model.rules) > MANY_RULES and analysis.statistics
-        self.usual_order = "support" if is_long else "number"
+        self.usual_order = "effect" if model.adds_up else "support" if is_long else "number"
         super().__init__({"sort": self.usual_order} | query.dict())
         fields: dict[str, Any] = self.fields
         inputs = [(index, model.inputs[index].name) for index in model.used_inputs]
@@ -40,7 +40,7 @@ class RuleFilter(forms.Form):
             del fields["weight"]
         if not answers or model.wording.common_claim:
             del fields["answer"]
-        if not analysis.statistics:
+        if not analysis.statistics or model.adds_up:  # There, rows depend on a rule's phrasing.
             del fields["support"]
 
     def _orders(self) -> dict[str, Order]:
@@ -52,9 +52,14 @@ class RuleFilter(forms.Form):
             "answer": Order("Answer", lambda at: model.reasoning.claim(model, model.rules[at])),
             "weight": Order(largest, lambda index: -analysis.sizes[index]),
         }
+        if analysis.grouping:
+            places = {index: place for place, index in enumerate(analysis.grouping.in_order)}
+            del orders["input"]
+            orders = {"effect": Order("Strongest input", places.__getitem__), **orders}
+        elif found:
+            orders["support"] = Order("Most rows", lambda index: -found.support[index])
         if found:
             sign = found.metric.sign
-            orders["support"] = Order("Most rows", lambda index: -found.support[index])
             orders["without"] = Order("Most needed", lambda index: sign * found.without[index])
         return orders
 
@@ -62,6 +67,11 @@ class RuleFilter(forms.Form):
         """A rule's conditions, with those on the chosen input first."""
         keys = [each.key for each in self.analysis.model.rules[index].antecedent.conditions]
         return sorted(keys, key=lambda key: (key[0] != self.cleaned_data.get("input"), key))
+
+    @property
+    def is_by_input(self) -> bool:
+        self.is_valid()
+        return (self.cleaned_data.get("sort") or self.usual_order) == "effect"
 
     def chosen(self) -> list[int]:
         """The positions of the rules that pass, in order. A filter that is not valid is ignored."""
@@ -76,7 +86,9 @@ class RuleFilter(forms.Form):
             else:
                 kept = [index for index in kept if rules[index].consequent.choice == answer]
         if weight := wanted.get("weight"):
-            kept = [index for index in kept if analysis.sizes[index] >= weight]
+            kept = [
+                index for index in kept if analysis.model.wording.is_at_least(rules[index], weight)
+            ]
         if analysis.statistics and (support := wanted.get("support")):
             kept = [index for index in kept if round(analysis.statistics.support[index]) >= support]
         return sorted(kept, key=self._orders()[wanted.get("sort") or self.usual_order].key)

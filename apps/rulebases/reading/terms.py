@@ -10,6 +10,7 @@ from apps.rulebases.display.colors import term_color
 from apps.rulebases.display.conditions import chip
 from fuzzyweb.engine.arrays import Floats
 from fuzzyweb.engine.model.consequents import OutputTerm
+from fuzzyweb.engine.model.explaining.histograms import histogram_of
 from fuzzyweb.engine.model.variables.input import Input
 from fuzzyweb.engine.model.variables.scale import Scale
 
@@ -25,22 +26,26 @@ class TermRow(NamedTuple):
 
 def input_card(analysis: ModelAnalysis, index: int, rows: TrainingSample | None) -> dict[str, Any]:
     variable, cells = analysis.model.inputs[index], rows.columns[index] if rows else None
+    weights = rows.weights.values if rows else None
     card = {"index": index, "name": variable.name, "is_used": index in analysis.model.used_inputs}
     if cells is not None and np.isnan(cells).any():
         card |= {
-            "blanks": np.isnan(cells).mean(),
+            "blanks": np.average(np.isnan(cells), weights=weights),
             "stand_in": variable.cell_words(variable.fill) if variable.fills_blanks else "",
         }
     if variable.scale:
-        return card | _number_card(variable.scale, cells, f"terms-{index}")
-    return card | _category_card(variable, cells)
+        return card | _number_card(variable.scale, cells, weights, f"terms-{index}")
+    return card | _category_card(variable, cells, weights)
 
 
 def output_card(analysis: ModelAnalysis, rows: TrainingSample | None) -> dict[str, Any]:
     model = analysis.model
     output = model.output
     assert output is not None
-    card = _number_card(output, rows.truth if rows and not model.classes else None, "terms-output")
+    cells, weights = None, None
+    if rows and not model.classes:
+        cells, weights = rows.rates, rows.weights.values
+    card = _number_card(output, cells, weights, "terms-output")
     card["terms"] = [
         row._replace(stands_for=model.wording.stands_for(OutputTerm(at)))
         for at, row in zip(output.in_order, card["terms"], strict=True)
@@ -60,16 +65,18 @@ def term_rows(scale: Scale) -> list[TermRow]:
     ]
 
 
-def _number_card(scale: Scale, cells: Floats | None, chart_id: str) -> dict[str, Any]:
-    figure = terms_figure(scale, cells)
+def _number_card(
+    scale: Scale, cells: Floats | None, weights: Floats | None, chart_id: str
+) -> dict[str, Any]:
+    figure = terms_figure(scale, cells, weights=weights)
     figure["layout"]["showlegend"] = False
     return {"terms": term_rows(scale), "figure": figure, "id": chart_id}
 
 
-def _category_card(variable: Input, cells: Floats | None) -> dict[str, Any]:
+def _category_card(variable: Input, cells: Floats | None, weights: Floats | None) -> dict[str, Any]:
     names = variable.term_names
-    known = np.array([] if cells is None else cells[cells >= 0], int)
-    shares = np.bincount(known, minlength=len(names)) / (len(known) or np.nan)
+    counts = histogram_of(variable, cells, weights).counts
+    shares = counts / (counts.sum() or np.nan)
     order = np.arange(len(names)) if variable.is_ordered else np.argsort(-shares, kind="stable")
     categories = [(names[at], shares[at]) for at in order[:MOST_CATEGORIES]]
     return {"categories": categories, "n_more": len(names) - len(categories)}

@@ -77,7 +77,7 @@ def surface_figure(
     found = vary(model, case, {up: y, across: x})
     answers = found.answers
     known = model.reasoning.answered(found.covered)
-    low, high = np.percentile(np.append(answers, rows.truth if rows else []), [1, 99])
+    low, high = np.percentile(np.append(answers, rows.rates if rows else []), [1, 99])
     low, high = min(low, answers.min()), max(high, answers.max())
     title = {"text": text(model.target), "side": "right"}
     # Each trace has the scale for itself: Plotly hangs if contours and markers share a colour axis.
@@ -99,7 +99,7 @@ def surface_figure(
     traces = [surface]
     if rows:
         edge = {"color": faded("var(--text)", 0.6), "width": 0.7}
-        marker = {"color": rows.truth, "colorscale": SCALE, "cmin": low, "cmax": high, "line": edge}
+        marker = {"color": rows.rates, "colorscale": SCALE, "cmin": low, "cmax": high, "line": edge}
         look = {"marker": marker, "hovertemplate": "Actual: %{marker.color:,.4~g}<extra></extra>"}
         traces.append(points(rows.columns[across], rows.columns[up], "Rows", INK, **look))
     return figure(

@@ -1,26 +1,57 @@
 """How much each input matters to a model."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
 from fuzzyweb.engine.arrays import Floats
+from fuzzyweb.engine.model.explaining.contributions import averaged, strengths
 from fuzzyweb.engine.model.rule_base import RuleBase
 
+FEWEST_PAIRS = 2_000  # of a row and another whose cell it gets
 
-def importances(model: RuleBase, columns: Sequence[Floats]) -> Floats:
-    """Each input's share of how far the answers move when one input's cells are shuffled."""
 
+def importances(
+    model: RuleBase, columns: Sequence[Floats], weights: Floats | None = None
+) -> Floats:
+    """Each input's share of how far the inputs move the answers.
+
+    Where rules add up, that is the mean size of its contribution. Where they compete, it is how far
+    the answers move when its cells are shuffled.
+
+    Args:
+        model: The model.
+        columns: Some rows, as `model.read` gives them.
+        weights: How much each of them counts.
+    """
+    weights = np.ones(len(columns[0])) if weights is None else weights
+    moved = np.zeros(len(model.inputs))
+    if not model.adds_up:
+        moved[model.used_inputs] = _when_shuffled(model, columns[: len(model.inputs)], weights)
+    elif model.attribution.is_measured:
+        moved[model.used_inputs] = strengths(model, columns, weights)
+    else:
+        moved[model.used_inputs] = strengths(averaged(model, columns, weights), columns, weights)
+    return moved / (moved.sum() or 1)
+
+
+def _when_shuffled(model: RuleBase, columns: Sequence[Floats], weights: Floats) -> list[float]:
     def outputs(cells: Sequence[Floats]) -> Floats:
         found = model.infer(cells, with_chances=True)
-        return found.answers if found.chances is None else found.chances
+        return found.answers[:, None] if found.chances is None else found.chances
 
-    usual, moved = outputs(columns), np.zeros(len(model.inputs))
-    order = np.random.default_rng(0).permutation(len(columns[0]))
+    n_copies = math.ceil(FEWEST_PAIRS / len(weights))  # or a few heavy rows would decide by chance
+    columns, weights = [np.tile(cells, n_copies) for cells in columns], np.tile(weights, n_copies)
+    # Each row lends its cell to as many rows as its weight is worth.
+    shares = np.cumsum(weights) / weights.sum()
+    lenders = np.searchsorted(shares, (np.arange(len(weights)) + 0.5) / len(weights))
+    order = np.random.default_rng(0).permutation(lenders)
+    usual, moves = outputs(columns), []
     for index in model.used_inputs:
         shuffled = [*columns[:index], columns[index][order], *columns[index + 1 :]]
-        moved[index] = np.abs(outputs(shuffled) - usual).mean()
-    return moved / (moved.sum() or 1)
+        moves.append(weights @ np.abs(outputs(shuffled) - usual).mean(axis=1))
+    return moves
 
 
 def spread_rows(model: RuleBase, n_rows: int) -> list[Floats]:

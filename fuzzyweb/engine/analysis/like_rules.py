@@ -31,7 +31,7 @@ def has_like_rule(model: RuleBase, others: Sequence[RuleBase], table: Table) -> 
     Args:
         model: The model whose rules are looked for.
         others: Models of the same target, with the same kind of reasoning.
-        table: The rows on which the rules are compared.
+        table: The rows on which the rules are compared, each by its weight.
     """
     own, found = _summary(model, table), np.zeros((len(others), len(model.rules)), bool)
     for line, other in zip(found, others, strict=True):
@@ -53,7 +53,8 @@ def _summary(model: RuleBase, table: Table, positive: str | None = None) -> _Sum
     if positive in model.classes[:2] and model.positive_class not in (None, positive):
         model = replace(model, positive=1 - model.positive)
     degrees = model.degrees(model.read(table))
-    degrees -= degrees.mean(axis=1, keepdims=True)
+    weights = table.weights.values
+    degrees = (degrees - (degrees @ weights / weights.sum())[:, None]) * np.sqrt(weights)
     lengths = np.linalg.norm(degrees, axis=1, keepdims=True)
     claims = [model.reasoning.claim(model, rule) for rule in model.rules]
     labels = [model.classes[claim.label] if model.classes else "" for claim in claims]

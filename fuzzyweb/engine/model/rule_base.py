@@ -12,7 +12,7 @@ from fuzzyweb.engine.metrics import Scores, score_answers
 from fuzzyweb.engine.model.cases import Case, read_columns, read_for, table_of_rows
 from fuzzyweb.engine.model.explaining.contributions import averaged, contributions
 from fuzzyweb.engine.model.explaining.explanation import Explanation, explain
-from fuzzyweb.engine.model.explaining.sentences import sentences
+from fuzzyweb.engine.model.explaining.sentences import reading
 from fuzzyweb.engine.model.inference.calibration import USUAL_LEVEL
 from fuzzyweb.engine.model.inference.prediction import Prediction
 from fuzzyweb.engine.model.inference.system import InferenceSystem
@@ -172,4 +172,4 @@ class RuleBase(InferenceSystem):
         return model
 
     def __repr__(self) -> str:
-        return "\n".join(sentences(self))
+        return "\n".join(reading(self))

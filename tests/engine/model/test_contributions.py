@@ -86,7 +86,7 @@ def test_a_reason_does_not_depend_on_how_its_rule_is_phrased():
 
     for model in (lending(HIGH_RATE, -2, 3), lending(LOW_RATE, 1, -3)):
         (reason,) = model.averaged_over(LOANS).explain({"rate": 30}).reasons
-        assert reason.text == "rate is 30, far above the usual 12: odds of bad × 8.67"
+        assert reason.text == "rate is 30, far above the usual 12: odds of “bad” × 8.67"
 
 
 def test_centring_a_rule_changes_no_contribution():
@@ -117,7 +117,7 @@ def test_evidence_against_a_rival_is_a_reason():
     rules = (Rule(HIGH_RATE, ClassLabel(0), -4),)
     model = RuleBase("y", (RATE,), rules, Vote((2, 0, -1)), classes=("a", "b", "c"))
     found = model.averaged_over(LOANS).explain({"rate": 30})
-    assert found.prediction == "b" and "odds of b ×" in found.reasons[0].text
+    assert found.prediction == "b" and "odds of “b” ×" in found.reasons[0].text
     assert model.contributions(LOANS).shape == (50, 1, 3)
 
 

@@ -4,6 +4,7 @@ import pytest
 
 from fuzzyweb.engine import RuleBase
 from fuzzyweb.engine.model.consequents import ClassLabel, Linear
+from fuzzyweb.engine.model.explaining.sentences import sentences
 from fuzzyweb.engine.model.partitions import MAX_TERMS, term_names
 from fuzzyweb.engine.model.reasoning.additive import Sum, Vote
 from fuzzyweb.engine.model.reasoning.average import Average
@@ -77,7 +78,7 @@ def test_a_long_list_of_categories_can_be_cut_short():
 
 
 def lines(rules, reasoning, inputs=(AGE, COLOUR), **fields):
-    return str(RuleBase("y", inputs, rules, reasoning, **fields)).splitlines()
+    return sentences(RuleBase("y", inputs, rules, reasoning, **fields))
 
 
 def test_a_model_prints_as_its_rules():

@@ -138,6 +138,8 @@ def perform(
         evaluations=int(result.evaluations) if result else 0,
         seconds=seconds,
     )
+    if result and result.rule_base.adds_up:  # Its coverage shows only how its rules are phrased.
+        del figures["train"]["coverage"]
     if not split:
         return Outcome(figures, None, result)
     train_part, test = split

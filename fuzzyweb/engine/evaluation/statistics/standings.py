@@ -303,6 +303,7 @@ def _fill(table: Standings) -> None:
         if own[0]["rules"] is not None:
             row.rules = fmean(run["rules"] or 0 for run in own)
             row.conditions = fmean(run["conditions"] or 0 for run in own)
+        if own[0]["rules"] is not None and "coverage" in own[0]["train"]:
             row.coverage = fmean(run["test"]["coverage"] for run in own)
 
 

@@ -23,14 +23,14 @@ class Moves(NamedTuple):
 
 def contributions(model: InferenceSystem, columns: Sequence[Floats]) -> Floats:
     """Rows x `used_inputs`, with a last axis for more than two classes."""
-    reasoning, attribution = _additive(model), model.attribution
+    reasoning, attribution = additive(model), model.attribution
     chunks = [cells for _, cells in attribution.chunks(columns)] or [list(columns)]
     return np.concatenate([reasoning.reported(model, attribution.parts(each)) for each in chunks])
 
 
 def moves(model: InferenceSystem, columns: Sequence[Floats], answers: np.ndarray) -> Moves:
     """For a few rows, with the answers that `infer` gave for them."""
-    reasoning, average = _additive(model), model.attribution.average
+    reasoning, average = additive(model), model.attribution.average
     parts = model.attribution.parts(columns)
     line = reasoning.line(model, average, average[:, None] + parts.sum(axis=0), answers)
     return Moves(line, np.einsum("ibr,br->ir", parts, line.weights))
@@ -54,7 +54,8 @@ def averaged(model: M, columns: Sequence[Floats], weights: Floats) -> M:
     return model.with_averages(Averages(means, tuple(model.used_inputs[at] for at in order)))
 
 
-def _additive(model: InferenceSystem) -> Additive:
+def additive(model: InferenceSystem) -> Additive:
+    """Its reasoning, unless its rules compete."""
     if not isinstance(model.reasoning, Additive):
         raise InputError(
             "Only rules that add up or multiply have a contribution for each input."

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from fuzzyweb.engine.model.explaining.grouping import grouping
 from fuzzyweb.engine.model.inference.system import InferenceSystem
 from fuzzyweb.engine.model.words import listed, number
 
@@ -11,10 +12,27 @@ MOST_REPEATS = 3  # of an average condition; above it, the numbers are given onc
 def sentences(model: InferenceSystem) -> list[str]:
     """Its start if it has one, its rules, what happens otherwise, and what its terms mean."""
     inline = shows_numbers_inline(model)
-    wording = model.wording
+    return _framed(model, [model.sentence(rule, inline) for rule in model.rules])
+
+
+def reading(model: InferenceSystem) -> list[str]:
+    """As `sentences`. Rules that add up go input by input, and so are given their numbers."""
+    if not model.adds_up:
+        return sentences(model)
+    by_input, exceptions = grouping(model)
+    sections = [(f"The effect of {model.inputs[at].name}", rules) for at, rules in by_input.items()]
+    inline, lines = shows_numbers_inline(model), []
+    for title, rules in (*sections, ("Exceptions", exceptions)):
+        lines += [title] if rules else []
+        lines += (f"{at + 1:>4}. {model.sentence(model.rules[at], inline)}" for at in rules)
+    return _framed(model, lines)
+
+
+def _framed(model: InferenceSystem, rules: list[str]) -> list[str]:
+    inline, wording = shows_numbers_inline(model), model.wording
     return [
         *opening(model),
-        *(model.sentence(rule, inline) for rule in model.rules),
+        *rules,
         *([f"OTHERWISE {model.target} is {wording.otherwise}"] if wording.otherwise else ()),
         *([f"{model.target} is NEVER {wording.limits}"] if wording.limits else ()),
         *exposure_sentences(model),

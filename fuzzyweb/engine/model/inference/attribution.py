@@ -70,6 +70,7 @@ class Summand(NamedTuple):
     feature: Feature
     size: float
     bin: int
+    is_exception: bool  # whether its rule reads several inputs
 
 
 class Attribution:
@@ -98,7 +99,8 @@ class Attribution:
                 for each in (feature, *(feature.factors if len(feature.inputs) > 1 else ())):
                     self._lines.setdefault(each, len(self._lines))
                 if rule.enabled:
-                    self._summands.append(Summand(feature, rule.weight * amount, bin))
+                    size = rule.weight * amount
+                    self._summands.append(Summand(feature, size, bin, len(rule.inputs) > 1))
 
     def measured_from(self, averages: Averages | None) -> Self:
         """The same with other averages, and with the circuit that is already built."""
@@ -117,16 +119,18 @@ class Attribution:
     def average(self) -> Floats:
         """Each bin's total in the row that is measured from."""
         totals = -self._offsets
-        for feature, size, bin in self._summands:
+        for feature, size, bin, _ in self._summands:
             totals[bin] += size * self._means[self._lines[feature]]
         return totals
 
-    def parts(self, columns: Sequence[Floats]) -> Floats:
-        """`inputs` x bins x rows. With `average`, they add up to each bin's total."""
+    def parts(self, columns: Sequence[Floats], with_exceptions: bool = True) -> Floats:
+        """`inputs` x bins x rows. With the exceptions and `average`, they add up to the totals."""
         values = self._circuit.degrees(columns)
         parts = np.zeros((len(self.inputs), self.n_bins, values.shape[1]))
         places = {index: at for at, index in enumerate(self.inputs)}
-        for feature, size, bin in self._summands:
+        for feature, size, bin, is_exception in self._summands:
+            if is_exception and not with_exceptions:
+                continue
             for index, share in self._shares(feature, values).items():
                 parts[places[index], bin] += size * share
         return parts

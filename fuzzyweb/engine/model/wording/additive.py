@@ -63,6 +63,10 @@ class AdditiveWording(Wording[A]):
     def effect_note(self, firing: Firing) -> str:
         return f"counted from a match of {percent(firing.neutral)}" if firing.neutral else ""
 
+    def is_at_least(self, rule: Rule, size: float) -> bool:
+        digits = PUSH_DIGITS if self.model.classes else 4
+        return bool(rounded(np.array(self.reasoning.size(self.model, rule)), digits) >= size)
+
     def subject(self, rule: Rule) -> Hashable:
         """Amounts on one scale simply add up."""
         return self.reasoning.claim(self.model, rule).label
@@ -175,6 +179,12 @@ class ProductWording(SumWording):
     amount_help = "What the answer is multiplied by where the rule holds fully: 1.2 adds 20%."
     weight_help = "From 0 to 1. The factor is raised to it."
     effect_title = "Multiplies by"
+    size_title = "factor"
+
+    def is_at_least(self, rule: Rule, size: float) -> bool:
+        """Halving is as strong as doubling."""
+        factor = self.push_figures(np.array(self.reasoning.push(self.model, rule))).item()
+        return bool(max(factor, 1 / max(factor, 1e-300)) >= max(size, 1 / size))
 
     def conclusion_parts(self, rule: Rule) -> Conclusion:
         push = self.reasoning.push(self.model, rule)
@@ -232,6 +242,7 @@ class VoteWording(AdditiveWording[Vote]):
     )
     conclusion_title = "Then evidence"
     chance_title = "chance"
+    size_title = "evidence"
     weight_help = "Against the class if negative. 0.7 doubles its odds."
     last_step = "The evidence becomes chances"
     last_step_note = (
@@ -283,7 +294,7 @@ class VoteWording(AdditiveWording[Vote]):
         return Working(firings, first=first, last=last._replace(note=note))
 
     def moved(self, label: int) -> str:
-        return f"odds of {self.model.classes[label]}"
+        return f"odds of “{self.model.classes[label]}”"
 
     def push_figures(self, pushes: Floats) -> Floats:
         """A divisor is given as a negative number."""
@@ -294,7 +305,7 @@ class VoteWording(AdditiveWording[Vote]):
         return f"{'÷' if figure < -1 else '×'} {number(abs(figure), PUSH_DIGITS)}"
 
     def level_title(self, label: int) -> str:
-        return f"chance of {self.model.classes[label]}"
+        return f"chance of “{self.model.classes[label]}”"
 
     def level_words(self, level: float) -> str:
         return percent(self.reasoning.chances([level, 0.0])[0])

@@ -84,6 +84,10 @@ class Wording(Generic[R]):
         answer = self.reasoning.lone_answer(model, term)
         return model.answer_words(answer) if model.classes else model.output.cell_words(answer)
 
+    def is_at_least(self, rule: Rule, size: float) -> bool:
+        """Whether the figure that is shown for a rule's `size_title` reaches this one."""
+        return round(rule.weight, 2) >= size
+
     def reads_as_trend(self, rule: Rule) -> bool:
         """Whether a wide ramp in this rule is worded as "the higher this, the more that"."""
         return False
