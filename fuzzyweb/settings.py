@@ -123,7 +123,7 @@ FUZZYWEB_RUN_MEGABYTES = env.int("FUZZYWEB_RUN_MEGABYTES", 8000)
 
 PACKAGE = Path(__file__).parent
 ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
-DATA_UPLOAD_MAX_NUMBER_FILES = 800  # The folds of 40 datasets. Each may hold a file descriptor.
+DATA_UPLOAD_MAX_NUMBER_FILES = 800  # The folds of 40 datasets.
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",

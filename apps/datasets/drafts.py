@@ -15,7 +15,7 @@ from apps.datasets.fields import TableFile
 from apps.datasets.models import Dataset, DatasetVersion, Draft, Reading, name_of
 from apps.datasets.storage import add_version, copies, findings, stored_file
 from fuzzyweb.engine.errors import InputError
-from fuzzyweb.engine.tables.readers.preview import preview
+from fuzzyweb.engine.tables.readers.preview import preview, preview_of_workbook
 from fuzzyweb.engine.tables.serialization import pack
 
 READING_FIELDS = [field.attname for field in Reading._meta.fields if field.name != "created"]
@@ -50,6 +50,10 @@ def reopen(owner: User, version: DatasetVersion) -> Draft:
     """A version to correct. For somebody who may not change its dataset, a copy of their own."""
     dataset = version.dataset
     file = TableFile(version.filename, version.content())
+    if sheets := version.origin.get("sheets"):  # Opening a workbook may load all of its cells.
+        raw_preview = preview_of_workbook(sheets)
+    else:
+        raw_preview = preview(file.content, version.options.get("encoding"))
     return Draft.objects.create(
         owner=owner,
         dataset=dataset if dataset.may_change(owner) else None,
@@ -59,7 +63,7 @@ def reopen(owner: User, version: DatasetVersion) -> Draft:
         asked_of=version.own_names,
         state=State.FINISHED,
         is_large=file.is_large,
-        raw_preview=preview(file.content, version.options.get("encoding")),
+        raw_preview=raw_preview,
         **{name: getattr(version, name) for name in READING_FIELDS},
     )
 

@@ -57,16 +57,15 @@ def table_files(
 
 
 def _groups(files: list[tuple[str, UploadedFile]]) -> Iterator[tuple[str, list[Any]]]:
-    """Each dataset's file name and its files. In a folder of folds, other files are passed over."""
+    """Each dataset's file name and its files."""
     files = [(path, upload) for path, upload in files if "/" not in path or may_be_table(path)]
     joined: set[str] = set()
     for own in fold_sets({path for path, _ in files}):
         paths = {file.path for file in own}
         joined |= paths
         yield f"{name_of(own)}.zip", [file for file in files if file[0] in paths]
-    folders_of_folds = {PurePosixPath(path).parent for path in joined if "/" in path}
     for path, upload in files:
-        if path not in joined and PurePosixPath(path).parent not in folders_of_folds:
+        if path not in joined:
             yield PurePosixPath(path).name, [(path, upload)]
 
 

@@ -12,6 +12,9 @@ from apps.datasets.storage import store_table
 from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.tables.matching import require_testable
 from fuzzyweb.engine.tables.readers.preview import preview
+from fuzzyweb.engine.tables.readers.sources import unpacked_size
+
+MOST_UNPACKED = 50_000_000  # bytes
 
 
 def add_test_file(
@@ -27,6 +30,12 @@ def add_test_file(
     """
     if hashlib.sha256(file.content).hexdigest() in (version.checksum for version in versions):
         raise InputError("The test file is the training file, so it would test nothing.")
+    most = max(MOST_UNPACKED, len(file.content))
+    if unpacked_size(file.content, most) > most:
+        raise InputError(
+            "This test file unpacks to too much to be read while you wait. Upload it as a dataset, "
+            "and then choose it here."
+        )
     options = inheriting.inherited(versions[0], file.content, {"task": versions[0].task})
     options = corrections.with_sheet_among(options, preview(file.content).get("sheets", ()))
     table, _, options = corrections.read(file.content, options, versions[0].own_names)

@@ -1,4 +1,4 @@
-"""A worker process: its one task, and the thread that keeps its heartbeats and limits a fit."""
+"""A worker process: its one task, and the thread that keeps its heartbeats and limits a job."""
 
 import gc
 import logging
@@ -68,7 +68,7 @@ class WorkerProcess:
         attempt = self.attempt
         if attempt and attempt.seconds > BEAT_SECONDS / 2:
             attempt.beat()
-            if self.queue == Queue.FITS and (reason := _limit_passed(attempt)):
+            if reason := _limit_passed(attempt, self.queue):
                 attempt.fail(reason)
                 os._exit(1)  # A kernel cannot be interrupted. The pool starts another process.
 
@@ -90,9 +90,9 @@ class WorkerProcess:
         self._announced = time.monotonic()
 
 
-def _limit_passed(attempt: Attempt) -> str | None:
+def _limit_passed(attempt: Attempt, queue: Queue) -> str | None:
     seconds, megabytes = settings.FUZZYWEB_RUN_SECONDS, settings.FUZZYWEB_RUN_MEGABYTES
-    if attempt.seconds > seconds:
+    if queue == Queue.FITS and attempt.seconds > seconds:
         return f"It ran past the time limit of {duration(seconds)} (FUZZYWEB_RUN_SECONDS)."
     if psutil.Process().memory_info().rss > megabytes * 10**6:
         return f"It needed more than the memory limit of {megabytes:,} MB (FUZZYWEB_RUN_MEGABYTES)."

@@ -1,5 +1,6 @@
 """Several files in one upload, and published folds from the upload to the runs."""
 
+import psutil
 from bs4 import BeautifulSoup
 from django.core.files.uploadedfile import SimpleUploadedFile
 
@@ -51,11 +52,29 @@ def test_each_dataset_has_its_own_outcome_and_all_are_launched_together(owner):
 
 
 def test_a_folder_of_folds_is_one_dataset_with_a_preview(owner):
-    files = fold_files("fold{}/train.dat", "fold{}/test.dat")[0] | {"fold1/all.csv": "a,y\n1,2\n"}
+    files = fold_files("fold{}/train.dat", "fold{}/test.dat")[0] | {"desktop.ini": "[x]\n"}
     paths = [f"loans/{name}" for name in files]
     page = owner.post(UPLOAD, {"file": uploads(files), "path": paths}, follow=True)
     assert page.context["draft"].name == "loans"
     assert "3 published folds" in page.text
+
+
+def test_a_folder_with_a_training_and_a_test_file_keeps_its_other_tables(owner):
+    names = ("train.csv", "test.csv", "licenses_2024.csv")
+    files = {name: csv_bytes(smooth("regression", seed=seed)) for seed, name in enumerate(names)}
+    owner.post(UPLOAD, {"file": uploads(files), "path": [f"loans/{name}" for name in files]})
+    assert {dataset.name for dataset in Dataset.objects.all()} == {"loans", "licenses_2024"}
+
+
+def test_hundreds_of_files_hold_one_descriptor(rf, settings):
+    settings.FILE_UPLOAD_MAX_MEMORY_SIZE = 0
+    files = {f"{n}.csv": f"a,y\n{n},1\n".encode() for n in range(300)}
+    request = rf.post(UPLOAD, {"file": uploads(files)})
+    before = psutil.Process().num_fds()
+    received = request.FILES.getlist("file")
+    assert psutil.Process().num_fds() <= before + 1
+    assert {file.name: file.read() for file in reversed(received)} == files
+    request.close()
 
 
 def test_the_api_takes_one_set_of_folds_or_many_files(owner):

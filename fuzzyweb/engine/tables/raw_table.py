@@ -46,6 +46,7 @@ class Declaration(NamedTuple):
     labels: tuple[str, ...] = ()
     ordered: bool = False
     unit: str = ""  # "%" for a workbook's percentages, and "s" for durations
+    value_labels: tuple[tuple[str, str], ...] = ()  # a statistics package's codes, and their names
     is_input: bool | None = None
     is_index: bool = False  # stored by pandas as the index of its frame
     is_opaque: bool = False  # lists, UUIDs, dates past the year 9999 and the like

@@ -50,6 +50,7 @@ def _describe(column: Column) -> dict[str, Any]:
     return {name: getattr(column, name) for name in PLAIN_FIELDS} | {
         "strays": column.strays,
         "changes": column.changes,
+        "value_labels": column.value_labels,
         "labels": None if written and column.labels == written.texts else column.labels,
         "written": written and _describe_spellings(written),
         "format": column.format.to_json(),
@@ -86,6 +87,7 @@ def _column(about: dict[str, Any], file: io.BytesIO) -> Column:
         labels=written.texts if labels is None else tuple(labels),
         strays=tuple(about["strays"]),
         changes=tuple(Change(*change) for change in about["changes"]),
+        value_labels=tuple(map(tuple, about.get("value_labels", ()))),
         written=written,
         format=ColumnFormat.from_json(about["format"]),
         code=None if about["code"] is None else FarOffCode(about["code"], np.load(file)),

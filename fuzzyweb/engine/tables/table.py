@@ -1,6 +1,6 @@
 """A typed table: named columns, one of which may be the target."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
@@ -61,6 +61,7 @@ class Column:
     format: ColumnFormat = field(default_factory=ColumnFormat)  # how its cells were read
     ordered: bool = False  # whether `labels` run from least to most
     code: FarOffCode | None = None
+    value_labels: tuple[tuple[str, str], ...] = ()  # a statistics package's codes, and their names
 
     @property
     def missing(self) -> Bools:
@@ -106,6 +107,8 @@ class Column:
         format, unit = self._with_given_marks(format), self.format.unit or ""
         if self.kind != "number" or self.written is not None:
             cells = self.spellings
+            if self.value_labels:
+                cells = cells.respelt(self._codes_of_labels())
             return conversion.to_numbers(self.name, cells, format, unit)[cells.positions]
         values = self._values_with_code()
         if marks := mark_values(format.missing, format.decimal or "."):
@@ -123,6 +126,11 @@ class Column:
         if self.kind != "number" and tuple(labels) == self.labels and format == self.format:
             return self.values
         cells = self.spellings
+        if self.value_labels:  # A model knows a value by its name, or else by its code.
+            known = set(labels)
+            codes = {name: c for name, c in self._codes_of_labels().items() if name not in known}
+            names = {code: name for code, name in self.value_labels if name in known}
+            cells = cells.respelt(names | {n: c for n, c in codes.items() if c in known})
         return conversion.to_codes(cells, labels, self._with_given_marks(format))[cells.positions]
 
     def date_part(self, name: str, format: ColumnFormat) -> "Column":
@@ -139,6 +147,12 @@ class Column:
         written = self.written and self.written.take(rows)
         code = self.code and FarOffCode(self.code.value, self.code.rows[rows])
         return replace(self, values=self.values[rows], written=written, code=code)
+
+    def _codes_of_labels(self) -> dict[str, str]:
+        """Each value label's code, where the cells hold labels and only one code has that one."""
+        uses = Counter(name for _, name in self.value_labels)
+        are_labels = self.kind != "number" and self.guessed != "number"
+        return {name: code for code, name in self.value_labels if are_labels and uses[name] == 1}
 
     def _values_with_code(self) -> Floats:
         return np.where(self.code.rows, self.code.value, self.values) if self.code else self.values

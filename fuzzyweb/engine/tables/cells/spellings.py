@@ -2,7 +2,7 @@
 
 import math
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress, filterfalse, islice, repeat
@@ -74,6 +74,12 @@ class Spellings:
             sum(math.isfinite(numerals.parse(text, mark)[0]) for text in telling) for mark in ".,"
         )
         return None if points == commas else "." if points > commas else ","
+
+    def respelt(self, spellings: Mapping[str, str]) -> Self:
+        """The same cells, with some texts replaced by a code or a name that the source gives."""
+        texts = tuple(spellings.get(text, text) for text in self.texts)
+        codes = filter(numerals.is_number, spellings.values())
+        return replace(self, texts=texts, native=self.native.union(codes))
 
     def trimmed(self) -> Self:
         """The same cells without padding, and without the NULs that PostgreSQL cannot store."""

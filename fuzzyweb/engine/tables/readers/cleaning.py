@@ -22,6 +22,7 @@ TOTAL = (
     r"(?:grand |sub-? ?)?totale?s?|sum|(?:zwischen)?summe|somme|suma|gesamt\w*|ergebnis|合[计計]"
 )
 SAYS_TOTAL = re.compile(rf"(?:.* )?(?:{TOTAL}):?|(?P<first>{TOTAL})\b.*", re.I)
+GRAND = re.compile("Grand (Average|Count|Max|Min|Product|StdDevp?|Varp?)")
 PART_OF_TOTAL = re.compile("total|sum|somme|gesamt|ergebnis|合")  # found quickly in a million texts
 
 
@@ -88,6 +89,9 @@ def _without_totals(raw: RawTable, options: Options) -> RawTable:
 
 def _total_rows(raw: RawTable, options: Options) -> Bools:
     """The rows that say that they are totals and hold sums, or a last row with nothing but sums."""
+    for cells in raw.columns:
+        if isinstance(cells, Spellings) and (summaries := _summary_rows(cells)).any():
+            return summaries
     labelled = np.zeros(raw.n_rows, bool)
     for cells in raw.columns:
         # In a file for prediction, "Total" may be a name, unless it is among numbers or dates.
@@ -102,6 +106,18 @@ def _total_rows(raw: RawTable, options: Options) -> Bools:
     # Lazily, since the first column nearly always settles it.
     sums = (_are_sums(values, last, MANY_TERMS) for values in _numbers_in(raw, last))
     return last & (not options.verbatim and next(sums, False) and next(sums, False) and all(sums))
+
+
+def _summary_rows(cells: Spellings) -> Bools:
+    """As Excel writes them: "North Average" below the rows of North, and "Grand Average" last."""
+    found = np.zeros(len(cells.positions), bool)
+    if not (grand := GRAND.fullmatch(cells.texts[cells.positions[-1]])):
+        return found
+    position = {text: index for index, text in enumerate(cells.texts)}
+    summaries = np.array([position.get(f"{text} {grand[1]}", -1) for text in cells.texts])
+    found[1:] = cells.positions[1:] == summaries[cells.positions[:-1]]
+    found[-1] = found.any()
+    return found
 
 
 def _says_total(cells: Spellings) -> Bools:

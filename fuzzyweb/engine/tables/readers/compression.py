@@ -23,7 +23,12 @@ OPENERS: dict[bytes, Any] = {
     rb"\xfd7zXZ\x00": lzma.open,
 }
 WORKBOOK_PARTS = {"[Content_Types].xml", "mimetype", "content.xml", "xl/workbook.xml"}
-NO_TABLE = re.compile(r"\..*|(?:read ?me|licen[cs]e).*|.*\.(?:md|pdf|html?|names)", re.I)
+NO_TABLE = re.compile(
+    r"(?:\.|~\$).*|desktop\.ini|thumbs\.db|icon\r"  # what a system or an open workbook leaves
+    r"|(?:read[ _-]?me[^.]*|licen[cs]e(?:-[^.]*)?)(?:\.txt|\.rst)?"
+    r"|.*\.(?:md|pdf|html?|docx?|png|jpe?g|names)",
+    re.IGNORECASE,
+)
 DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, BadZipFile, RuntimeError, ValueError)
 
 
@@ -39,7 +44,8 @@ def decompressed(data: bytes, most: int | None = None) -> bytes:
             return data
         with file:
             inner = file.read((most or limit("megabytes") * MEGABYTE) + 1)
-    require_size(len(inner), "The unpacked file")
+    if most is None:
+        require_size(len(inner), "The unpacked file")
     return inner
 
 

@@ -34,10 +34,14 @@ def preview(data: bytes, encoding: str | None = None) -> dict[str, Any]:
     if statistical.format_of(data):
         return {"options": ["encoding", "missing"]}
     if workbook.is_workbook(data):
-        sheets = workbook.sheet_names(data)
-        options = ["sheet", "header", "skip", "decimal", "missing"] if sheets else []
-        return {"options": options, "sheets": sheets}
+        return preview_of_workbook(workbook.sheet_names(data))
     return _preview_of_text(data, encoding)
+
+
+def preview_of_workbook(sheets: list[str]) -> dict[str, Any]:
+    """The same, for a workbook whose sheets are known."""
+    options = ["sheet", "header", "skip", "decimal", "missing"] if sheets else []
+    return {"options": options, "sheets": sheets}
 
 
 def lines_of(data: bytes) -> Iterator[bytes]:

@@ -1,6 +1,7 @@
 """Hand a file or a frame to the reader of its format."""
 
 import os
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -29,6 +30,7 @@ def read_source(source: Any, options: Options) -> RawTable:
         return read_frame(source)
     require_size(len(source))
     if archive := FoldArchive.of(source):
+        require_size(unpacked_size(source, limit("megabytes") * MEGABYTE), "The unpacked file")
         return read_folds(archive, lambda part: clean(_read_file(part, options), options))
     return _read_file(source, options)
 
@@ -49,16 +51,35 @@ def _read_file(source: bytes, options: Options) -> RawTable:
 
 def is_heavy(data: bytes) -> bool:
     """Whether reading a file may take longer than a page should. Packed formats can be tiny."""
-    if len(data) > LIGHT_BYTES:
-        return True
-    if archive := FoldArchive.of(data):
-        return archive.size > LIGHT_BYTES
-    try:
-        data = compression.decompressed(data, LIGHT_BYTES)
-    except InputError:
-        return False  # it is refused quickly
-    sizes = (reader.unpacked_size(data) for reader in (columnar, statistical, workbook))
-    return max(len(data), *sizes) > LIGHT_BYTES
+    return unpacked_size(data, LIGHT_BYTES) > LIGHT_BYTES
+
+
+def unpacked_size(data: bytes, most: int) -> int:
+    """About how large a file is once all in it is unpacked, or any size above `most` if it is more.
+
+    A damaged file counts with its own size, since it is refused quickly.
+    """
+    if len(data) > most or not (archive := FoldArchive.of(data)):
+        return _size_of_file(data, most)
+    if archive.size > most:
+        return archive.size
+    size = 0
+    with suppress(InputError):
+        for path in archive.paths:
+            if size <= most:
+                size += _size_of_file(archive.read(path), most - size + 1)
+    return size
+
+
+def _size_of_file(data: bytes, most: int) -> int:
+    if len(data) > most:
+        return len(data)
+    with suppress(InputError):
+        data = compression.decompressed(data, most)
+    sizes = [len(data), columnar.unpacked_size(data), statistical.unpacked_size(data)]
+    if workbook.is_binary(data):
+        sizes.append(LIGHT_BYTES + 1)
+    return max(*sizes, workbook.unpacked_size(data, most))
 
 
 def load(path: Path) -> bytes:

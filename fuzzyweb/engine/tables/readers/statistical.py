@@ -2,11 +2,12 @@
 
 import io
 import re
+from collections import Counter
 from contextlib import suppress
 from typing import Any
 
 from fuzzyweb.engine.errors import InputError
-from fuzzyweb.engine.tables.cells.spellings import Spellings
+from fuzzyweb.engine.tables.cells.spellings import Spellings, trim
 from fuzzyweb.engine.tables.limits import most_rows, require_shape
 from fuzzyweb.engine.tables.options import Options
 from fuzzyweb.engine.tables.raw_table import Declaration, RawTable
@@ -71,9 +72,23 @@ def _read(data: bytes, **how: Any) -> tuple[dict[str, Any], Any]:
 
 
 def _cells(values: list[Any], labels: dict[Any, str], is_ordinal: bool) -> DeclaredCells:
-    """Categories if every value has a label. A scale with only its ends named stays numbers."""
-    used = {value for value in values if frames.text_of(value)} if labels else set()
-    if not used or not all(labels.get(value) for value in used):
-        return frames.value_cells(values), Declaration()
-    cells = Spellings.of(labels[value] if value in used else "" for value in values)
-    return cells, frames.categories([labels[value] for value in sorted(used)], is_ordinal)
+    """Categories if nearly every value has a label. A scale with its ends named stays numbers.
+
+    Either way the column keeps its value labels, so that a model can read it as it learned it.
+    """
+    labels = {code: trim(label) for code, label in labels.items() if trim(label)}
+    pairs = tuple((frames.text_of(code), label) for code, label in labels.items())
+    counts = Counter(value for value in values if frames.text_of(value)) if labels else Counter()
+    if not _are_categories(counts, labels):
+        return frames.value_cells(values), Declaration(value_labels=pairs)
+    names = {value: labels.get(value) or frames.text_of(value) for value in sorted(counts)}
+    cells = Spellings.of(names.get(value, "") for value in values)
+    return cells, frames.categories(list(names.values()), is_ordinal)._replace(value_labels=pairs)
+
+
+def _are_categories(counts: Counter[Any], labels: dict[Any, str]) -> bool:
+    """Whether the values without a label are few among the values, or else among the rows."""
+    unlabelled = [count for value, count in counts.items() if value not in labels]
+    if 2 * len(unlabelled) >= len(counts):
+        return False
+    return 4 * len(unlabelled) <= len(counts) or 10 * sum(unlabelled) <= counts.total()

@@ -1,34 +1,37 @@
 """Spreadsheets, through calamine."""
 
 import io
-import re
-import warnings
-import zlib
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from datetime import datetime, time
 from functools import partial
-from typing import IO, Any
-from zipfile import BadZipFile, ZipFile
+from itertools import product
+from typing import Any
+from xml.etree.ElementTree import ParseError
+from xml.parsers.expat import ExpatError
+from zipfile import ZipFile
 
 import numpy as np
 
 from fuzzyweb.engine.errors import InputError
+from fuzzyweb.engine.tables.cells.spellings import shorten
 from fuzzyweb.engine.tables.limits import require_shape, require_size, require_within
 from fuzzyweb.engine.tables.options import Options
-from fuzzyweb.engine.tables.raw_table import Declaration, RawTable
+from fuzzyweb.engine.tables.raw_table import Cells, Declaration, RawTable
+from fuzzyweb.engine.tables.readers import compression
 from fuzzyweb.engine.tables.readers.compression import ZIP
-from fuzzyweb.engine.tables.readers.frames import DeclaredCells, text_of, value_cells
+from fuzzyweb.engine.tables.readers.frames import text_of, value_cells
 from fuzzyweb.engine.tables.readers.layout.body import find_layout, sample_of
 from fuzzyweb.engine.tables.readers.layout.rows import Row
+from fuzzyweb.engine.tables.readers.sheet_markup import Block, Survey, survey
 from fuzzyweb.engine.tables.table import Origin
 
 OLD_EXCEL = b"\xd0\xcf\x11\xe0"
-FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})([0-9]{1,9})"[^<>/]*>')
-PERCENT_STYLE = re.compile(rb'numFmtId="(?:9|10)"|formatCode="[^"]*%')
-LITERAL_IN_FORMAT = re.compile(r'"[^"]*"|\\.')
-SCAN_BYTES = 1 << 22
-STYLED_ROWS = 200
+DAMAGE = (*compression.DAMAGE, ExpatError, ParseError, OverflowError)
+
+
+class Percentage(float):
+    """The number that a cell shows before a percent sign."""
 
 
 def is_workbook(data: bytes) -> bool:
@@ -36,29 +39,56 @@ def is_workbook(data: bytes) -> bool:
     return data.startswith((ZIP, OLD_EXCEL))
 
 
-def unpacked_size(data: bytes) -> int:
-    """The size of everything in a zipped workbook, and 0 for any other file."""
-    if data.startswith(ZIP):
-        with suppress(BadZipFile), ZipFile(io.BytesIO(data)) as archive:
-            return sum(member.file_size for member in archive.infolist())
+def unpacked_size(data: bytes, most: int) -> int:
+    """About how large a workbook is with every cell written out, and 0 for any other file.
+
+    Args:
+        data: The bytes of a file.
+        most: The size beyond which any greater one will do.
+    """
+    if not data.startswith(ZIP):
+        return 0
+    with suppress(*DAMAGE), ZipFile(io.BytesIO(data)) as archive:
+        size = _size_of_parts(archive)
+        return size if size > most else max(size, survey(archive).size)
     return 0
+
+
+def is_binary(data: bytes) -> bool:
+    """Whether it is an .xls or .xlsb workbook, whose size shows only when it is read."""
+    return data.startswith(OLD_EXCEL) or (data.startswith(ZIP) and b"xl/workbook.bin" in data)
+
+
+def _size_of_parts(archive: ZipFile) -> int:
+    return sum(member.file_size for member in archive.infolist())
 
 
 def sheet_names(data: bytes) -> list[str]:
     """Empty for a workbook that cannot be opened."""
-    with suppress(InputError), _opened(data) as book:
+    with suppress(InputError), _opened(data, needs_cells=False) as (book, _):
         return book.sheet_names
     return []
 
 
 @contextmanager
-def _opened(data: bytes) -> Iterator[Any]:
+def _opened(data: bytes, needs_cells: bool = True) -> Iterator[tuple[Any, Survey]]:
+    """A workbook that is within the limits. An .ods file loads its cells, needed or not."""
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
-        require_size(unpacked_size(data), "The unpacked workbook")
-        yield CalamineWorkbook.from_filelike(io.BytesIO(data))
-    except (CalamineError, BadZipFile, zlib.error, NotImplementedError, RuntimeError) as error:
+        found = Survey(has_merges=True)
+        if data.startswith(ZIP):
+            with ZipFile(io.BytesIO(data)) as archive:
+                require_size(_size_of_parts(archive), "The unpacked workbook")
+                is_loaded = needs_cells or "content.xml" in archive.namelist()
+                if is_loaded and not is_binary(data):
+                    found = survey(archive)
+        require_within("cells", found.area, "A sheet, from its first cell to its last,")
+        require_size(found.size, "The workbook, with every cell up to its last written out,")
+        yield CalamineWorkbook.from_filelike(io.BytesIO(data)), found
+    except InputError:
+        raise
+    except (CalamineError, *DAMAGE) as error:
         raise InputError(
             "The file is not a workbook that can be read: it is damaged, protected by a password, "
             f"or another kind of archive ({error})."
@@ -67,19 +97,19 @@ def _opened(data: bytes) -> Iterator[Any]:
 
 def read_workbook(data: bytes, options: Options) -> RawTable:
     """The cells of one sheet. A cell that holds a number keeps it, whatever the decimal mark."""
-    with _opened(data) as book:
-        has_merges = _scan_sheets(data) if data.startswith(ZIP) else True
-        sheet = _choose_sheet(book, options.sheet, has_merges)
+    with _opened(data) as (book, found):
+        sheet = _choose_sheet(book, options.sheet, found.has_merges)
     values = _filled_rows(sheet)
-    if has_merges:
+    _show_percentages(values, sheet, found.percentages.get(sheet.name, ()))
+    if found.has_merges:
         _fill_merged_cells(values, sheet)
     layout = find_layout(sample_of(_texts(values), options), options)
     lines = [row.line for row in layout.body(_texts(values))]
     width = len(layout.names)
     require_shape(len(lines), width)
     columns = list(zip(*(values[line][:width] for line in lines), strict=True))
-    in_percent = _percent_columns(data, sheet, lines)
-    declared = [_cells(cells, index in in_percent) for index, cells in enumerate(columns)]
+    declarations = [Declaration(unit="%" if Percentage in map(type, c) else "") for c in columns]
+    layout.notes += _notes_on_percentages(layout.names, columns, lines)
     origin = Origin(
         "workbook",
         header=layout.header,
@@ -87,46 +117,8 @@ def read_workbook(data: bytes, options: Options) -> RawTable:
         sheets=book.sheet_names,
         notes=layout.notes,
     )
-    cells, declarations = [cells for cells, _ in declared], [found for _, found in declared]
+    cells = list(map(_cells, columns))
     return RawTable(layout.names, cells, np.array(lines, int), origin, declarations)
-
-
-def _scan_sheets(data: bytes) -> bool:
-    """Refuse a sheet that is too large, and tell whether any has merged cells.
-
-    calamine allocates the whole rectangle around a sheet's cells, and reads a sheet twice to find
-    its merged ones.
-    """
-    has_merges = False
-    with ZipFile(io.BytesIO(data)) as archive:
-        for name in archive.namelist():
-            if "worksheets/" in name and name.endswith(".xml"):
-                with archive.open(name) as sheet:
-                    area, is_merged = _scan(sheet)
-                require_within("cells", area, "A sheet, from its first cell to its last,")
-                has_merges |= is_merged
-    return has_merges
-
-
-def _scan(sheet: IO[bytes]) -> tuple[int, bool]:
-    letters: set[bytes] = set()
-    last_row, has_merges, tail = 0, False, b""
-    while block := sheet.read(SCAN_BYTES):
-        block = tail + block
-        if cells := FILLED_CELL.findall(block):
-            columns, rows = zip(*cells, strict=True)
-            letters.update(columns)
-            last_row = max(last_row, *map(int, set(rows)))
-        has_merges |= b"mergeCell" in block
-        tail = block[-200:]
-    return last_row * max(map(_column_number, letters), default=0), has_merges
-
-
-def _column_number(letters: bytes) -> int:
-    number = 0
-    for letter in letters:
-        number = 26 * number + letter - ord("A") + 1
-    return number
 
 
 def _choose_sheet(book: Any, name: str | None, with_merges: bool) -> Any:
@@ -179,40 +171,33 @@ def _texts(rows: dict[int, list[Any]]) -> Iterator[Row]:
 def _as_shown(value: Any) -> Any:
     if isinstance(value, datetime) and value.time() == time():
         return value.date()
+    if isinstance(value, Percentage):
+        return float(value)
     return str(value).upper() if isinstance(value, bool) else value
 
 
-def _cells(values: tuple[Any, ...], in_percent: bool) -> DeclaredCells:
-    cells = [None if value == "" else _as_shown(value) for value in values]
-    if not in_percent:
-        return value_cells(cells), Declaration()
-    cells = [float(f"{100 * c:.15g}") if isinstance(c, int | float) else c for c in cells]
-    return value_cells(cells), Declaration(unit="%")
+def _cells(values: tuple[Any, ...]) -> Cells:
+    return value_cells([None if value == "" else _as_shown(value) for value in values])
 
 
-def _percent_columns(data: bytes, sheet: Any, lines: list[int]) -> set[int]:
-    """The columns whose first numbers are all shown as percentages. calamine reads no styles."""
-    if not lines or not _has_percent_style(data):
-        return set()
-    from openpyxl import load_workbook
-
-    shown_so: dict[int, bool] = {}
-    with warnings.catch_warnings(action="ignore"):
-        try:
-            with closing(load_workbook(io.BytesIO(data), read_only=True, data_only=True)) as book:
-                last = lines[:STYLED_ROWS][-1]
-                left, right = sheet.start[1] + 1, sheet.end[1] + 1
-                for row in book[sheet.name].iter_rows(lines[0], last, left, right):
-                    for index, cell in enumerate(row):
-                        if cell.data_type == "n" and cell.value is not None:
-                            is_percent = "%" in LITERAL_IN_FORMAT.sub("", cell.number_format)
-                            shown_so[index] = shown_so.get(index, True) and is_percent
-        except Exception:  # openpyxl raises anything on styles that Excel itself accepts
-            return set()
-    return {index for index, is_percent in shown_so.items() if is_percent}
+def _show_percentages(rows: dict[int, list[Any]], sheet: Any, blocks: Iterable[Block]) -> None:
+    """A cell that holds 0.05 and shows 5% becomes 5, as it would in a text file."""
+    for lines, columns in blocks:
+        for line, column in product(filter(rows.__contains__, lines), columns):
+            index = column - 1 - sheet.start[1]
+            if 0 <= index < sheet.width and type(rows[line][index]) in (int, float):
+                rows[line][index] = Percentage(f"{100 * rows[line][index]:.15g}")
 
 
-def _has_percent_style(data: bytes) -> bool:
-    with suppress(BadZipFile, KeyError, zlib.error), ZipFile(io.BytesIO(data)) as archive:
-        return bool(PERCENT_STYLE.search(archive.read("xl/styles.xml")))
-    return False
+def _notes_on_percentages(
+    names: list[str], columns: list[tuple[Any, ...]], lines: list[int]
+) -> Iterator[str]:
+    for name, cells in zip(names, columns, strict=False):
+        if Percentage in map(type, cells):
+            plain = (row for row, cell in enumerate(cells) if type(cell) in (int, float) and cell)
+            if (row := next(plain, None)) is not None:
+                yield (
+                    f"“{shorten(name)}” has percentages beside plain numbers. Each is read as it "
+                    f"is shown, so the {text_of(cells[row])} on line {lines[row]} counts as "
+                    f"{text_of(cells[row])}%. Give them all one format if that is wrong."
+                )

@@ -65,6 +65,8 @@ def _typed(untyped: UntypedColumn, encoding: str | None) -> Column:
         column = number_column(untyped)
     else:
         column = category_column(untyped)
+    if value_labels := untyped.declared.value_labels:
+        column = replace(column, value_labels=value_labels)
     code_page = "" if not encoding or encoding.lower().startswith("utf") else encoding
     marks = marks_to_remember(column, untyped)
     if not (marks or code_page or kind):

@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Iterator, Mapping
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from zipfile import ZipFile, ZipInfo
 
 from fuzzyweb.engine.errors import InputError
@@ -12,11 +12,14 @@ from fuzzyweb.engine.tables.readers.folds.names import FoldFile, fold_sets, name
 
 
 class FoldArchive:
-    """A zip file that holds training and test files. Any other table in it is passed over."""
+    """A zip file that holds training and test files. Any other table is among its `others`."""
 
     def __init__(self, archive: ZipFile, datasets: list[list[FoldFile]]) -> None:
-        self._archive, self.datasets = archive, datasets
-        self.size = sum(archive.getinfo(f.path).file_size for files in datasets for f in files)
+        self._archive = archive
+        self.datasets = datasets
+        self.paths = [file.path for files in datasets for file in files]
+        self.size = sum(archive.getinfo(path).file_size for path in self.paths)
+        self.others = sorted(set(compression.tables_in(archive)).difference(self.paths))
 
     @classmethod
     def of(cls, data: bytes) -> "FoldArchive | None":
@@ -35,28 +38,31 @@ class FoldArchive:
         return pairs_of(_only(self.datasets, "zip file"))
 
     def read(self, path: str) -> bytes:
-        require_size(self.size, "The unpacked file")
+        require_size(max(self.size, self._archive.getinfo(path).file_size), "The unpacked file")
         with compression.refusing_damage():
             return self._archive.read(path)
 
 
 def zip_of_folder(folder: Path) -> bytes:
-    """The folds in a folder. The same files always give the same bytes."""
+    """The folds in a folder, and the names of its other tables. The bytes are always the same."""
     paths = [path for path in (*folder.glob("*"), *folder.glob("*/*")) if path.is_file()]
     names = (path.relative_to(folder).as_posix() for path in paths)
-    files = _only(fold_sets(filter(compression.may_be_table, names)), "folder")
+    tables = dict.fromkeys(filter(compression.may_be_table, names), b"")
+    files = _only(fold_sets(tables), "folder")
     require_size(sum((folder / file.path).stat().st_size for file in files), "The folder")
-    return zipped({file.path: (folder / file.path).read_bytes() for file in files})
+    return zipped(tables | {file.path: (folder / file.path).read_bytes() for file in files})
 
 
 def split_archive(name: str, content: bytes) -> Iterator[tuple[str, bytes]]:
-    """A zip file with the folds of several datasets as one for each, or any other file as it is."""
+    """A zip file with the folds of several datasets as a file for each, or any other as it is."""
     archive = FoldArchive.of(content)
     if not archive or len(archive.datasets) == 1:
         yield name, content
         return
     for files in archive.datasets:
         yield f"{name_of(files)}.zip", zipped({f.path: archive.read(f.path) for f in files})
+    for path in archive.others:
+        yield PurePosixPath(path).name, archive.read(path)
 
 
 def _only(datasets: list[list[FoldFile]], container: str) -> list[FoldFile]:

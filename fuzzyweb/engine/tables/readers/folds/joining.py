@@ -25,6 +25,11 @@ def read_folds(archive: FoldArchive, read: Callable[[bytes], RawTable]) -> RawTa
     paths = [path for pair in archive.pairs() for path in pair]
     parts: list[RawTable] = []
     notes = []
+    if others := [f"“{shorten(path, 80)}”" for path in archive.others]:
+        more = f" and {len(others) - 3:,} more" if len(others) > 3 else ""
+        notes.append(
+            f"Only the training and test files were read, not {', '.join(others[:3])}{more}."
+        )
     for path in paths:
         content = archive.read(path)
         try:

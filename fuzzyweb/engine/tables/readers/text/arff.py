@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+import numpy as np
+
 from fuzzyweb.engine.errors import InputError
-from fuzzyweb.engine.tables.cells.numerals import spell
 from fuzzyweb.engine.tables.cells.spellings import shorten
 from fuzzyweb.engine.tables.limits import require_shape
 from fuzzyweb.engine.tables.options import Kind, Options
-from fuzzyweb.engine.tables.raw_table import Declaration, RawTable, unique_names
+from fuzzyweb.engine.tables.raw_table import Declaration, Numbers, RawTable, unique_names
 from fuzzyweb.engine.tables.readers.layout.body import Layout
 from fuzzyweb.engine.tables.readers.layout.rows import Row
 from fuzzyweb.engine.tables.readers.text.delimited import (
@@ -60,11 +61,12 @@ def read_arff(text: bytes, options: Options) -> RawTable:
     if has_commas and all(text.find(mark, offset) < 0 for mark in MORE_THAN_CSV):
         cells, lines = read_body(text, ",", layout)
     else:
-        (*cells, weights), lines = columns_of(_rows(text, layout, declarations), len(names) + 1)
-        if set(weights.spelt_out().texts) - {"1"}:
+        weights: list[float] = []
+        cells, lines = columns_of(_rows(text, layout, declarations, weights), len(names))
+        if set(weights) - {1}:
             names = unique_names([*names, "weight"])
             weight = names[-1]
-            cells.append(weights)
+            cells.append(Numbers(np.array(weights)))
             declarations.append(Declaration("number", is_input=False))
     origin = Origin("KEEL" if header.roles else "ARFF", decimal=".", notes=layout.notes)
     target = next(iter(header.roles.get("output", [])), None)
@@ -155,8 +157,10 @@ def _unescaped(escape: re.Match[str]) -> str:
     return chr(int(code[1:], 16) if code[0] == "u" else int(code, 8))
 
 
-def _rows(text: bytes, layout: Layout, declarations: list[Declaration]) -> Iterator[Row]:
-    """Rows that may have quotes, tabs, a comment, a weight or sparse braces. The weight is last."""
+def _rows(
+    text: bytes, layout: Layout, declarations: list[Declaration], weights: list[float]
+) -> Iterator[Row]:
+    """Rows that may have quotes, tabs, a comment or sparse braces. Each adds to `weights`."""
     # A sparse row leaves out zeros, and the zero of a category is its first label.
     zeros = [declared.labels[0] if declared.labels else "0" for declared in declarations]
     for number, line in islice(enumerate(split_lines(text), 1), layout.start - 1, None):
@@ -168,7 +172,8 @@ def _rows(text: bytes, layout: Layout, declarations: list[Declaration]) -> Itera
             raise InputError(
                 f"Line {number} is not a row of {len(zeros)} values. Check its commas and quotes."
             )
-        yield Row(number, [*cells, spell(weight)])
+        weights.append(weight)
+        yield Row(number, cells)
 
 
 def _cells(content: str, zeros: list[str]) -> tuple[list[str], float]:
