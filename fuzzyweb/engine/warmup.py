@@ -12,7 +12,7 @@ from filelock import FileLock
 
 from fuzzyweb.engine.compiling import CACHE, ENGINE
 from fuzzyweb.engine.errors import InputError
-from fuzzyweb.engine.fitting import fit
+from fuzzyweb.engine.fitting import learn
 from fuzzyweb.engine.methods.registry import DEFAULT, METHODS
 from fuzzyweb.engine.tables.table import Column, Table, Task
 
@@ -47,7 +47,7 @@ def _rehearse(name: str) -> None:
     preset = "quick" if "quick" in method.presets else None
     for table in map(_small_table, method.tasks):
         with suppress(InputError):
-            model = fit(table, name, preset=preset).rule_base
+            model = learn(table, method, method.configure(preset), seed=1).rule_base
             model.score(table)
             model.degrees(model.read(table))
 

@@ -109,8 +109,10 @@ def test_the_threshold_follows_its_slider_and_the_costs(keep, store, live_server
     expect(percent).not_to_have_value("0.1")
     chosen = float(percent.input_value())
     page.get_by_role("button", name="Apply").click()
-    expect(page.get_by_text("Unsaved edits: 1")).to_be_visible()
-    assert shown(owner, stored).threshold == pytest.approx(chosen / 100)
+    expect(page.get_by_text("Unsaved edits: 2")).to_be_visible()  # the threshold and the costs
+    edited = shown(owner, stored)
+    assert edited.threshold == pytest.approx(chosen / 100)
+    assert (edited.reference.costs.miss, edited.reference.costs.false_alarm) == (10, 1)
 
 
 def test_the_report_and_a_link_say_that_they_lack_unsaved_edits(

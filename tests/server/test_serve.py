@@ -54,7 +54,7 @@ def assert_nothing_outlives(server, ending):
     assert {"web server", "worker", "file worker", "sweep"} <= set(names(children))
     server.popen.send_signal(ending)
     wait_for(lambda: not server.running and not any(map(alive, children)), seconds=10)
-    assert "Traceback" not in server.output
+    assert not re.search("Traceback|Warning", server.output)
 
 
 def test_a_first_and_a_second_start(empty_installation):
