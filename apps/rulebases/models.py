@@ -46,6 +46,9 @@ class Origin(models.TextChoices):
 class LearningRun(Protocol):
     """All that this app may ask of the run that learned a model, which is in an app above it."""
 
+    @property
+    def experiment(self) -> Owned: ...
+
     def out_of_fold(self) -> Predictions | None: ...
 
     def models_of_other_folds(self) -> models.QuerySet["StoredModel"]: ...

@@ -57,6 +57,10 @@ def command(
 
 def _score_lines(score: CheckedScore) -> Iterator[str]:
     yield f"{score.metric.heading} on {score.n_rows:,} rows: {score.value_text}"
+    if score.range_text:
+        yield f"  {score.range_text}, allowing for chance"
+    if score.harmful_text:
+        yield f"  {score.harmful_text} would be a harmful fall"
     if expected := score.expected:
         yield f"  {score.expected_text} {'by' if expected.is_held_out else 'on'} {expected.source}"
     yield f"  {score.guess_text} by guessing"

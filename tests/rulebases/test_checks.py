@@ -60,6 +60,20 @@ def test_a_link_holder_sees_no_cell_name_or_handful_of_rows(lending, owner, link
     assert not any(word in page.text for word in ("renting", "april", "olive", 'type="file"'))
 
 
+def test_a_check_cannot_be_dated_ahead_and_says_when_a_link_will_show_it(
+    lending, owner, link_holder, client
+):
+    ahead = {"file": file_of(rows=50), "date": "2206-01-01"}
+    page = owner.post(url("check", lending), ahead)
+    assert "cannot be in the future" in page.text and "check-is-shared" not in page.text
+    token = {"Authorization": f"Bearer {ApiToken.issue(user=owner.user, name='job')}"}
+    ahead["file"].seek(0)
+    assert client.post(f"/api/models/{lending.pk}/checks", ahead, headers=token).status_code == 422
+    assert not Check.objects.exists()
+    link_holder(lending)
+    assert "check-is-shared" in opened(owner, "check", lending).text
+
+
 def test_a_file_that_cannot_be_read_is_refused_or_fails_on_its_worker(lending, owner):
     lacking = {"file": SimpleUploadedFile("x.csv", b"a,b\n1,2\n")}
     assert "needs columns that the table lacks" in owner.post(url("check", lending), lacking).text

@@ -3,13 +3,12 @@
 import datetime
 
 from django.db.models import QuerySet
-from django.utils import timezone
 from ninja import Field, File, Form, Router, Status, UploadedFile
 from ninja.pagination import paginate
 
 from apps.core.access import Request, fetch
 from apps.datasets.fields import TableFile
-from apps.rulebases.checks.jobs import CheckAttempt
+from apps.rulebases.checks.jobs import CheckAttempt, date_of_data
 from apps.rulebases.files.schemas import FileIn, FileOut
 from apps.rulebases.models import Check, StoredModel
 from fuzzyweb.engine.analysis.checking.results import CheckResult
@@ -18,7 +17,7 @@ router = Router(tags=["models"])
 
 
 class CheckIn(FileIn):
-    date: datetime.date | None = Field(None, description="Of the data. If absent, it is today.")
+    date: datetime.date | None = Field(None, description="Of the data: today, or an earlier day.")
 
 
 class CheckOut(FileOut):
@@ -39,7 +38,7 @@ def check_model(
 ) -> Status:
     """A large file gives 202: ask `/checks/{id}` until its state is `finished` or `failed`."""
     stored = fetch(request, StoredModel, pk)
-    day = asked.date or timezone.localdate()
+    day = date_of_data(asked.date)
     check = CheckAttempt.submit(stored, request.user, TableFile.of(file), asked.reading(), date=day)
     return Status(202 if check.is_active else 201, check)
 

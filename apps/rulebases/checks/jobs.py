@@ -1,13 +1,25 @@
 """Checking a model on a file. Its options are those of `read_table`."""
 
+from datetime import date
 from typing import Any
+
+from django.utils import timezone
 
 from apps.rulebases.analysis.reference import with_reference
 from apps.rulebases.files.attempt import FileAttempt
 from apps.rulebases.models import Check, StoredModel
+from fuzzyweb.engine import InputError
 from fuzzyweb.engine.analysis.checking.check import check
 from fuzzyweb.engine.analysis.checking.results import CheckResult
 from fuzzyweb.engine.model.cases import read_for
+
+
+def date_of_data(given: date | None) -> date:
+    """Today, unless another day is given. A later one would keep its check the newest."""
+    today = timezone.localdate()
+    if given and given > today:
+        raise InputError("The date of the data cannot be in the future.")
+    return given or today
 
 
 class CheckAttempt(FileAttempt[Check, CheckResult]):

@@ -1,23 +1,24 @@
 """The page on which a saved model is checked on new data."""
 
+import datetime
+
 from django import forms
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.utils import timezone
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
 from apps.core.access import Request, fetch, member, shareable
 from apps.core.lists import paginate
-from apps.core.models import State
+from apps.core.models import ShareLink, State
 from apps.datasets.fields import TableField
 from apps.rulebases.checks.charts import over_time
 from apps.rulebases.checks.display import CheckDisplay, visible_checks
-from apps.rulebases.checks.jobs import CheckAttempt
+from apps.rulebases.checks.jobs import CheckAttempt, date_of_data
 from apps.rulebases.files.forms import ReadingForm
 from apps.rulebases.model_page import ModelPage
-from apps.rulebases.models import Check
+from apps.rulebases.models import Check, StoredModel
 from fuzzyweb.engine import InputError
 from fuzzyweb.engine.model.cases import needed_columns
 
@@ -33,6 +34,12 @@ class CheckForm(ReadingForm):
         widget=forms.DateInput({"type": "date"}),
     )
 
+    def clean_date(self) -> datetime.date:
+        try:
+            return date_of_data(self.cleaned_data["date"])
+        except InputError as error:
+            raise forms.ValidationError(str(error)) from None
+
 
 @shareable
 def checks(request: Request, pk: int) -> HttpResponse:
@@ -42,7 +49,7 @@ def checks(request: Request, pk: int) -> HttpResponse:
     form = CheckForm(request.POST, request.FILES) if request.method == "POST" else CheckForm()
     if form.is_valid():
         file = form.cleaned_data["file"]
-        day = form.cleaned_data["date"] or timezone.localdate()
+        day = form.cleaned_data["date"]
         try:
             return redirect(
                 CheckAttempt.submit(stored, request.user, file, form.reading(), date=day)
@@ -57,6 +64,7 @@ def checks(request: Request, pk: int) -> HttpResponse:
     return model_page.render(
         "checks/page",
         form=form,
+        is_shared=request.viewer.member and _is_shared(stored),
         needed=[] if shown else needed_columns(stored.rule_base),
         check=shown,
         display=shown and shown.result and CheckDisplay(shown.result, stored.rule_base),
@@ -64,6 +72,13 @@ def checks(request: Request, pk: int) -> HttpResponse:
         unfinished=unfinished[:MOST_UNFINISHED] if request.viewer.sees_rows else [],
         charts=over_time(list(done[:MOST_PLOTTED])[::-1]),
     )
+
+
+def _is_shared(stored: StoredModel) -> bool:
+    """Whether a link opens it: its own, or one to the experiment that learned it."""
+    run = stored.learning_run
+    sharers = [stored, run.experiment] if run else [stored]
+    return any(each.share_links.filter(ShareLink.unexpired()).exists() for each in sharers)
 
 
 @member

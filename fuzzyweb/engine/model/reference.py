@@ -1,6 +1,7 @@
 """What new rows are compared with: counts from the training rows, and the score to expect.
 
-It holds no row and no cell. Edges are round numbers, and every bin has several rows.
+It holds no row and no cell. Edges are round numbers, and every bin has several rows. Where
+rows have weights, it counts the cases that they stand for.
 """
 
 from dataclasses import KW_ONLY, replace
@@ -11,10 +12,12 @@ from pydantic import Field
 
 from fuzzyweb.engine.metrics import METRICS, Metric
 from fuzzyweb.engine.model.parts import part, require
+from fuzzyweb.engine.tables.weights import WeightKind
 
 Count: TypeAlias = Annotated[int, Field(ge=0, le=2**53)]
 Cases: TypeAlias = Count | Annotated[float, Field(ge=0, le=100)]
 Cost: TypeAlias = Annotated[float, Field(gt=0, le=1e100)]
+DesignEffect: TypeAlias = Annotated[float, Field(ge=1, le=1e100)]
 
 MOST_BINS = 101
 
@@ -35,6 +38,7 @@ class Distribution:
     blanks: Count = 0
     # The rows that would be out of range, or of an unseen category, were each the only new one.
     unfamiliar: Count = 0
+    design_effect: DesignEffect = 1.0  # Weights or groups make so many rows tell as much as one.
 
     def __post_init__(self) -> None:
         borders = self.edges or self.labels
@@ -131,6 +135,9 @@ class Reference:
     expected: Expectation | None = None
     outcomes: Outcomes | None = None  # of the threshold, on held-out rows
     costs: Costs | None = None  # that were entered when the threshold was chosen
+    design_effect: DesignEffect = 1.0  # of the model's errors
+    weight: str | None = None  # the column that weighted the training rows, and so weights new ones
+    weight_kind: WeightKind = "counts"
 
     def __post_init__(self) -> None:
         most = max(*self.supports, self.uncovered or 0, 0)
@@ -142,7 +149,13 @@ class Reference:
 
     def of_data_only(self) -> Self:
         """What stays true whatever the rules say."""
-        return type(self)(self.inputs, self.target, costs=self.costs)
+        return type(self)(
+            self.inputs,
+            self.target,
+            costs=self.costs,
+            weight=self.weight,
+            weight_kind=self.weight_kind,
+        )
 
     def for_other_class(self) -> Self:
         """With the other class as the positive one, a miss becomes a false alarm."""

@@ -21,7 +21,7 @@ from fuzzyweb.engine.model.parts import part
 from fuzzyweb.engine.model.record import Record
 from fuzzyweb.engine.model.reference import Reference
 from fuzzyweb.engine.model.serialization import document
-from fuzzyweb.engine.tables.matching import matched_target, require_known_class
+from fuzzyweb.engine.tables.matching import matched_target, require_known_class, weighted_like
 from fuzzyweb.engine.tables.readers.frames import cells_of_row
 from fuzzyweb.engine.tables.reading import Data
 from fuzzyweb.engine.tables.table import NoColumnError, Table
@@ -85,9 +85,9 @@ class RuleBase(InferenceSystem):
     def score(self, table: Data) -> Scores:
         """Score the answers, by metric name, on the rows of `table` that have a target.
 
-        Each row counts by its weight, if the table has weights.
+        Rows count by their weights, or by the column that weighted the training rows.
         """
-        table = read_for(self, table)
+        table = self.weighted(read_for(self, table))
         found = self.infer(self.read(table), with_chances=True)
         if not self.has_target(table):
             raise NoColumnError(f"The table has no column named “{self.target}”.")
@@ -97,6 +97,11 @@ class RuleBase(InferenceSystem):
         return score_answers(
             target, self.classes, found.answers, found.covered, found.chances, weights, has_exposure
         )
+
+    def weighted(self, table: Table) -> Table:
+        """`table`, weighted by the column that weighted the training rows, if it has that."""
+        known = self.reference
+        return weighted_like(table, known.weight, known.weight_kind) if known else table
 
     def has_target(self, table: Table) -> bool:
         """Say whether `table` has a column of true values to score the answers by."""

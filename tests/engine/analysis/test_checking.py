@@ -10,11 +10,13 @@ from scipy.stats import chi2_contingency
 from fuzzyweb.engine import InputError, RuleBase, fit, read_table
 from fuzzyweb.engine.analysis.checking import binning
 from fuzzyweb.engine.analysis.checking.check import check
+from fuzzyweb.engine.analysis.checking.evidence import Evidence
 from fuzzyweb.engine.analysis.checking.measuring import measured, with_test_score
 from fuzzyweb.engine.analysis.checking.results import CheckResult
 from fuzzyweb.engine.analysis.checking.significance import g_test, psi
 from fuzzyweb.engine.model import editing
 from fuzzyweb.engine.model.attaching import attached
+from fuzzyweb.engine.tables.weights import Weights
 from tests.engine.model.random_models import KINDS, random_columns, random_model
 from tests.engine.samples import loans
 
@@ -74,6 +76,74 @@ def test_the_score_is_judged_where_the_inputs_are_as_before(model):
     assert (result.verdict, causes(result)) == ("fails", {("outcome", "score")})
     assert result.headline.startswith("The model no longer holds: its AUC is 0.")
     assert result.score.outcomes.n_rows == 3000
+
+
+def test_few_rows_of_a_dead_model_never_hold(model):
+    shuffled = np.random.default_rng(0).permutation
+    results = [checked(model, 200, seed, outcome=shuffled) for seed in range(1, 21)]
+    assert "holds" not in {each.verdict for each in results}
+    assert checked(model, 100).headline.startswith("There are too few rows to tell")
+
+
+def test_without_a_target_or_on_its_training_rows_a_model_is_not_said_to_hold(model):
+    assert checked(model, 3000, outcome=None).verdict == "unknown"
+    again = checked(model, 4000, seed=0)
+    assert again.verdict == "unknown" and "has learned from" in again.limits[0]
+
+
+def test_blanks_do_not_hide_a_change_of_unit(model):
+    result = checked(model, income=lambda cells: np.where(np.arange(800) % 10, cells / 100, np.nan))
+    assert {("income", "shift"), ("income", "blanks")} <= causes(result)
+    assert "100 times too small" in " ".join(each.sentence for each in result.findings)
+
+
+def test_pending_outcomes_are_not_scored(model):
+    result = checked(model, 4000, outcome=lambda c: np.where(np.arange(4000) % 5, c, "pending"))
+    assert (result.verdict, result.findings, result.score.n_rows) == ("holds", [], 3200)
+    assert result.limits[0].endswith("classes: 800.") and "“pending”" in result.notes[0]
+
+
+def test_the_rows_of_one_month_are_no_change():
+    def sales(months, seed):
+        price, noise = np.random.default_rng(seed).normal(size=(2, len(months)))
+        return {"month": months, "price": price, "sales": 9 + months - 2 * price + noise}
+
+    model = fit(read_table(sales(np.arange(1200) % 12 + 1, 0))).rule_base
+    july = sales(np.full(400, 7), 1)
+    assert (check(model, july).verdict, check(model, july).findings) == ("holds", [])
+    assert ("price", "shift") in causes(check(model, july | {"price": july["price"] / 100}))
+
+
+def test_many_visits_of_a_few_patients_raise_no_alarm():
+    def visits(seed):
+        rng, who = np.random.default_rng(seed), np.arange(900) // 30
+        age, own = rng.normal(size=(2, 30))[:, who]
+        return {"patient_id": 7 * who, "age": age, "y": 3 * age + own + rng.normal(0, 0.2, 900)}
+
+    model = fit(read_table(visits(0)), "wm", labels=3).rule_base
+    assert [check(model, visits(seed)).findings for seed in range(1, 9)] == [[]] * 8
+
+
+def test_a_table_of_counts_is_checked_as_its_cases_are(model):
+    columns, counts = loans(500, seed=1), np.arange(500) % 7
+    counted = check(model, read_table(columns | {"n": counts}, weight="n", target="outcome"))
+    cases = check(model, {name: cells.repeat(counts) for name, cells in columns.items()})
+    assert counted.headline == cases.headline
+    assert counted.score.worst == pytest.approx(cases.score.worst)
+    assert counted.largest_psi == pytest.approx(cases.largest_psi)
+
+
+def test_new_rows_are_weighted_as_the_training_rows_were(model):
+    def survey(seed):
+        columns = loans(3000, seed)
+        return {"w": np.where(columns["home"] == "tenant", 0.5, 4.5)} | columns
+
+    weighted = measured(model.with_reference(None), read_table(survey(1), weight="w"))
+    result = check(weighted, survey(2))
+    [home] = [each for each in result.inputs if each.name == "home"]
+    [tenants] = [each for each in home.bins if each.label == "tenant"]
+    assert (tenants.before, tenants.now) == pytest.approx((0.069, 0.069), abs=0.01)
+    assert weighted.score(survey(2)) == model.score(read_table(survey(2), weight="w"))
 
 
 def test_a_class_that_has_become_common_is_a_change(model):
@@ -160,9 +230,10 @@ def test_bins_count_every_row_on_any_scale_and_with_ties(scale):
     rng = np.random.default_rng(0)
     for cells in (rng.normal(size=500), rng.poisson(0.1, 500), rng.exponential(size=500).round()):
         cells = np.append(cells * scale, np.nan)
-        bins = binning.of_numbers("x", cells)
+        rows = Evidence(Weights.equal(len(cells)))
+        bins = binning.of_numbers("x", cells, rows)
         assert len(bins.counts) > 1
-        assert binning.recount(bins, cells).tolist() == [*bins.counts, 1]
+        assert binning.recount(bins, cells, rows).tolist() == [*bins.counts, 1]
 
 
 def test_the_index_and_the_test_follow_their_formulas():

@@ -1,5 +1,6 @@
 """What has changed in one input."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,38 +10,52 @@ import numpy as np
 
 from fuzzyweb.engine.analysis.assumptions import unseen_spellings
 from fuzzyweb.engine.analysis.checking.binning import recount
+from fuzzyweb.engine.analysis.checking.evidence import Evidence
 from fuzzyweb.engine.analysis.checking.results import Bin, Cause, Finding, InputShift, Shift
-from fuzzyweb.engine.analysis.checking.significance import NOTABLE_PSI, Tests, psi
-from fuzzyweb.engine.arrays import Floats
+from fuzzyweb.engine.analysis.checking.significance import (
+    NOTABLE_PSI,
+    NOTABLE_SHARE,
+    Share,
+    Tests,
+    psi,
+)
+from fuzzyweb.engine.arrays import Bools, Floats
 from fuzzyweb.engine.model.reference import Distribution
 from fuzzyweb.engine.model.variables.input import Input
 from fuzzyweb.engine.model.words import listed, number, percent
-from fuzzyweb.engine.tables.table import Column
+from fuzzyweb.engine.tables.table import UNSEEN, Column
+from fuzzyweb.engine.tables.typing.roles import words_of
 
 TESTS_AN_INPUT = 3
 FEWEST_NAMED, MOST_NAMED = 3, 3  # rows of a new category that is named, and such categories
-NOTABLE_UNSEEN, NOTABLE_OUTSIDE, NOTABLE_BLANKS = 0.002, 0.02, 0.03  # rises, as shares of the rows
-# With no reference, this share of the rows is taken to be usual, as if seen among so many.
-ASSUMED_UNFAMILIAR, ASSUMED_ROWS = 0.02, 200
+NOTABLE_UNSEEN = 0.002  # a rise, as a share of the rows
+USUALLY_UNFAMILIAR = Share(4, 200)  # is assumed of a model with no reference
 CRAMPED = 0.02  # of the range
+BLANK = "(blank)"
 FACTORS = (10, 100, 1000, 10**6)
+CALENDAR = re.compile(r"year|yr|season|quarter|month|mnth|week|weekday|day|day of \w+")
 
 
 def shift_of(
     before: Distribution,
     cells: Floats,
+    rows: Evidence,
     tests: Tests,
     labels: Sequence[str] = (),
     in_percent: bool = False,
 ) -> Shift:
-    """Compare any column with its reference. Categories come with their `labels`."""
-    old, new = np.array([*before.counts, before.blanks]), recount(before, cells, labels)
+    """Compare any column with its reference. Categories come with their `labels`.
+
+    The index is that of the cells that are filled in, so blanks neither make a shift nor hide one.
+    """
+    old, new = np.array([*before.counts, before.blanks]), recount(before, cells, rows, labels)
     names = _category_names(before) if labels else _stretches(before, in_percent)
-    shares = zip([*names, "(blank)"], old / old.sum(), new / new.sum(), strict=True)
+    shares = zip([*names, BLANK], old / old.sum(), new / new.sum(), strict=True)
+    independent = old[:-1] / before.design_effect, new[:-1] / rows.design_effect(cells)
     return Shift(
         name=before.name,
-        psi=psi(old, new),
-        has_shifted=tests.has_shifted(old, new),
+        psi=psi(old[:-1], new[:-1]) if old[:-1].any() and new[:-1].any() else None,
+        has_shifted=tests.has_shifted(*independent),
         bins=[Bin(label=label, before=p, now=q) for label, p, q in shares if p or q],
     )
 
@@ -57,7 +72,8 @@ def _stretches(before: Distribution, in_percent: bool) -> list[str]:
 
 def largest_move(shift: Shift, noun: str = "rows") -> str:
     """The bin that has gained the most, in words."""
-    gained = max(shift.bins, key=lambda each: each.now - each.before)
+    filled = [each for each in shift.bins if each.label != BLANK]
+    gained = max(filled, key=lambda each: each.now - each.before)
     label, now, before = gained.label, percent(gained.now), percent(gained.before)
     return f"{now} of the {noun} are {label}, against {before}"
 
@@ -69,6 +85,7 @@ class InputCheck:
     variable: Input
     column: Column
     cells: Floats
+    rows: Evidence
     before: Distribution | None
     tests: Tests
 
@@ -77,7 +94,9 @@ class InputCheck:
         counts = {each.cause: each.cells for each in self.variable.assumptions(self.cells)}
         compared = Shift(name=self.variable.name)
         if self.before:
-            compared = shift_of(self.before, self.cells, self.tests, self.variable.labels)
+            compared = shift_of(
+                self.before, self.cells, self.rows, self.tests, self.variable.labels
+            )
         unseen = unseen_spellings(self.column, self.cells) if "unseen" in counts else {}
         return InputShift(
             **dict(compared),
@@ -87,12 +106,20 @@ class InputCheck:
             new_categories=[text for text, n in unseen.items() if n >= FEWEST_NAMED][:MOST_NAMED],
         )
 
+    @property
+    def is_of_calendar(self) -> bool:
+        """Whether it says when a row is from, which is bound to differ in a later file."""
+        variable = self.variable
+        return bool(variable.format.date_part or CALENDAR.fullmatch(words_of(variable.name)))
+
     @cached_property
     def findings(self) -> list[Finding]:
-        """A shift that new categories or blanks explain is not told a second time."""
-        explaining = [*self._unseen(), *self._blanks()]
+        """A shift that new categories explain is not told a second time."""
+        unseen = list(self._unseen())
+        if self.is_of_calendar:
+            return [*unseen, *self._blanks()]
         shifts = self._shifted() if self.before else self._cramped()
-        return [*explaining, *(() if explaining else shifts), *self._out_of_range()]
+        return [*(unseen or shifts), *self._blanks(), *self._out_of_range()]
 
     def _finding(self, cause: Cause, clause: str, details: str) -> Finding:
         name = self.variable.name
@@ -101,16 +128,19 @@ class InputCheck:
     def _rows(self, count: int) -> str:
         return f"{count:,} of {len(self.cells):,} rows"
 
-    def _is_unusual(self, count: int, least: float) -> bool:
+    def _share(self, rows: Bools) -> Share:
+        return Share(self.rows.cases(rows), self.rows.n_cases, self.rows.design_effect(1.0 * rows))
+
+    def _is_unusual(self, rows: Bools, least: float) -> bool:
         """Whether more rows are unseen or out of range than a fresh sample would have."""
-        usual, whole = ASSUMED_UNFAMILIAR * ASSUMED_ROWS, ASSUMED_ROWS
-        if self.before:
-            usual, whole = self.before.unfamiliar + 0.5, self.before.n_rows + 1
-        now = count, len(self.cells)
-        return now[0] / now[1] > usual / whole and self.tests.has_moved((usual, whole), now, least)
+        usual, now = USUALLY_UNFAMILIAR, self._share(rows)
+        if before := self.before:
+            effect = before.design_effect
+            usual = Share((before.unfamiliar + 0.5) * effect, before.n_rows + effect, effect)
+        return now.value > usual.value and self.tests.has_moved(usual, now, least)
 
     def _unseen(self) -> Iterator[Finding]:
-        if not self._is_unusual(self.shift.unseen, NOTABLE_UNSEEN):
+        if not (self.shift.unseen and self._is_unusual(self.cells == UNSEEN, NOTABLE_UNSEEN)):
             return
         details = f", in {self._rows(self.shift.unseen)}."
         labels = self.before.labels if self.before else ()
@@ -126,20 +156,24 @@ class InputCheck:
         yield self._finding("unseen", "has a category that the model has never seen", details)
 
     def _blanks(self) -> Iterator[Finding]:
-        now = self.shift.blanks, len(self.cells)
-        before = (self.before.blanks, self.before.n_rows) if self.before else None
-        if before and self.tests.has_moved(before, now, NOTABLE_BLANKS):
-            old, new = before[0] / before[1], now[0] / now[1]
-            clause = f"is blank {'more' if new > old else 'less'} often"
-            details = f": in {percent(new)} of the rows, against {percent(old)}."
+        is_blank = np.isnan(self.cells)
+        if not self.before:
+            if is_blank.all() and self._is_unusual(is_blank, NOTABLE_SHARE):
+                yield self._finding("blanks", "is always blank", ".")
+            return
+        old = Share(self.before.blanks, self.before.n_rows, self.before.design_effect)
+        if self.tests.has_moved(old, new := self._share(is_blank), NOTABLE_SHARE):
+            clause = f"is blank {'more' if new.value > old.value else 'less'} often"
+            details = f": in {percent(new.value)} of the rows, against {percent(old.value)}."
             yield self._finding("blanks", clause, details)
-        elif not before and now[0] == now[1] and self._is_unusual(now[0], NOTABLE_BLANKS):
-            yield self._finding("blanks", "is always blank", ".")
 
     def _out_of_range(self) -> Iterator[Finding]:
-        if self._is_unusual(self.shift.out_of_range, NOTABLE_OUTSIDE):
-            low, high = map(self.variable.cell_words, self.variable.span)
-            details = f", {low} to {high}, in {self._rows(self.shift.out_of_range)}."
+        if not self.shift.out_of_range:
+            return
+        low, high = self.variable.span
+        if self._is_unusual((self.cells < low) | (self.cells > high), NOTABLE_SHARE):
+            ends = " to ".join(map(self.variable.cell_words, (low, high)))
+            details = f", {ends}, in {self._rows(self.shift.out_of_range)}."
             yield self._finding("out_of_range", "is outside the model’s range", details)
 
     def _shifted(self) -> Iterator[Finding]:
@@ -151,15 +185,15 @@ class InputCheck:
         """Whether some power of ten would put the numbers back where they were."""
         if not (self.before and self.before.edges):
             return ""
-        old = np.array([*self.before.counts, self.before.blanks])
+        old = np.array(self.before.counts, float)
         distances = {}
         for factor in FACTORS:
             for way, scaled in (("small", self.cells * factor), ("large", self.cells / factor)):
                 # Nudged, so that rounding does not drop a value just below its edge.
-                new = recount(self.before, scaled + 1e-12 * np.abs(scaled))
+                new = recount(self.before, scaled + 1e-12 * np.abs(scaled), self.rows)[:-1]
                 distances[f"{factor:,} times too {way}"] = psi(old, new)
         best, second = sorted(distances, key=distances.__getitem__)[:2]
-        noise = 3 * len(old) / len(self.cells)
+        noise = 3 * len(old) * self.rows.design_effect(self.cells) / new.sum()
         fits = distances[best] < min(NOTABLE_PSI + noise, distances[second] / 3)
         return f" Its values look {best}: has its unit changed?" if fits else ""
 

@@ -6,18 +6,20 @@ from dataclasses import replace
 import numpy as np
 
 from fuzzyweb.engine.analysis.checking import binning
+from fuzzyweb.engine.analysis.checking.evidence import Evidence
 from fuzzyweb.engine.analysis.thresholds import outcomes_of
-from fuzzyweb.engine.arrays import Floats, Ints, sample_rows
+from fuzzyweb.engine.arrays import Floats, Ints
 from fuzzyweb.engine.errors import InputError
-from fuzzyweb.engine.metrics import Metric, class_counts, headline_metric, score_answers
+from fuzzyweb.engine.metrics import Metric, headline_metric_of, score_answers
 from fuzzyweb.engine.model.inference.prediction import Prediction
-from fuzzyweb.engine.model.reference import MOST_BINS, Distribution, Expectation, Reference
+from fuzzyweb.engine.model.reference import Distribution, Expectation, Reference
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.model.variables.input import Input
 from fuzzyweb.engine.tables.matching import matched_target
+from fuzzyweb.engine.tables.sampling import draw
 from fuzzyweb.engine.tables.table import Column, Table
 
-MOST_ROWS, FEWEST_ROWS, MOST_DEGREES = 20_000, 2_000, 3_000_000
+MOST_DEGREES, FEWEST_ROWS = 3_000_000, 2_000  # for the rules' shares, which may use a sample
 DEGREES_A_CHUNK = 2**18
 
 
@@ -26,31 +28,37 @@ def measured(model: RuleBase, table: Table, source: str = "the training rows") -
 
     Args:
         model: The model.
-        table: The rows that it learned from, with their target. Of many, a sample is taken.
+        table: The rows that it learned from, with their target.
         source: What to call those rows.
     """
+    table = model.weighted(table)
     target = target_of(model, table)
-    if not len(rows := np.flatnonzero(~target.missing)):
+    if not (is_usable := ~target.missing & (table.weights.values > 0)).any():
         raise InputError(f"No training row has a value for “{model.target}”.")
-    columns = model.read(table)
-    if min(len(rows), most := rows_to_afford(model)) < table.n_rows:
-        rows = rows[sample_rows(len(rows), most)]
-        columns, target = [cells[rows] for cells in columns], target.take(rows)
+    if not is_usable.all():
+        table = table.take(np.flatnonzero(is_usable))
+        target = target_of(model, table)
+    columns, rows = model.read(table), Evidence.of(table)
     found = model.infer(columns, with_chances=True)
     known = model.reference
     expected = known.expected if known else None
     if not (expected and expected.is_held_out):
-        expected = _expectation(model, target, found, source)
+        expected = _expectation(model, target, found, rows, source)
+    of_target = _of_outcome(model, target.values, rows)
+    shares = np.minimum(rule_shares(model, columns, rows), 1)
     reference = Reference(
-        tuple(_of_input(model.inputs[index], columns[index]) for index in model.used_inputs),
-        _of_outcome(model, target.values),
-        answers=_of_outcome(model, found.answers),
-        chances=_of_chances(model, found),
-        supports=tuple(np.rint(supports(model, columns)).astype(int).tolist()),
-        uncovered=int((~found.covered).sum()),
+        tuple(_of_input(model.inputs[index], columns[index], rows) for index in model.used_inputs),
+        of_target,
+        answers=_of_outcome(model, found.answers, rows),
+        chances=_of_chances(model, found, rows),
+        supports=tuple(np.rint(shares * of_target.n_rows).astype(int).tolist()),
+        uncovered=min(round(rows.cases(~found.covered)), of_target.n_rows),
         expected=expected,
         outcomes=known.outcomes if known else None,
         costs=known.costs if known else None,
+        design_effect=round(rows.design_effect(misses(target.values, found)), 2),
+        weight=table.weight,
+        weight_kind=table.weight_kind,
     )
     return model.with_reference(reference)
 
@@ -90,12 +98,16 @@ def with_test_score(
         source: What to call them.
         metric: The score to keep. By default it is the one that suits their classes.
     """
+    table = model.weighted(table)
     target = target_of(model, table)
-    metric, known = metric or headline_metric(class_counts(target)), ~target.missing
+    metric = metric or headline_metric_of(target, table.row_weights, bool(model.exposure))
+    known = ~target.missing
+    weights = table.weights.take(known)
     if model.positive_class:
         answers = model.infer(model.read(table)).answers
-        model = with_outcomes(model, target.values[known], answers[known])
-    return expecting(model, metric, model.score(table)[metric.name], int(known.sum()), source)
+        model = with_outcomes(model, target.values[known], answers[known], weights.values)
+    score = model.score(table).get(metric.name, np.nan)
+    return expecting(model, metric, score, round(weights.counts.sum()), source)
 
 
 def with_outcomes(
@@ -108,50 +120,66 @@ def with_outcomes(
     return model.with_reference(replace(model.reference, outcomes=outcomes))
 
 
-def rows_to_afford(model: RuleBase) -> int:
-    return min(max(MOST_DEGREES // (len(model.rules) or 1), FEWEST_ROWS), MOST_ROWS)
+def rule_shares(model: RuleBase, columns: Sequence[Floats], rows: Evidence) -> Floats:
+    """For each rule, its mean degree."""
+    weights, n_rules = rows.weights.values, len(model.rules) or 1
+    if len(weights) > (most := max(MOST_DEGREES // n_rules, FEWEST_ROWS)) and model.used_inputs:
+        read = tuple(Column(str(index), "number", columns[index]) for index in model.used_inputs)
+        drawn = draw(Table(read, stands_for=weights), most)
+        columns = [cells[drawn.rows] for cells in columns]
+        weights = weights[drawn.rows] * drawn.stands_for
+    total, size = np.zeros(len(model.rules)), max(16, DEGREES_A_CHUNK // n_rules)
+    for start in range(0, len(weights), size):
+        chunk = slice(start, start + size)
+        total += model.degrees([cells[chunk] for cells in columns]) @ weights[chunk]
+    return total / weights.sum()
 
 
-def supports(model: RuleBase, columns: Sequence[Floats]) -> Floats:
-    """For each rule, the sum of its degrees."""
-    total, size = np.zeros(len(model.rules)), max(16, DEGREES_A_CHUNK // (len(model.rules) or 1))
-    for start in range(0, len(columns[0]), size):
-        total += model.degrees([cells[start : start + size] for cells in columns]).sum(axis=1)
-    return total
+def misses(truth: np.ndarray, found: Prediction) -> Floats:
+    """For each row, the squared error of its number, or the chance that its class was not given."""
+    if found.chances is None:
+        return (found.answers - truth) ** 2
+    n_classes = found.chances.shape[1]
+    of_truth = found.chances[np.arange(len(truth)), np.minimum(truth, n_classes - 1)]
+    return 1 - of_truth * (truth < n_classes)
 
 
 def target_of(model: RuleBase, table: Table) -> Column:
     return matched_target(table, model.target, model.classes, model.target_format)
 
 
-def _of_input(variable: Input, cells: Floats) -> Distribution:
+def _of_input(variable: Input, cells: Floats, rows: Evidence) -> Distribution:
     if variable.labels:
-        return binning.of_categories(variable.name, cells, variable.labels)
-    return binning.of_numbers(variable.name, cells, variable.span)
+        return binning.of_categories(variable.name, cells, rows, variable.labels)
+    return binning.of_numbers(variable.name, cells, rows, variable.span)
 
 
-def _of_outcome(model: RuleBase, cells: Floats) -> Distribution:
+def _of_outcome(model: RuleBase, cells: Floats, rows: Evidence) -> Distribution:
     """Of the target, or of the answers."""
     if model.classes:
-        return binning.of_categories(model.target, cells, model.classes, MOST_BINS - 1)
-    return binning.of_numbers(model.target, cells)
+        return binning.of_categories(model.target, cells, rows, model.classes, are_classes=True)
+    return binning.of_numbers(model.target, cells, rows)
 
 
-def _of_chances(model: RuleBase, found: Prediction) -> Distribution | None:
+def _of_chances(model: RuleBase, found: Prediction, rows: Evidence) -> Distribution | None:
     if found.chances is None or not model.positive_class:
         return None
-    return binning.of_numbers(model.positive_class, found.chances[:, model.positive])
+    return binning.of_numbers(model.positive_class, found.chances[:, model.positive], rows)
 
 
 def _expectation(
-    model: RuleBase, target: Column, found: Prediction, source: str
+    model: RuleBase, target: Column, found: Prediction, rows: Evidence, source: str
 ) -> Expectation | None:
     """The held-out error behind the interval, or else the score on the training rows."""
-    if (held_out := model.calibration) and held_out.rmse < 1e100:
-        return Expectation("rmse", held_out.rmse, held_out.n_rows, "rows held out in the fit")
-    metric = headline_metric(class_counts(target)).name
+    weights, has_exposure = rows.row_weights, bool(model.exposure)
+    metric = headline_metric_of(target, weights, has_exposure).name
+    if (held_out := model.calibration) and metric == "rmse" and held_out.rmse < 1e100:
+        return Expectation(metric, held_out.rmse, held_out.n_rows, "rows held out in the fit")
     chances = found.chances if metric == "auc" else None
-    score = score_answers(target, model.classes, found.answers, found.covered, chances)[metric]
-    if not abs(score) < 1e100:
+    scores = score_answers(
+        target, model.classes, found.answers, found.covered, chances, weights, has_exposure
+    )
+    if not abs(scores[metric]) < 1e100:
         return None
-    return Expectation(metric, score, len(target.values), source, is_held_out=False)
+    n_cases = round(rows.weights.counts.sum())
+    return Expectation(metric, scores[metric], n_cases, source, is_held_out=False)

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from fuzzyweb.engine.analysis.checking import measuring
+from fuzzyweb.engine.analysis.checking.evidence import Evidence
 from fuzzyweb.engine.analysis.checking.inputs import largest_move, shift_of
 from fuzzyweb.engine.analysis.checking.results import (
     Finding,
@@ -15,31 +16,31 @@ from fuzzyweb.engine.analysis.checking.results import (
     Shift,
     most_moved,
 )
-from fuzzyweb.engine.analysis.checking.scoring import FEWEST_ROWS
-from fuzzyweb.engine.analysis.checking.significance import Tests
-from fuzzyweb.engine.arrays import Floats, sample_rows
+from fuzzyweb.engine.analysis.checking.significance import NOTABLE_SHARE, Share, Tests
+from fuzzyweb.engine.arrays import Floats
 from fuzzyweb.engine.model.inference.prediction import Prediction
 from fuzzyweb.engine.model.reference import Distribution
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.model.words import counted, percent
-from fuzzyweb.engine.tables.table import Column
 
 ROWS_A_RULE = 20  # With fewer, the rules follow single training rows.
-NOTABLE_RULE_SHARE = 0.03
+
+
+def is_comparable(model: RuleBase) -> bool:
+    """Whether a model treats its training rows much as it treats any others."""
+    return bool(model.reference and model.reference.n_rows >= ROWS_A_RULE * len(model.rules))
 
 
 @dataclass
 class OutputCheck:
+    """Unless `is_judged`, nothing is said to have moved."""
+
     model: RuleBase
     columns: Sequence[Floats]
     found: Prediction
+    rows: Evidence
     tests: Tests
-
-    @property
-    def is_comparable(self) -> bool:
-        """Whether the model treats its training rows much as it treats any others."""
-        reference = self.model.reference
-        return bool(reference and reference.n_rows >= ROWS_A_RULE * len(self.model.rules))
+    is_judged: bool
 
     @cached_property
     def answers(self) -> Shift | None:
@@ -56,15 +57,7 @@ class OutputCheck:
     @cached_property
     def uncovered(self) -> RowShare:
         before = self.model.reference.uncovered if self.model.reference else None
-        covered = self.found.covered
-        return self._share(before, (int((~covered).sum()), len(covered)))
-
-    def target(self, target: Column) -> Shift | None:
-        """For the rows that have one."""
-        if not self.model.reference or len(target.values) < FEWEST_ROWS:
-            return None
-        before = self.model.reference.target
-        return self._shift(before, target.values, self.model.classes, is_judged=True)
+        return self._share(before, self.rows.cases(~self.found.covered) / self.rows.n_cases)
 
     def findings(self) -> Iterator[Finding]:
         name = self.model.positive_class
@@ -84,56 +77,75 @@ class OutputCheck:
             shares = f"{percent(most.now)}, against {percent(most.before or 0)}"
             yield Finding.of("rules", "rules", clause, f": rule {most.rule} covers {shares}.")
 
-    def target_findings(self, target: Column) -> Iterator[Finding]:
-        """A rare class can double while the index hardly moves, so each class is tested too."""
-        if not (self.model.reference and (shift := self.target(target))):
-            return
-        name, n_before, n_now = self.model.target, self.model.reference.n_rows, len(target.values)
-        for each in sorted(shift.bins, key=lambda each: each.before) if self.model.classes else ():
-            before, now = (each.before * n_before, n_before), (each.now * n_now, n_now)
-            if self.tests.has_moved(before, now, least=0):
-                label = f"“{each.label}”" if each.label in self.model.classes else "another class"
-                clause = f"“{name}” is {label} in {percent(each.now)} of the rows"
-                yield Finding.of(name, "target", clause, f", against {percent(each.before)}.")
-                return
-        if shift.has_shifted:
-            details = f" (PSI {shift.psi:.2f}): {largest_move(shift)}."
-            yield Finding.of(name, "target", f"“{name}” itself has shifted", details)
-
     @cached_property
     def rules(self) -> list[RuleShare]:
         """Those that are switched on."""
         model, reference = self.model, self.model.reference
-        rows = sample_rows(len(self.found.answers), measuring.rows_to_afford(model))
-        now = measuring.supports(model, [cells[rows] for cells in self.columns]).tolist()
+        now = measuring.rule_shares(model, self.columns, self.rows).tolist()
         before: Sequence[int | None] = [None] * len(now)
         if reference and len(reference.supports) == len(now):
             before = reference.supports
         return [
-            RuleShare(rule=at + 1, **dict(self._share(before[at], (now[at], len(rows)))))
+            RuleShare(rule=at + 1, **dict(self._share(before[at], now[at])))
             for at, rule in enumerate(model.rules)
             if rule.enabled
         ]
 
-    def _share(self, before: int | None, now: tuple[float, int]) -> RowShare:
+    @cached_property
+    def _design_effects(self) -> tuple[float, float]:
+        """Before and now. A rule's degree is no more alike within a group than its inputs are."""
+        inputs = self.model.reference.inputs if self.model.reference else ()
+        now = (self.rows.design_effect(self.columns[index]) for index in self.model.used_inputs)
+        return max((each.design_effect for each in inputs), default=1), max(now, default=1)
+
+    def _share(self, before: int | None, now: float) -> RowShare:
         if before is None or not self.model.reference:
-            return RowShare(before=None, now=now[0] / now[1])
-        whole = self.model.reference.n_rows
-        moved = self.is_comparable and self.tests.has_moved(
-            (before, whole), now, NOTABLE_RULE_SHARE
-        )
-        return RowShare(before=before / whole, now=now[0] / now[1], has_moved=moved)
+            return RowShare(before=None, now=now)
+        old = Share(before, self.model.reference.n_rows, self._design_effects[0])
+        new = Share(now * self.rows.n_cases, self.rows.n_cases, self._design_effects[1])
+        has_moved = self.is_judged and self.tests.has_moved(old, new, NOTABLE_SHARE)
+        return RowShare(before=old.value, now=now, has_moved=has_moved)
 
     def _shift(
         self,
         before: Distribution | None,
         cells: np.ndarray,
         labels: Sequence[str] = (),
-        is_judged: bool = False,
         in_percent: bool = False,
     ) -> Shift | None:
         if not before or (before.edges if labels else before.labels):
             return None
-        shift = shift_of(before, cells, self.tests, labels, in_percent)
-        shift.has_shifted &= is_judged or self.is_comparable
+        shift = shift_of(before, cells, self.rows, self.tests, labels, in_percent)
+        shift.has_shifted &= self.is_judged
         return shift
+
+
+@dataclass
+class TargetCheck:
+    """The true values, of the rows that are scored."""
+
+    before: Distribution
+    truth: np.ndarray
+    classes: Sequence[str]
+    rows: Evidence
+    tests: Tests
+
+    @cached_property
+    def shift(self) -> Shift:
+        return shift_of(self.before, self.truth, self.rows, self.tests, self.classes)
+
+    def findings(self) -> Iterator[Finding]:
+        """A rare class can double while the index hardly moves, so each class is tested too."""
+        name, shift = self.before.name, self.shift
+        n_before, n_now = self.before.n_rows, self.rows.n_cases
+        effect = self.rows.design_effect(self.truth)
+        for each in sorted(shift.bins, key=lambda each: each.before) if self.classes else ():
+            before = Share(each.before * n_before, n_before, self.before.design_effect)
+            if self.tests.has_moved(before, Share(each.now * n_now, n_now, effect), least=0):
+                label = f"“{each.label}”" if each.label in self.classes else "another class"
+                clause = f"“{name}” is {label} in {percent(each.now)} of the rows"
+                yield Finding.of(name, "target", clause, f", against {percent(each.before)}.")
+                return
+        if shift.has_shifted:
+            details = f" (PSI {shift.psi:.2f}): {largest_move(shift)}."
+            yield Finding.of(name, "target", f"“{name}” itself has shifted", details)

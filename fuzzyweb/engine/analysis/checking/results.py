@@ -38,7 +38,9 @@ class Shift(BaseModel):
     """One column in the training rows and in the new ones."""
 
     name: str
-    psi: float | None = Field(default=None, description="The population stability index.")
+    psi: float | None = Field(
+        default=None, description="The population stability index, without blanks."
+    )
     has_shifted: bool = False
     bins: list[Bin] = []
 
@@ -71,6 +73,9 @@ class CheckedScore(BaseModel):
     guess: float | None = Field(description="What ignoring the inputs gets on these rows.")
     expected: Expectation | None
     is_judged: bool = Field(description="Whether the rows and the expected score allow a verdict.")
+    worst: float | None = Field(None, description="The true score is worse in 5% of checks.")
+    best: float | None = Field(None, description="The true score is better in 0.5% of checks.")
+    harmful: float | None = Field(None, description="A score worse than this is a harmful fall.")
     interval_coverage: float | None = Field(None, description="Of the 90% interval.")
     outcomes: Outcomes | None = Field(None, description="For the positive class of two.")
     expected_outcomes: Outcomes | None = None
@@ -96,6 +101,21 @@ class CheckedScore(BaseModel):
     @property
     def expected_text(self) -> str:
         return self._text(self.expected.score if self.expected else None)
+
+    @property
+    def range_text(self) -> str:
+        """Where the true score lies, or nothing if that is not known."""
+        if self.best is None:
+            return ""
+        if self.worst is None:
+            return f"{self._text(self.best)} or worse"
+        return " to ".join(map(self._text, sorted([self.worst, self.best])))
+
+    @property
+    def harmful_text(self) -> str:
+        """The scores that would be a harmful fall, or nothing if none was expected."""
+        side = "above" if self.metric.is_error else "below"
+        return "" if self.harmful is None else f"{side} {self._text(self.harmful)}"
 
     def _text(self, score: float | None) -> str:
         return self.metric.format(float("nan") if score is None else score)

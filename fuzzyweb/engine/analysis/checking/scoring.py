@@ -1,24 +1,25 @@
-"""The score on new rows, and whether it falls short of the expected one by more than chance."""
+"""The score on new rows, and the one rule that judges it.
+
+A model *holds* if the interval of its score rules out a harmful fall. It *fails* if the interval
+rules out that there was no fall. Otherwise the rows are too few to tell.
+"""
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from fuzzyweb.engine.analysis.checking.results import CheckedScore, Finding
-from fuzzyweb.engine.analysis.checking.significance import Tests
+from fuzzyweb.engine.analysis.checking.evidence import Evidence
+from fuzzyweb.engine.analysis.checking.losses import Uncertainty, loss_of, score_of, uncertainty
+from fuzzyweb.engine.analysis.checking.measuring import misses
+from fuzzyweb.engine.analysis.checking.outputs import is_comparable
+from fuzzyweb.engine.analysis.checking.results import CheckedScore, Finding, Verdict
+from fuzzyweb.engine.analysis.checking.significance import NOTABLE_SHARE, Share, Tests
 from fuzzyweb.engine.analysis.thresholds import outcomes_of
-from fuzzyweb.engine.arrays import Floats, Ints, sample_rows
-from fuzzyweb.engine.metrics import (
-    Metric,
-    chance_scores,
-    class_counts,
-    classification_scores,
-    headline_metric,
-    regression_scores,
-)
+from fuzzyweb.engine.arrays import Floats
+from fuzzyweb.engine.metrics import Metric, headline_metric_of, score_answers
 from fuzzyweb.engine.model.inference.calibration import USUAL_LEVEL
 from fuzzyweb.engine.model.inference.prediction import Prediction
 from fuzzyweb.engine.model.reference import Expectation
@@ -26,28 +27,33 @@ from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.model.words import percent
 from fuzzyweb.engine.tables.table import Column
 
-FEWEST_ROWS, FEWEST_OF_A_CLASS = 20, 5
-RESAMPLES, MOST_RESAMPLED_CELLS, FEWEST_RESAMPLED = 200, 8_000, 500
-STANDARD_ERRORS = 3.2
-NOTABLE_LOSS = 0.1  # of the expected error, or of what the expected score lacks of perfection
-NOTABLE_MISSES = 0.05  # the share of rows outside the interval, beyond those that it allows
+FEWEST_ROWS = 20
+HARMFUL = 0.5  # A fall is harmful if the loss grows by this share, or this share of the lead goes.
+NEGLIGIBLE = 0.01  # a fall in a score of classes, even from a perfect one
+# The truth is worse than the interval in 5% of checks, and better in 0.5%. False alarms are kept
+# that rare because a model is checked again and again.
+Z_WORST, Z_BEST = 1.645, 2.576
 
 
 @dataclass
 class ScoreCheck:
-    """The answers for the rows that have a target.
+    """The answers for the rows that are scored.
 
     Attributes:
         model: The model.
-        target: The true values, as `matched_target` gives them, with none missing.
+        target: The true values, as `matched_target` gives them, with none missing or unknown.
         found: The model's answers and chances for those rows.
-        trusts_training: Whether a score on the training rows says much about new ones.
+        exposures: Theirs, if the model has an exposure.
+        rows: Their weights and groups.
+        are_learned: Whether the model has learned from them, so that their score flatters it.
     """
 
     model: RuleBase
     target: Column
     found: Prediction
-    trusts_training: bool
+    exposures: Floats | None
+    rows: Evidence
+    are_learned: bool
 
     @cached_property
     def expected(self) -> Expectation | None:
@@ -58,119 +64,172 @@ class ScoreCheck:
 
     @cached_property
     def metric(self) -> Metric:
-        return self.expected.metric if self.expected else headline_metric(class_counts(self.target))
+        if self.expected:
+            return self.expected.metric
+        return headline_metric_of(self.target, self.rows.row_weights, bool(self.model.exposure))
+
+    @cached_property
+    def n_cases(self) -> int:
+        return round(self.rows.weights.counts.sum())
+
+    @cached_property
+    def value(self) -> float:
+        return self._score(self.found)
+
+    @cached_property
+    def guess(self) -> float:
+        """The score of the best constant answer, or constant rate, for these rows."""
+        truth, weights = self.target.values, self.rows.weights.values
+        if not self.model.classes:
+            exposures = np.ones(len(truth)) if self.exposures is None else self.exposures
+            rate = (weights @ truth) / (weights @ exposures or 1)
+            return self._score(replace(self.found, answers=rate * exposures))
+        shares = np.bincount(truth, weights, len(self.model.classes)) / weights.sum()
+        chances = np.broadcast_to(shares, (len(truth), len(shares)))
+        answers = np.full(len(truth), shares.argmax())
+        return self._score(replace(self.found, answers=answers, chances=chances))
+
+    @cached_property
+    def has_enough_rows(self) -> bool:
+        """A score in which each class counts the same is not comparable once one is absent."""
+        if self.n_cases < FEWEST_ROWS or not abs(self.value) < 1e100:
+            return False
+        if not self.model.classes or self.metric.is_error or self.metric.name == "accuracy":
+            return True
+        known = self.model.reference.target.labels if self.model.reference else ()
+        counts = self.target.label_counts
+        return all(counts[at] for at, label in enumerate(self.model.classes) if label in known)
+
+    @property
+    def is_judged(self) -> bool:
+        return bool(self.expected and self.has_enough_rows)
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        if not self.is_judged:
+            return "unknown"
+        if self._end(Z_WORST) <= self._harmful_loss:
+            return "unknown" if self.are_learned else "holds"
+        return "fails" if self._has_fallen else "unknown"
+
+    @property
+    def lacks_rows(self) -> bool:
+        """Whether the interval has room both for a harmful fall and for a harmless one."""
+        return self.is_judged and self._end(-Z_BEST) <= self._harmful_loss < self._end(Z_WORST)
 
     @cached_property
     def score(self) -> CheckedScore:
-        model, truth, answers = self.model, self.target.values, self.found.answers
-        value, coverage, outcomes = self._score(truth, answers, self.found.chances), None, None
-        if model.calibration:
-            lower, upper = model.bounds(answers, USUAL_LEVEL)
-            coverage = float(np.mean((lower <= truth) & (truth <= upper)))
+        model, metric, outcomes = self.model, self.metric, None
         if model.positive_class:
-            outcomes = outcomes_of(truth == model.positive, answers == model.positive)
-        is_comparable = self.expected and (self.expected.is_held_out or self.trusts_training)
+            flags = self.target.values == model.positive, self.found.answers == model.positive
+            outcomes = outcomes_of(*flags, self.rows.row_weights)
+        worst = best = harmful = math.nan
+        if self.has_enough_rows:
+            worst, best = (score_of(metric, self._end(z)) for z in (Z_WORST, -Z_BEST))
+        if self.is_judged:
+            harmful = score_of(metric, self._harmful_loss)
         return CheckedScore(
-            metric_name=self.metric.name,
-            value=_defined(value),
-            n_rows=len(truth),
-            guess=_defined(self._guess()),
+            metric_name=metric.name,
+            value=_defined(self.value),
+            n_rows=self.n_cases,
+            guess=_defined(self.guess),
             expected=self.expected,
-            is_judged=bool(is_comparable and self.has_enough_rows and math.isfinite(value)),
-            interval_coverage=coverage,
+            is_judged=self.is_judged,
+            worst=_defined(worst),
+            best=_defined(best),
+            harmful=_defined(harmful),
+            interval_coverage=self._held.value if self._held else None,
             outcomes=outcomes,
             expected_outcomes=model.reference.outcomes if model.reference else None,
         )
 
-    @property
-    def has_enough_rows(self) -> bool:
-        """An AUC rests on the rows of the rarer class."""
-        counts = sorted([0, 0, *class_counts(self.target)])
-        needs_both = self.metric.name in ("auc", "balanced_accuracy", "kappa", "macro_f1")
-        lacks_class = needs_both and counts[-2] < FEWEST_OF_A_CLASS
-        return len(self.target.values) >= FEWEST_ROWS and not lacks_class
-
     def findings(self, tests: Tests) -> Iterator[Finding]:
         score, name = self.score, self.model.target
-        if score.is_judged and self.falls_short:
+        if self.verdict == "fails":
             details = f". Guessing gets {score.guess_text}."
             yield Finding.of(name, "score", score_words(score), details)
-        coverage, held_out = score.interval_coverage, self.model.calibration
-        if held_out and coverage is not None and coverage < USUAL_LEVEL:
-            promised = USUAL_LEVEL * held_out.n_rows, held_out.n_rows
-            if tests.has_moved(promised, (coverage * score.n_rows, score.n_rows), NOTABLE_MISSES):
-                clause = (
-                    f"its {USUAL_LEVEL:.0%} interval holds only {percent(coverage)} of the rows"
-                )
-                yield Finding.of(name, "interval", clause, ".")
+        if (held := self._held) and self.model.calibration and held.value < USUAL_LEVEL:
+            n_rows = self.model.calibration.n_rows
+            promised = Share(USUAL_LEVEL * n_rows, n_rows, self._design_effect_before)
+            if tests.has_moved(promised, held, NOTABLE_SHARE):
+                clause = f"its {USUAL_LEVEL:.0%} interval holds only {percent(held.value)}"
+                yield Finding.of(name, "interval", f"{clause} of the rows", ".")
 
     @cached_property
-    def falls_short(self) -> bool:
-        """A training score flatters, so it takes a larger fall from one of those."""
-        expected, metric, score = self.expected, self.metric, self.score
-        if not expected or score.value is None or not self.has_enough_rows:
-            return False
-        shortfall = metric.sign * (expected.score - score.value)
-        loss = expected.score if metric.is_error else 1 - expected.score
-        least = max(NOTABLE_LOSS * loss, expected.spread or 0)
-        if not expected.is_held_out:
-            lead = abs(expected.score - (score.guess or 0))  # over guessing
-            least = max(least, min(max(loss / 2, lead / 10), lead / 2))
-        if shortfall <= least:
-            return False
-        # The expected score is itself an estimate, from its own number of rows.
-        error = max(self._standard_error(), self._least_error(expected.score))
-        error *= math.sqrt(1 + score.n_rows / expected.n_rows)
-        return shortfall > STANDARD_ERRORS * error
+    def _harmful_loss(self) -> float:
+        """The loss above which a fall is harmful. It is never above that of guessing."""
+        assert self.expected
+        expected, guess = (
+            loss_of(self.metric, self.expected.score),
+            loss_of(self.metric, self.guess),
+        )
+        allowed = HARMFUL * min(expected, guess - expected)
+        if self.model.classes and not self.metric.is_error:
+            allowed = max(allowed, NEGLIGIBLE)
+        return min(expected + allowed, guess)
 
     @property
-    def is_far_off(self) -> bool:
-        """Twice the expected error. One wild row can cause that, and hide it from the test too."""
-        if self.model.classes or not (self.expected and self.has_enough_rows):
-            return False
-        allowed, value = self.expected.score, self.score.value
-        if not self.metric.is_error:
-            return value is not None and 1 - value > 4 * (1 - allowed)  # R² goes by its square.
-        return value is None or value > 2 * allowed
+    def _has_fallen(self) -> bool:
+        """The expected score is an estimate too, so both margins count (Newcombe, 1998).
 
-    def _standard_error(self) -> float:
-        """By the bootstrap. Of many rows a sample is resampled, and the result scaled."""
-        truth, answers, chances = self.target.values, self.found.answers, self.found.chances
-        n_affordable = MOST_RESAMPLED_CELLS // (len(self.model.classes) or 1)
-        rows = sample_rows(len(truth), max(n_affordable, FEWEST_RESAMPLED))
-        rng, scores = np.random.default_rng(0), []
-        for _ in range(RESAMPLES):
-            at = rng.choice(rows, len(rows))
-            scores.append(
-                self._score(truth[at], answers[at], None if chances is None else chances[at])
-            )
-        finite = np.compress(np.isfinite(scores), scores)
-        return (
-            float(finite.std()) * math.sqrt(len(rows) / len(truth)) if len(finite) > 1 else np.inf
+        A score on the training rows flatters, so from that only a harmful fall counts.
+        """
+        assert self.expected
+        metric, known = self.metric, self.expected
+        if not (known.is_held_out or is_comparable(self.model)):
+            return False
+        now, before = loss_of(metric, self.value), loss_of(metric, known.score)
+        size = known.n_rows / self._design_effect_before * self._size_of_a_case
+        highest = self._uncertainty.end(before, size, Z_BEST)
+        if known.spread:  # Folds that differ more than their rows explain, as periods do.
+            highest = max(highest, loss_of(metric, known.score - metric.sign * known.spread))
+        margin = math.hypot(now - self._end(-Z_BEST), highest - before)
+        return now - margin > (before if known.is_held_out else max(before, self._harmful_loss))
+
+    def _end(self, z: float) -> float:
+        return self._uncertainty.end(loss_of(self.metric, self.value), self._uncertainty.size, z)
+
+    @cached_property
+    def _uncertainty(self) -> Uncertainty:
+        return uncertainty(
+            self.metric, self.target.values, self.found, self.rows, self._group_effect
         )
 
-    def _least_error(self, expected: float) -> float:
-        """That of a sound model. The bootstrap finds none where a class's few rows all tie."""
-        if not (self.metric.name in ("auc", "balanced_accuracy") and 0 <= expected <= 1):
-            return 0.0
-        counts = [count for count in class_counts(self.target) if count]
-        return math.sqrt(expected * (1 - expected) * sum(1 / n for n in counts)) / len(counts)
+    @cached_property
+    def _group_effect(self) -> float:
+        return self.rows.group_effect(misses(self.target.values, self.found))
 
-    def _guess(self) -> float:
-        """The score of the best constant answer for these rows."""
-        truth = self.target.values
-        if not self.model.classes:
-            return self._score(truth, np.full(len(truth), truth.mean()), None)
-        shares = np.bincount(truth, minlength=len(self.model.classes)) / len(truth)
-        chances = np.broadcast_to(shares, (len(truth), len(shares)))
-        return self._score(truth, np.full(len(truth), shares.argmax()), chances)
+    @property
+    def _size_of_a_case(self) -> float:
+        """What one independent case adds to the size of the uncertainty."""
+        return self._uncertainty.size * self._group_effect / self.rows.weights.effective_size
 
-    def _score(self, truth: Floats | Ints, answers: np.ndarray, chances: Floats | None) -> float:
-        if chances is None:
-            return regression_scores(truth.astype(float), answers)[self.metric.name]
-        if self.metric.judges_chances:
-            return chance_scores(truth.astype(int), chances)[self.metric.name]
-        return classification_scores(truth.astype(int), answers)[self.metric.name]
+    @property
+    def _design_effect_before(self) -> float:
+        return self.model.reference.design_effect if self.model.reference else 1.0
+
+    @cached_property
+    def _held(self) -> Share | None:
+        """The cases that lie within the model's interval, if it has one."""
+        if not self.model.calibration:
+            return None
+        lower, upper = self.model.bounds(self.found.answers, USUAL_LEVEL)
+        is_held = (lower <= self.target.values) & (self.target.values <= upper)
+        rows = self.rows
+        return Share(rows.cases(is_held), rows.n_cases, rows.design_effect(1.0 * is_held))
+
+    def _score(self, found: Prediction) -> float:
+        chances = found.chances if self.metric.judges_chances else None
+        scores = score_answers(
+            self.target,
+            self.model.classes,
+            found.answers,
+            found.covered,
+            chances,
+            self.rows.row_weights,
+            self.metric.needs_exposure,
+        )
+        return scores[self.metric.name]
 
 
 def score_words(score: CheckedScore) -> str:

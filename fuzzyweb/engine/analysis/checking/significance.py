@@ -5,12 +5,29 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fuzzyweb.engine.arrays import Floats, Ints
+from fuzzyweb.engine.arrays import Floats
 
 FALSE_ALARMS = 0.005  # of the checks on unchanged data, shared out among all their tests
 NOTABLE_PSI = 0.1
 NOTABLE_ODDS = 1.5
-NOTABLE_SHARE = 0.01
+NOTABLE_SHARE = 0.03  # of the rows, for a change in blanks, in range, in a rule or in the interval
+
+
+class Share(NamedTuple):
+    """Some of the cases. `design_effect` of them tell as much as one independent case."""
+
+    part: float
+    whole: float
+    design_effect: float = 1.0
+
+    @property
+    def value(self) -> float:
+        return self.part / self.whole
+
+    @property
+    def evidence(self) -> Floats:
+        """The independent cases that are in it, and those that are not."""
+        return np.array([self.part, max(self.whole - self.part, 0)]) / self.design_effect
 
 
 class Tests(NamedTuple):
@@ -18,16 +35,17 @@ class Tests(NamedTuple):
 
     n_tests: int
 
-    def has_shifted(self, before: Ints, now: Ints) -> bool:
-        return psi(before, now) >= NOTABLE_PSI and self._is_real(np.array([before, now], float))
-
-    def has_moved(
-        self, before: tuple[float, int], now: tuple[float, int], least: float = NOTABLE_SHARE
-    ) -> bool:
-        """Of two shares, each given as a part and its whole, that differ by `least` or more."""
-        if abs(before[0] / before[1] - now[0] / now[1]) < least:
+    def has_shifted(self, before: Floats, now: Floats) -> bool:
+        """Of two histograms of independent cases."""
+        if not (before.any() and now.any()):
             return False
-        table = np.array([[part, max(whole - part, 0)] for part, whole in (before, now)], float)
+        return psi(before, now) >= NOTABLE_PSI and self._is_real(np.array([before, now]))
+
+    def has_moved(self, before: Share, now: Share, least: float) -> bool:
+        """Of two shares that differ by `least` or more."""
+        if abs(before.value - now.value) < least:
+            return False
+        table = np.array([before.evidence, now.evidence])
         smaller, larger = sorted([table[0, 0] * table[1, 1], table[0, 1] * table[1, 0]])
         return bool(larger >= NOTABLE_ODDS * smaller) and self._is_real(table)
 
@@ -35,7 +53,7 @@ class Tests(NamedTuple):
         return g_test(table) < FALSE_ALARMS / self.n_tests
 
 
-def psi(before: Ints, now: Ints) -> float:
+def psi(before: Floats, now: Floats) -> float:
     """The population stability index: the sum over the bins of (q - p) ln(q / p).
 
     A bin that is empty on one side counts there as half a row, but as no more than on the other.

@@ -59,6 +59,11 @@ def dependence_of(table: Table, spared: Container[str] = ()) -> tuple[str | None
     return group, table.time
 
 
+def with_found_group(table: Table, spared: Container[str]) -> Table:
+    """The table with its repeating identifier as its group, unless it has been told one."""
+    return replace(table, group=table.group or _Search(table, spared).repeating_identifier())
+
+
 def with_found_dependence(table: Table, spared: Container[str] = ()) -> Table:
     """The table with the columns of `dependence_of`, and a note of each that was found."""
     group, time = dependence_of(table, spared)
@@ -96,7 +101,7 @@ class _Search:
         measured = [c.name for c in table.inputs if c.kind == "number"][:MOST_MEASUREMENTS]
         table = table.without([name for name in table.input_names if name not in measured])
         rows = draw(table, SAMPLE_ROWS).rows
-        return table.take(rows[~table[table.target or ""].missing[rows]])
+        return table.take(rows[~table[table.target].missing[rows]] if table.target else rows)
 
     @cached_property
     def ranked_measurements(self) -> dict[str, Floats]:

@@ -285,9 +285,7 @@ class Folds:
         """A number from 0 for each usable row, equal for rows that must share a fold."""
         rows = self._usable
         if self.validation.group:
-            column = self.table[self.validation.group].take(rows)
-            alone = -1 - np.arange(len(rows))
-            return patterns_of([np.where(column.missing, alone, patterns_of([column.values]))])
+            return group_numbers(self.table[self.validation.group].take(rows))
         value_counts = map(few_values, self.table.inputs)
         keeps_copies = self.validation.duplicates_together and not self.shares_counts
         if not keeps_copies or rows_must_repeat(value_counts, len(rows)):
@@ -343,6 +341,12 @@ def held_out_folds(table: Table, n_folds: int, seed: int) -> Folds | None:
             folds.check()
             return folds
     return None
+
+
+def group_numbers(column: Column) -> Ints:
+    """A number from 0 for each row, equal within a group. A row with a blank is a group of one."""
+    alone = -1 - np.arange(len(column.values))
+    return patterns_of([np.where(column.missing, alone, patterns_of([column.values]))])
 
 
 def _is_usable(table: Table, target: Column) -> Bools:
