@@ -98,9 +98,10 @@ def fit(
             side: `{"temperature": {"fever": (37.5, 38.5, None, None)}}`. A word, such as
             "gaussian", is the method's own setting of this name.
         group: A column, such as a patient's number, whose rows are held out together when the
-            interval and the expected error are measured. By default an identifier that repeats.
+            interval and the expected error are measured. It is no input. By default an
+            identifier that repeats.
         time: A column by which those held-out rows come last. By default a date, clock or year
-            along which the target wanders. Neither column is an input.
+            along which the target wanders.
         shuffle: Look for no group or time column.
         on_progress: Gets each snapshot of the search, and may raise an exception to stop it.
         settings: The options of `read_table`, such as `target`, and the method's own settings,

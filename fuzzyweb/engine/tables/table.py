@@ -340,13 +340,12 @@ class Table:
         return replace(self, columns=tuple(columns)) if left_out else self
 
     def with_dependence(self, group: str | None, time: str | None) -> Self:
-        """The table whose held-out rows follow these two columns, which are then no inputs."""
-        roles = {name: role for name, role in ((group, "the group"), (time, "the time")) if name}
-        for name, role in roles.items():
-            if self[name].name == self.target:
-                raise InputError(f"The target “{name}” cannot also be {role}.")
+        """The table whose held-out rows follow these two columns. The group is then no input."""
+        for name, role in ((group, "group"), (time, "time")):
+            if name and self[name].name == self.target:
+                raise InputError(f"The target “{name}” cannot also be the {role}.")
         columns = (
-            replace(c, unused=c.unused or roles[c.name]) if c.name in roles else c
+            replace(c, unused=c.unused or "the group") if c.name == group else c
             for c in self.columns
         )
         return replace(self, columns=tuple(columns), group=group, time=time)

@@ -94,6 +94,15 @@ def test_a_clock_or_a_year_is_time_too(columns, order, time):
     assert defined({name: cells[order] for name, cells in table.items()}).validation.time == time
 
 
+def test_a_year_stays_an_input_and_a_clock_does_not():
+    for name, cells, inputs in (
+        ("year", YEARS, ["year", "a"]),
+        ("time", np.arange(ROWS) / 2, ["a"]),
+    ):
+        columns = {name: cells, "a": noise(0), "y": WALK["y"]}
+        assert defined(columns).folds(0, read_table(columns)).table.input_names == inputs
+
+
 def test_choosing_the_time_or_the_group_keeps_the_other():
     table = {"day": DAYS} | visits()
     assert defined(table, time="day").validation.columns == ["patient_id", "day"]

@@ -114,5 +114,5 @@ def test_a_fit_on_a_log_promises_no_more_than_later_rows_give():
     a, b, level = np.random.default_rng(0).normal(size=(3, 600)).cumsum(axis=1)
     table = read_table({"time": np.arange(600) / 2, "a": a, "b": b, "level": level})
     ordered, shuffled = (fit(table, shuffle=each).rule_base for each in (False, True))
-    assert [each.name for each in ordered.inputs] == ["a", "b"]
+    assert "time" in [each.name for each in ordered.inputs]
     assert ordered.reference.expected.score > 2 * shuffled.reference.expected.score

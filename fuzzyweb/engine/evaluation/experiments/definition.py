@@ -15,6 +15,7 @@ from fuzzyweb.engine.model.words import listed
 from fuzzyweb.engine.tables.positive import with_positive
 from fuzzyweb.engine.tables.table import Table
 from fuzzyweb.engine.tables.validation.folds import Folds, Validation
+from fuzzyweb.engine.tables.validation.time_order import is_year
 
 
 class Cell(NamedTuple):
@@ -113,10 +114,16 @@ class Definition(BaseModel):
         return len(self.contenders) * n_folds * self.seeds + n_datasets * final_fits
 
     def folds(self, dataset: int, table: Table, test: Table | None = None) -> Folds:
-        """The dataset at this position as its runs see it."""
+        """The dataset at this position as its runs see it.
+
+        The time column is no input, unless it is a year, which carries a trend as a date does.
+        """
+        validation = self.validation_of(dataset)
         left_out = [name for name in self.left_out if name in table]
+        if validation.time and not (validation.splitter > 2 and is_year(table[validation.time])):
+            left_out.append(validation.time)
         table = with_positive(table.without(left_out), self.positive)
-        return Folds(table, self.validation_of(dataset), test)
+        return Folds(table, validation, test)
 
 
 def _quoted(names: Sequence[str]) -> str:

@@ -46,7 +46,7 @@ def dependence_of(table: Table, spared: Container[str] = ()) -> tuple[str | None
 
     Args:
         table: Any table. What it has been told is kept.
-        spared: Inputs that must stay inputs.
+        spared: Inputs that must stay inputs, and so cannot be the group.
     """
     if table.target is None or table[table.target].fault:
         return table.group, table.time
@@ -71,9 +71,7 @@ def with_found_dependence(table: Table, spared: Container[str] = ()) -> Table:
     if group and not table.group:
         notes.append(f"“{group}” repeats, so it is no input, and its rows are held out together.")
     if time and not table.time:
-        notes.append(
-            f"The target wanders along “{time}”, so it is no input, and later rows are held out."
-        )
+        notes.append(f"The target wanders along “{time}”, so the rows held out are later ones.")
     return table.with_dependence(group, time).with_notes(*notes)
 
 
@@ -87,12 +85,10 @@ def _can_split(table: Table, validation: Validation) -> bool:
 
 class _Search:
     def __init__(self, table: Table, spared: Container[str]) -> None:
-        self.table = table
+        self.table, self.spared = table, spared
         only_input = table.input_names if len(table.inputs) == 1 else []
         taken = {table.target, table.weight, table.exposure, table.group, table.time, *only_input}
-        self.candidates = [
-            c for c in table.columns if not (c.name in taken or c.name in spared or c.fault)
-        ]
+        self.candidates = [c for c in table.columns if c.name not in taken and not c.fault]
 
     @cached_property
     def sample(self) -> Table:
@@ -114,7 +110,7 @@ class _Search:
         """
         found = []
         for column in self.candidates:
-            if n_groups := self._count_groups(column):
+            if column.name not in self.spared and (n_groups := self._count_groups(column)):
                 name = words_of(column.name)
                 plainness = 2 if INDIVIDUAL.fullmatch(name) else 1 if KEY.fullmatch(name) else 0
                 found.append((-plainness, n_groups, column.name))

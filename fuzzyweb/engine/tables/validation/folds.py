@@ -76,7 +76,7 @@ class Validation(BaseModel):
 
     @property
     def columns(self) -> list[str]:
-        """The columns that decide the folds, and so are no inputs."""
+        """The columns that decide the folds."""
         return [name for name in (self.group, self.time) if name]
 
     @property
@@ -134,7 +134,7 @@ class Folds:
     """A table split for validation. It remembers its splits, so keep it between runs.
 
     Attributes:
-        table: The table, with the columns that decide the folds no longer as inputs.
+        table: The table, with its group no longer as an input.
         tested: The table that test rows come from: the test file, or else `table`.
     """
 
