@@ -62,20 +62,20 @@ class Case(NamedTuple):
 
 def read_columns(model: InferenceSystem, table: Table) -> list[Floats]:
     """Each variable's cells. An input that no rule reads is blank if absent or unreadable."""
-    needed, absent = set(model.used_variables), []
-    names = {model.target, *(variable.name for variable in model.variables)}
-    columns: list[Floats] = [np.broadcast_to(np.nan, table.n_rows)] * len(model.variables)
+    columns: list[Floats] = []
+    absent = []
     for index, variable in enumerate(model.variables):
         name, format = variable.name, variable.format
-        if not table.has(name, format, taken=names):
-            if index in needed:
-                absent.append(f"“{format.date_column or name}”")
-            continue
         try:
-            columns[index] = variable.read(table.find(name, format))
+            if name in table or table.has(name, format, taken=model.column_names):
+                columns.append(variable.read(table.find(name, format)))
+                continue
+            if index in model.used_variables:
+                absent.append(f"“{format.date_column or name}”")
         except InputError:
-            if index in needed:
+            if index in model.used_variables:
                 raise
+        columns.append(np.broadcast_to(np.nan, table.n_rows))
     if absent:
         lacking = ", ".join(dict.fromkeys(absent))
         raise InputError(f"The model needs columns that the table lacks: {lacking}.")

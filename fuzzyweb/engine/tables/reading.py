@@ -72,9 +72,9 @@ def as_table(data: Data, **options: Any) -> Table:
     """`data` itself if it is a table, or else what `read_table` makes of it with these options."""
     if not isinstance(data, Table):
         return read_table(data, **options)
-    given = (name for name, value in options.items() if value != getattr(data, name, None))
-    if late := next(given, None):
-        raise InputError(f"This table has been read already. Give “{late}” to read_table.")
+    for name, value in options.items():
+        if value != getattr(data, name, None):
+            raise InputError(f"This table has been read already. Give “{name}” to read_table.")
     return data
 
 

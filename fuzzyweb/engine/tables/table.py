@@ -295,6 +295,8 @@ class Table:
             format: How it was read then. A part such as the weekday is taken from its dates.
         """
         format = format or ColumnFormat()
+        if not format.date_column and name in self._by_name:
+            return self._by_name[name]
         column = self._spelt_like(name, format)
         if not format.date_column:
             return column or self[name]

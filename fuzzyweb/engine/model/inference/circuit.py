@@ -1,8 +1,8 @@
 """How strongly antecedents hold for rows: a circuit of conditions and joins, and its kernels.
 
 Rules share their conditions and often their first few joins, so each is computed once, for a block
-of rows at a time, into a slot of its own. The kernel computes conditions with straight sides
-itself, as that is most of the work. Any other condition is computed by its own numpy formula.
+of rows at a time, into a slot of its own. The kernels compute the usual conditions themselves:
+straight sides, Gaussians, categories and blanks. Any other is computed by its own numpy formula.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -18,9 +18,10 @@ from fuzzyweb.engine.model.inference.norms import Conjunction, Disjunction
 from fuzzyweb.engine.model.rules import Antecedent, IsMissing, Leaf
 from fuzzyweb.engine.model.terms.membership import VERTICAL, distance, triangular
 from fuzzyweb.engine.model.terms.outline import Outline
-from fuzzyweb.engine.model.terms.sides import FAINT
+from fuzzyweb.engine.model.terms.sides import FAINT, GAUSSIAN_REACH
 from fuzzyweb.engine.model.variables.input import Input
 from fuzzyweb.engine.simd import above, aligned_zeros, load, maximum, minimum, store
+from fuzzyweb.engine.tables.cells.labels import UNSEEN
 
 Gate = tuple[int, int, int]  # an operator and two slots
 Formula = Callable[[Cells], Value]
@@ -42,16 +43,25 @@ LARGEST = 1e300
 class Wiring(NamedTuple):
     """A circuit as its kernels take it.
 
-    A chunk has a line for each number that is tested, and then one for each formula. The slots are
-    ALWAYS, the tests, the formulas and the gates, in that order: a store to a slot that is looked
-    up holds up the loads behind it.
+    A chunk has a line of cells for each input, and then a line of degrees for each Gaussian, each
+    lookup and each formula. The slots are ALWAYS, the tests, those lines of degrees and the gates,
+    in that order: a store to a slot that is looked up holds up the loads behind it.
     """
 
     tests: Ints  # for each condition with straight sides, its line
     sides: Floats  # for each of those: first peak, last peak, rising slope, falling slope
-    n_formulas: int
+    n_given: int  # the lines of degrees
     gates: Ints  # for each inner join: its operator and two slots
     roots: Ints  # for each antecedent its last gate, which is used at once and needs no slot
+
+
+class Recipes(NamedTuple):
+    """How `_complete` makes lines of degrees from lines of cells."""
+
+    fills: Floats  # for each line of cells, what a blank counts as
+    gaussians: Floats  # for each: its line, first peak, last peak, and 1 / sigma on either side
+    lookups: Ints  # for each: its line, where it starts in `degrees`, and its number of categories
+    degrees: Floats  # for each lookup: of a blank, of any other cell, and of each category
 
 
 class Circuit:
@@ -75,21 +85,30 @@ class Circuit:
         self._lines: dict[int, int] = {}  # by input
         self._tests: dict[int, int] = {}  # each one's line, by slot
         self._sides: list[tuple[float, ...]] = []
+        self._gaussians: dict[int, tuple[float, ...]] = {}  # by slot
+        self._lookups: dict[int, tuple[int, int, int]] = {}  # by slot
+        self._looked_up: list[float] = []
         self._formulas: dict[int, Formula] = {}  # by slot
         self._gates: dict[Gate, int] = {}
         roots = [self._root(antecedent.fold(self)) for antecedent in antecedents]
         for at, formula in multipliers.items():
             roots[at] = PRODUCT, self._slot(roots[at]), self._add_formula(formula)
         self.inputs_read = sorted({condition.input for condition in self._conditions})
-        self._fills = np.array([inputs[index].fill for index in self._lines], np.float64)
+        self._recipes = Recipes(
+            np.array([inputs[index].fill for index in self._lines], np.float64),
+            np.array(list(self._gaussians.values()), np.float64).reshape(-1, 5),
+            np.array(list(self._lookups.values()), np.int64).reshape(-1, 3),
+            np.array(self._looked_up, np.float64),
+        )
 
-        final_slots = np.argsort([ALWAYS, *self._tests, *self._formulas, *self._gates.values()])
+        given = [*self._gaussians, *self._lookups, *self._formulas]
+        final_slots = np.argsort([ALWAYS, *self._tests, *given, *self._gates.values()])
         gates = np.array([*self._gates, *roots], np.int64).reshape(-1, 3)
         gates[:, 1:] = final_slots[gates[:, 1:]]
         self.wiring = Wiring(
             np.array(list(self._tests.values()), np.int64),
             np.array(self._sides, np.float64).reshape(-1, 4),
-            len(self._formulas),
+            len(given),
             *np.split(gates, [len(self._gates)]),
         )
 
@@ -102,22 +121,27 @@ class Circuit:
 
     def chunks(self, columns: Sequence[Floats]) -> Iterator[tuple[slice, Floats]]:
         """Runs of rows that stay in a cache, each as lines x blocks x BLOCK."""
-        n_rows, n_lines = len(columns[0]), len(self._lines) + len(self._formulas)
-        size = BLOCK * max(FEWEST_BLOCKS, CHUNK_CELLS // BLOCK // max(n_lines, 1))
+        n_rows = len(columns[0])
+        n_lines = len(self._lines) + self.wiring.n_given
+        size = BLOCK * max(FEWEST_BLOCKS, CHUNK_CELLS // BLOCK // (n_lines or 1))
         for start in range(0, n_rows, size):
-            rows = slice(start, min(start + size, n_rows))
-            count, cells = rows.stop - start, _Rows(columns, rows)
-            for index in self.inputs_read:
-                self._inputs[index].check_cells(cells[index])
+            count = min(size, n_rows - start)
+            rows = slice(start, start + count)
             blocks = -(-count // BLOCK)
             chunk = np.empty((n_lines, blocks * BLOCK))
-            chunk[:, count:] = 0
             for index, line in self._lines.items():
-                chunk[line, :count] = cells[index]
-            _fill_blanks(chunk, self._fills)
-            with np.errstate(all="ignore"):  # in the branches of a formula that are not taken
-                for line, formula in enumerate(self._formulas.values(), len(self._lines)):
-                    chunk[line, :count] = formula(cells)
+                chunk[line, :count] = columns[index][rows]
+            if not _complete(chunk, count, *self._recipes):
+                for index in self._lines:
+                    self._inputs[index].check_cells(np.asarray(columns[index][rows], np.float64))
+            if self._gaussians:  # numpy's exp is several times as fast as a kernel's.
+                exponents = chunk[len(self._lines) : len(self._lines) + len(self._gaussians)]
+                np.exp(exponents, out=exponents)
+            if self._formulas:
+                cells = _Rows(columns, rows)
+                with np.errstate(all="ignore"):  # in the branches of a formula that are not taken
+                    for line, formula in enumerate(self._formulas.values(), -len(self._formulas)):
+                        chunk[line, :count] = formula(cells)
             yield rows, chunk.reshape(n_lines, blocks, BLOCK)
 
     def condition(self, condition: Leaf) -> Gate:
@@ -147,11 +171,17 @@ class Circuit:
     def _wire(self, condition: Leaf) -> Gate:
         index, variable = condition.input, self._inputs[condition.input]
         outline = condition.outline(variable)
-        if outline is None or not outline.is_straight or variable.is_clamped:
+        if outline is None:
+            return _same_as(self._add_lookup(condition))
+        if variable.is_clamped or not (outline.is_straight or outline.is_gaussian):
             return _same_as(self._add_formula(lambda row: condition.degree(variable, row[index])))
         slot = self._new_slot()
-        self._tests[slot] = self._lines.setdefault(index, len(self._lines))
-        self._sides.append(_peaks_and_slopes(outline))
+        line = self._lines.setdefault(index, len(self._lines))
+        if outline.is_straight:
+            self._tests[slot] = line
+            self._sides.append(_peaks_and_slopes(outline))
+        else:
+            self._gaussians[slot] = (line, *_peaks_and_narrownesses(outline))
         if variable.fills_blanks:
             return _same_as(slot)
         return PRODUCT, slot, self._slot(self.negation(self.condition(IsMissing(index))))
@@ -159,6 +189,15 @@ class Circuit:
     def _root(self, gate: Gate) -> Gate:
         """The kernels' inner loop is a fifth faster for having only the two kinds of AND."""
         return gate if gate[0] in (MINIMUM, PRODUCT) else _same_as(self._slot(gate))
+
+    def _add_lookup(self, condition: Leaf) -> int:
+        variable = self._inputs[condition.input]
+        slot = self._new_slot()
+        line = self._lines.setdefault(condition.input, len(self._lines))
+        self._lookups[slot] = line, len(self._looked_up), len(variable.labels)
+        cells = np.array([np.nan, UNSEEN, *range(len(variable.labels))])
+        self._looked_up += np.broadcast_to(condition.degree(variable, cells), len(cells)).tolist()
+        return slot
 
     def _add_formula(self, formula: Formula) -> int:
         self._formulas[slot := self._new_slot()] = formula
@@ -202,12 +241,49 @@ def _peaks_and_slopes(outline: Outline) -> tuple[float, ...]:
     return *peaks, *slopes
 
 
+def _peaks_and_narrownesses(outline: Outline) -> tuple[float, ...]:
+    """For Gaussian sides: their tops, and 1 / sigma. That of a shoulder is 0."""
+    sides: Any = outline.rising, outline.falling
+    peaks = (side.top if side else 0.0 for side in sides)
+    return *peaks, *(1 / side.sigma if side else 0.0 for side in sides)
+
+
 @kernel
-def _fill_blanks(chunk: Floats, fills: Floats) -> None:
+def _complete(
+    chunk: Floats, count: int, fills: Floats, gaussians: Floats, lookups: Ints, degrees: Floats
+) -> bool:
+    """Make the lookups, fill the blanks, and give each Gaussian its exponent -(away ^ 2) / 2.
+
+    The first `count` cells of each line are rows. False if one holds no valid category.
+    """
+    is_valid = True
+    chunk[:, count:] = 0.0
+    for at in range(len(lookups)):
+        cells, start, size = chunk[lookups[at, 0]], lookups[at, 1], lookups[at, 2]
+        found = chunk[len(fills) + len(gaussians) + at]
+        if not size:  # A number is only blank or not.
+            of_blank, of_number = degrees[start], degrees[start + 1]
+            for row in range(count):
+                found[row] = of_blank if np.isnan(cells[row]) else of_number
+            continue
+        for row in range(count):
+            x = cells[row]
+            if 0 <= x < size and x == int(x):
+                found[row] = degrees[np.uint64(start + 2 + int(x))]
+            else:
+                found[row] = degrees[start if np.isnan(x) else start + 1]
+                is_valid &= np.isnan(x) or x == UNSEEN
     for line, fill in enumerate(fills):
         for row in range(chunk.shape[1]):
             x = chunk[line, row]
             chunk[line, row] = fill if np.isnan(x) else min(max(x, -LARGEST), LARGEST)
+    for at in range(len(gaussians)):
+        cells, exponents = chunk[int(gaussians[at, 0])], chunk[len(fills) + at]
+        first, last, left, right = gaussians[at, 1:]
+        for row in range(len(cells)):
+            away = max((cells[row] - first) * left, (cells[row] - last) * right, 0.0)
+            exponents[row] = -0.5 * away * away if away < GAUSSIAN_REACH else -np.inf
+    return is_valid
 
 
 @kernel
@@ -224,7 +300,7 @@ def _copy_degrees(wiring: Wiring, chunk: Floats, matched: Floats, offset: int) -
 
 @kernel
 def new_slots(wiring: Wiring) -> Floats:
-    n_slots = 1 + len(wiring.tests) + wiring.n_formulas + len(wiring.gates)
+    n_slots = 1 + len(wiring.tests) + wiring.n_given + len(wiring.gates)
     values = aligned_zeros(n_slots, BLOCK, np.float64)
     for row in range(BLOCK):
         values[ALWAYS, row] = 1.0
@@ -234,16 +310,17 @@ def new_slots(wiring: Wiring) -> Floats:
 @kernel
 def run_block(wiring: Wiring, chunk: Floats, block: int, values: Floats) -> None:
     """Fill every slot for one block of rows."""
-    (tests, sides, n_formulas, gates, _), n_blocks = wiring, chunk.shape[1]
+    tests, sides, n_given, gates, _ = wiring
+    n_blocks = chunk.shape[1]
     for test in range(len(tests)):
         x = load(chunk, tests[test] * n_blocks + block, BLOCK)
         away = distance(x, sides[test, 0], sides[test, 1], sides[test, 2], sides[test, 3])
         store(values, 1 + test, triangular(away))
-    for formula in range(n_formulas):
-        line = len(chunk) - n_formulas + formula
-        store(values, 1 + len(tests) + formula, load(chunk, line * n_blocks + block, BLOCK))
+    for given in range(n_given):
+        line = len(chunk) - n_given + given
+        store(values, 1 + len(tests) + given, load(chunk, line * n_blocks + block, BLOCK))
     for gate in range(len(gates)):
-        operator, slot = gates[gate, 0], 1 + len(tests) + n_formulas + gate
+        operator, slot = gates[gate, 0], 1 + len(tests) + n_given + gate
         if operator <= PRODUCT:
             store(values, slot, conjunction_output(gates, gate, values))
             continue

@@ -98,7 +98,7 @@ class Aggregator:
         return outputs[self._degrees_at], moves * self.gains.factors[self._gains_at, None]
 
     def totals_without_each(self, columns: Sequence[Floats]) -> tuple[Ints, Ints, Totals]:
-        """Each pair of a rule's position and a row that it fires on, with that row's totals as
+        """Each pair of a rule's position and a row that it has a say in, with that row's totals as
         they would be if only that rule were switched off."""
         outputs = self.circuit.degrees(columns)
         if self.tally.offsets:
@@ -108,11 +108,13 @@ class Aggregator:
         degrees_at, gains_at = self._degrees_at[firing], self._gains_at[firing]
         degrees, own_bins = outputs[degrees_at], self.tally.bins[firing]
         gains = outputs[gains_at] * self.gains.factors[gains_at, None]
-        rules, rows = np.nonzero(degrees)
         every_total = np.hstack([totals.bins for _, totals in self.totals(columns)])
         for index in np.unique(own_bins):
             own = own_bins == index
             gains[own] = self.tally.aggregation.of_all_but_each(gains[own])
+        # A maximum changes only without its strongest rule.
+        keeps_largest = self.tally.aggregation == MAXIMUM
+        rows, rules = np.nonzero((gains < every_total[own_bins] if keeps_largest else degrees).T)
         bins = every_total.take(rows, axis=1)
         bins[own_bins[rules], np.arange(len(rules))] = gains[rules, rows]
         weights = self.gains.weights[degrees_at, None]

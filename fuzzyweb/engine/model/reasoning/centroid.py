@@ -7,13 +7,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fuzzyweb.engine.arrays import Floats, Ints
-from fuzzyweb.engine.compiling import kernel
+from fuzzyweb.engine.compiling import inplace_kernel, kernel
 from fuzzyweb.engine.model.terms.membership import HALF, ZERO
 from fuzzyweb.engine.model.terms.outline import GAUSS_POINTS
 from fuzzyweb.engine.model.variables.output import Output
 
 THREE = np.float32(3)
+EARLY, LATE = GAUSS_POINTS.tolist()
 CURVE_STEPS = 100  # across the range, besides each curve's own knots
+LOWEST, HIGHEST, AREA, MOMENT = range(4)  # of a term over a span of pieces
 
 
 class Pieces(NamedTuple):
@@ -22,6 +24,7 @@ class Pieces(NamedTuple):
     edges: Floats
     starts: Floats  # pieces x terms: the degree at the start of the piece
     rises: Floats  # pieces x terms: how much the degree rises along the piece
+    spans: Floats  # nodes x 4 x terms: a binary tree over the pieces, from `_spans`
     triangles: Floats  # terms x 3 if they are triangles that only overlap their neighbours
 
     @staticmethod
@@ -35,7 +38,9 @@ class Pieces(NamedTuple):
         early, late = (output.term_degrees(edges[:-1] + t * np.diff(edges)).T for t in GAUSS_POINTS)
         rises = (late - early) / (GAUSS_POINTS[1] - GAUSS_POINTS[0])
         starts = early - GAUSS_POINTS[0] * rises
-        return Pieces(edges, starts.copy(), rises.copy(), _neighbouring_triangles(output))
+        starts, rises = starts.copy(), rises.copy()
+        spans = _spans(edges - edges[0], starts, rises)
+        return Pieces(edges, starts, rises, spans, _neighbouring_triangles(output))
 
     def centroids(
         self, terms: Sequence[int], heights: Floats, is_cut: bool, is_summed: bool
@@ -43,10 +48,11 @@ class Pieces(NamedTuple):
         """For each column of `heights` (a line for each of `terms`) the centroid, or NaN."""
         if len(self.triangles) and is_cut and not is_summed:
             return self.edges[0] + _of_neighbours(heights, self.triangles - self.edges[0])
-        groups = [[line] for line in range(len(terms))] if is_summed else [list(range(len(terms)))]
-        area, moment = sum(
-            _integrate(self, np.take(terms, group), heights[group], is_cut) for group in groups
-        )  # type: ignore[misc]
+        positions, heights = np.array(terms, np.int64), np.ascontiguousarray(heights, np.float64)
+        size = 1 if is_summed else len(terms)  # of a group, whose largest is taken
+        area, moment = integrals = np.zeros((2, heights.shape[1]))
+        for at in range(0, len(terms), size):
+            _integrate(self, positions[at : at + size], heights[at : at + size], is_cut, integrals)
         return self.edges[0] + np.where(area > 0, moment / area, np.nan)
 
 
@@ -93,39 +99,123 @@ def _of_neighbours(heights: Floats, corners: Floats) -> Floats:
 
 
 @kernel
-def _integrate(pieces: Pieces, terms: Ints, heights: Floats, is_cut: bool) -> Floats:
-    """For each row, the integrals of f(x) and of (x - low) f(x), where f is the largest of the
-    terms, each cut off at its height or scaled by it."""
-    integrals = np.zeros((2, heights.shape[1]))
-    lines = np.empty((len(terms), 3))  # a start, a rise and a ceiling
-    bends = np.empty(2 + 2 * len(terms) ** 2)
-    for row in range(heights.shape[1]):
-        if not heights[:, row].any():
-            continue
-        for index in range(len(pieces.starts)):
-            count, floor = 0, 0.0
-            for line, term in enumerate(terms):
-                height = heights[line, row]
-                scale, ceiling = (1.0, height) if is_cut else (height, np.inf)
-                start, rise = scale * pieces.starts[index, term], scale * pieces.rises[index, term]
-                # A line that stays below all of an earlier one cannot be on top anywhere.
-                if min(max(start, start + rise), ceiling) > floor:
-                    lines[count, 0], lines[count, 1], lines[count, 2] = start, rise, ceiling
-                    floor, count = max(floor, min(start, start + rise, ceiling)), count + 1
-            offset = pieces.edges[index] - pieces.edges[0]
-            width = pieces.edges[index + 1] - pieces.edges[index]
-            for bend in range(_find_bends(lines, count, bends) - 1 if count else 0):
-                length = bends[bend + 1] - bends[bend]
-                for share in GAUSS_POINTS:
-                    t, top = bends[bend] + share * length, 0.0
-                    for line in range(count):
-                        top = max(top, min(lines[line, 0] + t * lines[line, 1], lines[line, 2]))
-                    integrals[0, row] += top * length * width / 2
-                    integrals[1, row] += top * length * width / 2 * (offset + t * width)
-    return integrals
+def _spans(edges: Floats, starts: Floats, rises: Floats) -> Floats:
+    """Each term's bounds and integrals over each node of a binary tree, whose leaves are pieces.
+
+    Node 1 is the whole range, and node n has the halves 2n and 2n + 1. Spare leaves have no width.
+    """
+    n_pieces, n_terms = starts.shape
+    n_leaves = 1
+    while n_leaves < n_pieces:
+        n_leaves *= 2
+    spans = np.zeros((2 * n_leaves, 4, n_terms))
+    spans[n_leaves + n_pieces :, LOWEST] = np.inf
+    for index in range(n_pieces):
+        width, leaf = edges[index + 1] - edges[index], spans[n_leaves + index]
+        for term in range(n_terms):
+            start, rise = starts[index, term], rises[index, term]
+            leaf[LOWEST, term] = min(start, start + rise)
+            leaf[HIGHEST, term] = max(start, start + rise)
+            leaf[AREA, term] = width * (start + rise / 2)
+            leaf[MOMENT, term] = edges[index] * leaf[AREA, term] + width**2 * (start / 2 + rise / 3)
+    for node in range(n_leaves - 1, 0, -1):
+        whole, left, right = spans[node], spans[2 * node], spans[2 * node + 1]
+        for term in range(n_terms):
+            whole[LOWEST, term] = min(left[LOWEST, term], right[LOWEST, term])
+            whole[HIGHEST, term] = max(left[HIGHEST, term], right[HIGHEST, term])
+            whole[AREA, term] = left[AREA, term] + right[AREA, term]
+            whole[MOMENT, term] = left[MOMENT, term] + right[MOMENT, term]
+    return spans
 
 
 @kernel
+def _integrate(
+    pieces: Pieces, terms: Ints, heights: Floats, is_cut: bool, integrals: Floats
+) -> None:
+    """Add each row's integrals of f(x) and of (x - low) f(x), where f is the largest of the
+    terms, each cut off at its height or scaled by it."""
+    scales, ceilings = np.ones(len(terms)), np.full(len(terms), np.inf)
+    lines = np.empty((len(terms), 3))  # a start, a rise and a ceiling
+    bends = np.empty(2 + 2 * len(terms) ** 2)
+    raised = ceilings if is_cut else scales
+    area = moment = 0.0
+    for row in range(heights.shape[1]):
+        is_new = row == 0  # The same row without each of its rules often repeats these heights.
+        for line in range(len(terms)):
+            is_new |= raised[line] != heights[line, row]
+            raised[line] = heights[line, row]
+        if is_new:
+            area, moment = _over_range(pieces, terms, scales, ceilings, lines, bends)
+        integrals[0, row] += area
+        integrals[1, row] += moment
+
+
+@inplace_kernel
+def _over_range(
+    pieces: Pieces, terms: Ints, scales: Floats, ceilings: Floats, lines: Floats, bends: Floats
+) -> tuple[float, float]:
+    """Walk the tree from left to right. Where one term is on top all along a node, and is all
+    below or all above its ceiling, the integrals are known. Otherwise the node is halved."""
+    spans, edges = pieces.spans, pieces.edges
+    n_leaves, n_pieces = len(spans) // 2, len(edges) - 1
+    area = moment = 0.0
+    node, first, size = 1, 0, n_leaves  # a node, its first piece, and its number of leaves
+    while first < n_pieces:
+        top, peak, rival = 0, 0.0, 0.0
+        for line in range(len(terms)):
+            highest = min(scales[line] * spans[node, HIGHEST, terms[line]], ceilings[line])
+            top = line if highest > peak else top
+            rival = max(rival, min(peak, highest))
+            peak = max(peak, highest)
+        scale, ceiling, term = scales[top], ceilings[top], terms[top]
+        lowest = scale * spans[node, LOWEST, term]
+        if peak == 0:
+            pass
+        elif lowest >= ceiling:
+            low, high = edges[first] - edges[0], edges[min(first + size, n_pieces)] - edges[0]
+            area += ceiling * (high - low)
+            moment += ceiling * (high - low) * (high + low) / 2
+        elif lowest >= rival and peak < ceiling:
+            area += scale * spans[node, AREA, term]
+            moment += scale * spans[node, MOMENT, term]
+        elif size > 1:
+            node, size = 2 * node, size // 2
+            continue
+        else:
+            count, floor = 0, min(lowest, ceiling)
+            for line in range(len(terms)):
+                scale, ceiling, term = scales[line], ceilings[line], terms[line]
+                if line == top or min(scale * spans[node, HIGHEST, term], ceiling) > floor:
+                    lines[count, 0] = scale * pieces.starts[first, term]
+                    lines[count, 1] = scale * pieces.rises[first, term]
+                    lines[count, 2] = ceiling
+                    count += 1
+            width = edges[first + 1] - edges[first]
+            own_area, own_moment = _over_piece(lines, count, bends)
+            area += width * own_area
+            moment += width * (own_area * (edges[first] - edges[0]) + own_moment * width)
+        node, first = node + 1, first + size
+        while node % 2 == 0:
+            node, size = node // 2, size * 2
+    return area, moment
+
+
+@inplace_kernel
+def _over_piece(lines: Floats, count: int, bends: Floats) -> tuple[float, float]:
+    """The integrals of f(t) and t f(t) from 0 to 1, where f is the largest of the lines and 0."""
+    area = moment = 0.0
+    for bend in range(_find_bends(lines, count, bends) - 1):
+        length = bends[bend + 1] - bends[bend]
+        for share in (EARLY, LATE):
+            t, top = bends[bend] + share * length, 0.0
+            for line in range(count):
+                top = max(top, min(lines[line, 0] + t * lines[line, 1], lines[line, 2]))
+            area += top * length / 2
+            moment += top * length / 2 * t
+    return area, moment
+
+
+@inplace_kernel
 def _find_bends(lines: Floats, count: int, bends: Floats) -> int:
     """List in order, from 0 to 1, each point where a line meets another one or a ceiling."""
     bends[0], bends[1] = 0.0, 1.0
@@ -139,7 +229,7 @@ def _find_bends(lines: Floats, count: int, bends: Floats) -> int:
     return n_bends
 
 
-@kernel
+@inplace_kernel
 def _insert(bends: Floats, n_bends: int, t: float) -> int:
     if not 0 < t < 1:
         return n_bends

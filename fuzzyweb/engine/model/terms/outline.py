@@ -8,7 +8,7 @@ import numpy as np
 
 from fuzzyweb.engine.arrays import Floats
 from fuzzyweb.engine.model.formulas import Value
-from fuzzyweb.engine.model.terms.sides import Side
+from fuzzyweb.engine.model.terms.sides import GaussianSide, Side
 
 NEARLY_FULL = 0.99  # a sigmoid never reaches 1, so its core starts here
 GAUSS_POINTS = 0.5 + np.array([-0.5, 0.5]) / math.sqrt(3)  # exact for x times a straight line
@@ -30,6 +30,10 @@ class Outline:
     @property
     def is_straight(self) -> bool:
         return all(side.is_straight for side in self.sides)
+
+    @property
+    def is_gaussian(self) -> bool:
+        return all(isinstance(side, GaussianSide) for side in self.sides)
 
     def degree(self, x: Value) -> Value:
         """The formula of the membership."""

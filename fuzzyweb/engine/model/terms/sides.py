@@ -10,6 +10,7 @@ from fuzzyweb.engine.model.formulas import Value, function, named
 
 # A degree this small is the rounding error of a value on a corner, which must not fire a rule.
 FAINT = 1e-9
+GAUSSIAN_REACH = 40  # sigmas, beyond which a Gaussian's degree underflows to 0
 # Straight lines between the points at these degrees follow a curve to within about 0.002.
 CURVE_LEVELS = 1 / (1 + np.exp(-np.linspace(-14, 14, 71)))
 
@@ -84,7 +85,9 @@ class SplineSide(Side):
 def gaussian(x: Value, top: Value, sigma: Value) -> Value:
     """Half of a Gaussian bell. A negative sigma gives its left half."""
     away = named("away", (x - top) * (1 / sigma))
-    return np.where(away <= 0, 1.0, np.where(away < 40, np.exp(-0.5 * away * away), 0.0))
+    return np.where(
+        away <= 0, 1.0, np.where(away < GAUSSIAN_REACH, np.exp(-0.5 * away * away), 0.0)
+    )
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Everything that a model's rules can speak of."""
 
 from dataclasses import KW_ONLY
+from functools import cached_property
 from typing import Annotated, TypeAlias
 
 from pydantic import Field
@@ -48,6 +49,11 @@ class Vocabulary:
     def variables(self) -> tuple[AnyInput, ...]:
         """All that is read from a row: the inputs, and then the exposure if there is one."""
         return (*self.inputs, self.exposure) if self.exposure else self.inputs
+
+    @cached_property
+    def column_names(self) -> frozenset[str]:
+        """Those of the variables and of the target."""
+        return frozenset([self.target, *(variable.name for variable in self.variables)])
 
     @property
     def per_exposure(self) -> str:
