@@ -41,11 +41,12 @@ def _when_shuffled(model: RuleBase, columns: Sequence[Floats], weights: Floats) 
         found = model.infer(cells, with_chances=True)
         return found.answers[:, None] if found.chances is None else found.chances
 
-    n_copies = math.ceil(FEWEST_PAIRS / len(weights))  # or a few heavy rows would decide by chance
+    # Rows are repeated, or a few heavy ones would decide by chance. Each lends its cell to as many
+    # rows as its weight is worth.
+    n_copies = math.ceil(FEWEST_PAIRS / len(weights))
+    shares, n_pairs = np.cumsum(weights) / weights.sum(), n_copies * len(weights)
+    lenders = np.searchsorted(shares, (np.arange(n_pairs) + 0.5) / n_pairs)
     columns, weights = [np.tile(cells, n_copies) for cells in columns], np.tile(weights, n_copies)
-    # Each row lends its cell to as many rows as its weight is worth.
-    shares = np.cumsum(weights) / weights.sum()
-    lenders = np.searchsorted(shares, (np.arange(len(weights)) + 0.5) / len(weights))
     order = np.random.default_rng(0).permutation(lenders)
     usual, moves = outputs(columns), []
     for index in model.used_inputs:
