@@ -47,6 +47,17 @@ document.addEventListener("keydown", (event) => {
   rows[row]?.[column]?.click();
 });
 
+// Where the panel lies below the table, a tap on a cell would seem to do nothing.
+let wasTapped = false;
+document.addEventListener("pointerdown", ({ target }) => (wasTapped = target.matches(".decision input")));
+document.addEventListener("keydown", () => (wasTapped = false));
+document.addEventListener("htmx:afterSettle", () => {
+  const [table, panel] = ["decision", "selection"].map((id) => document.getElementById(id));
+  if (!wasTapped || !panel) return;
+  wasTapped = false;
+  if (panel.getBoundingClientRect().top > table.getBoundingClientRect().bottom) panel.scrollIntoView();
+});
+
 function showCurrentTab() {
   const tab = document.querySelector("main .tabs [aria-current]");
   if (tab) tab.parentElement.scrollLeft = tab.offsetLeft - tab.parentElement.clientWidth / 2;

@@ -165,11 +165,13 @@ def test_a_long_list_is_paged_and_opens_on_the_rules_that_cover_most(keep, store
 
 def test_a_cell_shows_its_rule_with_weight_and_role(stored, owner):
     response = opened(owner, "table", stored, cell="2-0")
-    (display,) = response.context["selection"]["rules"]
+    (display,) = (line.display for line in response.context["selection"]["reasons"].lines)
     assert display.rule.conditions_by_input == {0: Condition(0, (2,)), 1: Condition(1, (0,))}
     assert display.role == "cooperative" and "within 0.05" in response.text
     swapped = opened(owner, "table", stored, cell="0-2", down=1, across=0)
-    assert [each.index for each in swapped.context["selection"]["rules"]] == [display.index]
+    assert [e.display.index for e in swapped.context["selection"]["reasons"].lines] == [
+        display.index
+    ]
 
 
 def test_a_cell_with_no_rule_says_how_much_is_reached_and_what_its_centre_gets(stored, keep, owner):

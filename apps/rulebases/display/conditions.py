@@ -25,9 +25,12 @@ def chip(words: str, color: str, title: str = "") -> str:
     return format_html('<span class="term" style="--color: {}"{}>{}</span>', color, hint, words)
 
 
-def condition_chip(variable: Input, condition: Leaf) -> str:
-    """What follows "is", with the numbers on hover."""
+def condition_chip(variable: Input, condition: Leaf, as_trend: bool = False) -> str:
+    """What follows "is", with the numbers on hover. A trend has its stretch beside it."""
     phrase = condition.phrase(variable)
+    if as_trend and phrase.trend:
+        trend = chip(f"the {phrase.trend}", term_color(variable, condition.terms))
+        return format_html('{} <small class="muted">{}</small>', trend, phrase.stretch)
     return chip(phrase.words, term_color(variable, condition.terms), phrase.numbers)
 
 

@@ -124,17 +124,31 @@ class RuleDisplay:
     def role(self) -> str:
         return self.analysis.roles.get(self.index, "")
 
-    def entry(self, marks: str = "", case: Case | None = None) -> str:
-        """A formula is too long for a cell, so with a `case` it is shown by its value there."""
-        model, words, consequent = self.analysis.model, self.conclusion.words, self.rule.consequent
-        if case and consequent.inputs:
-            words = f"≈ {number(float(consequent.value(model, case.values)))}"
+    def value_in(self, case: Case) -> float:
+        """The number, or the position of the class, that it gives for a case."""
+        if self.rule.consequent.inputs:
+            return float(self.rule.consequent.value(self.analysis.model, case.values))
+        return self.analysis.lone_answers[self.index]
+
+    def entry(
+        self, marks: str = "", value: float | None = None, scale: tuple[float, float] = (0, 0)
+    ) -> str:
+        """A formula is too long for a cell, so there it is shown by its `value`.
+
+        A number's colour is then its place on the `scale` of all the values in the table.
+        """
+        model, words, color = self.analysis.model, self.conclusion.words, self.color
+        if value is not None and not model.choices:
+            color = answer_color(model, value, *scale)
+            words = f"≈ {number(value)}" if self.rule.consequent.inputs else words
+        elif self.is_trend:
+            words = f"up to {words}"
         details = self.conclusion.label
         if self.analysis.is_weighted:  # In brackets beside a class, which may be a number too.
             details = ("({:.2f})" if model.classes else "{:.2f}").format(self.rule.weight)
         role = format_html(' <i class="role {0}" role="img" aria-label="{0}"></i>', self.role)
         details = format_html("{}{} {}", details, role if self.role else "", marks)
-        return entry(words, details, self.color, self.size, self.rule.enabled)
+        return entry(words, details, color, self.size, self.rule.enabled)
 
     @cached_property
     def figures(self) -> RuleFigures | None:

@@ -11,6 +11,11 @@ SLIDER_STEPS = 200
 NEW_CATEGORY = "new"  # in an address, for one that the training rows did not have
 
 
+def in_address(variable: Input, cell: float) -> str:
+    """A cell as the address of a page gives it."""
+    return NEW_CATEGORY if variable.is_unseen(cell) else numerals.spell(cell)
+
+
 class Option(NamedTuple):
     value: str
     label: str

@@ -1,7 +1,7 @@
 """The decision table over two inputs, with the other inputs as in a case."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 from typing import NamedTuple
@@ -9,25 +9,29 @@ from typing import NamedTuple
 import numpy as np
 from django.http import QueryDict
 from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
 from django.utils.text import Truncator
 
 from apps.rulebases.analysis.model_analysis import ModelAnalysis
-from apps.rulebases.display.colors import answer_color
+from apps.rulebases.display.colors import NEUTRAL, answer_color, push_color
 from apps.rulebases.display.rules import displays, entry
 from apps.rulebases.what_if.question import Question, position_in
 from fuzzyweb.engine.analysis import decision_table
 from fuzzyweb.engine.analysis.decision_table import Level, Place
 from fuzzyweb.engine.analysis.what_if import vary
 from fuzzyweb.engine.model.cases import Case
+from fuzzyweb.engine.model.explaining.explanation import firings_of
 from fuzzyweb.engine.model.inference.prediction import Prediction
 from fuzzyweb.engine.model.reasoning.base import Competing
 from fuzzyweb.engine.model.variables.input import Input
+from fuzzyweb.engine.model.wording.records import Firing
 from fuzzyweb.engine.model.words import percent
 
 MOST_LEVELS = 25  # along an axis
 MOST_ENTRIES = 3  # in a cell
 LABEL_LETTERS = 8  # of a class, beside its chance in a cell
 VIEWS = ("rules", "answers", "list")
+NO_RULE = SafeString('<span class="visually-hidden">no rule</span>')
 
 
 class Label(NamedTuple):
@@ -44,7 +48,7 @@ class TableAxis(NamedTuple):
     levels: list[Level]
     labels: list[Label]
     n_left_out: int
-    of_case: int | None  # the position of the case's own level, if the table marks that
+    of_case: int | None  # the position of the case's own level, if it was given a value
 
 
 @dataclass
@@ -68,6 +72,31 @@ class DecisionTable:
 
     views = VIEWS
 
+    def __post_init__(self) -> None:
+        self.selected_key = self.query.get("cell")
+        if self.query.get("was", self.axes_key) != self.axes_key:
+            self._keep_case()
+
+    @property
+    def axes_key(self) -> str:
+        """The page sends it back as `was`, to say which axes its cell is counted along."""
+        return _key(self.inputs)
+
+    def _keep_case(self) -> None:
+        """The axes have changed, so select the cell that has the case of the one selected."""
+        earlier = self.query.copy()
+        for name, index in zip(("down", "across"), earlier.pop("was")[-1].split("-"), strict=False):
+            earlier[name] = index
+        before, self.selected_key = replace(self, query=earlier), None
+        if not before.selected:
+            return
+        case = before.case_at(before.selected)
+        cells = {index: case.values[index] for index in (*before.inputs, *self.inputs)}
+        if self.analysis.grid:  # Else the table would move to its fullest slice.
+            cells |= {index: case.values[index] for index in before.held}
+        self.question.change(cells)
+        self.selected_key = _key([axis.of_case for axis in self.axes])
+
     @cached_property
     def show(self) -> str:
         """Rules that add up or branch say little one at a time, so their tables open on answers."""
@@ -90,11 +119,14 @@ class DecisionTable:
     def case(self) -> Case:
         """The values of the other inputs. A grid opens on the slice that has the most rules."""
         grid, question = self.analysis.grid, self.question
+        case = question.case._replace(exposure=1.0)  # The cells hold rates.
         if not grid or self.marks_case or question.picked:
-            return question.case
+            return case
         inputs, fullest = self.analysis.model.inputs, grid.fullest_slice(self.inputs)
-        centres = {index: float(inputs[index].centres[term]) for index, term in fullest.items()}
-        return question.case.changed(centres | question.changed)
+        centres = {
+            at: inputs[at].as_shown(inputs[at].centres[term]) for at, term in fullest.items()
+        }
+        return case.changed(centres | question.changed)._replace(exposure=1.0)
 
     @cached_property
     def held(self) -> dict[int, Level]:
@@ -119,10 +151,13 @@ class DecisionTable:
         every = decision_table.levels(self.analysis.model, index, bool(self.analysis.grid))
         levels, of_case = every[:MOST_LEVELS], None
         n_left_out = len(every) - len(levels)
-        if self.marks_case:
+        if self.marks_case or index in self.question.changed:
             cells = [level.cell for level in levels]
-            if (same := np.isclose(cells, own, rtol=1e-9, atol=0, equal_nan=True)).any():
-                of_case = int(same.argmax())
+            if not self.marks_case:
+                own = variable.as_shown(own)
+            words = [variable.value_words(cell) for cell in cells]
+            if variable.value_words(own) in words:
+                of_case = words.index(variable.value_words(own))
                 levels[of_case] = levels[of_case]._replace(cell=own)
             else:
                 of_case = sum(c < own for c in cells) if variable.is_known(own) else len(cells)
@@ -137,6 +172,8 @@ class DecisionTable:
         cells = list(map(TableCell, map(_key, positions), places))
         if self.show == "answers":
             self._fill_with_answers(cells)
+        elif self.analysis.model.adds_up:
+            self._fill_with_effects(cells)
         else:
             self._fill_with_rules(cells)
         for cell in cells:
@@ -168,6 +205,38 @@ class DecisionTable:
             cell.html = entry(model.answer_words(answer), details, color, shade)
             cell.classes = "answers" if is_known else "answers uncovered"
 
+    def _fill_with_effects(self, cells: list[TableCell]) -> None:
+        """Where rules add up, a cell has those that fire for its case, with what they add there."""
+        model = self.analysis.model
+        columns = list(np.transpose([self.case_at(cell).values for cell in cells]))
+        every = firings_of(model, columns, self.centres.answers.tolist())
+        largest = max((abs(each.gain) for firings in every for each in firings), default=0) or 1
+        elsewhere: Iterable[Sequence[int]] = [()] * len(cells)
+        if self.shows_every_slice:
+            elsewhere = decision_table.rules_in(model, [cell.place for cell in cells], {})
+        for cell, firings, others in zip(cells, every, elsewhere, strict=True):
+            by_rule = {each.rule: each for each in sorted(firings, key=self._reads_no_axis)}
+            cell.rules = list(dict.fromkeys([*by_rule, *others]))
+            entries = [
+                self._effect_entry(index, by_rule.get(index), largest)
+                for index in cell.rules[:MOST_ENTRIES]
+            ]
+            cell.html = _stacked(entries, len(cell.rules))
+            if not cell.rules:
+                cell.classes, cell.html = "blank", NO_RULE
+
+    def _reads_no_axis(self, firing: Firing) -> bool:
+        return self.analysis.model.rules[firing.rule].inputs.isdisjoint(self.inputs)
+
+    def _effect_entry(self, index: int, firing: Firing | None, largest: float) -> str:
+        model = self.analysis.model
+        conclusion = model.wording.conclusion_parts(model.rules[index])
+        details = f"{conclusion.label} {self._marks(index)}"
+        if not firing:
+            return entry(f"({conclusion.words})", details, NEUTRAL, 0, model.rules[index].enabled)
+        words = model.wording.gain_words(firing)
+        return entry(words, details, push_color(firing.gain), abs(firing.gain) / largest)
+
     def _fill_with_rules(self, cells: list[TableCell]) -> None:
         model, held = self.analysis.model, {} if self.shows_every_slice else self.held
         found = decision_table.rules_in(model, [cell.place for cell in cells], held)
@@ -176,12 +245,18 @@ class DecisionTable:
             cell.rules = sorted(rules, key=ranks.__getitem__)
         shown = {index for cell in cells for index in cell.rules[:MOST_ENTRIES]}
         shown_rules = {display.index: display for display in displays(self.analysis, shown)}
-        for cell in cells:
-            case, first = self.case_at(cell), cell.rules[:MOST_ENTRIES]
-            parts = [shown_rules[index].entry(self._marks(index), case) for index in first]
-            if (n_more := len(cell.rules) - MOST_ENTRIES + 1) > 1:
-                parts[-1] = format_html('<span class="more">{} more</span>', n_more)
-            cell.html = format_html_join("", "{}", zip(parts))
+        values = [
+            {i: shown_rules[i].value_in(self.case_at(cell)) for i in cell.rules[:MOST_ENTRIES]}
+            for cell in cells
+        ]
+        every = [value for in_cell in values for value in in_cell.values()]
+        scale = min(every, default=0), max(every, default=0)
+        for cell, in_cell in zip(cells, values, strict=True):
+            entries = [
+                shown_rules[index].entry(self._marks(index), value, scale)
+                for index, value in in_cell.items()
+            ]
+            cell.html = _stacked(entries, len(cell.rules))
         self._show_reach(cells)
 
     def _show_reach(self, cells: list[TableCell]) -> None:
@@ -205,8 +280,7 @@ class DecisionTable:
                 )
                 cell.html = format_html("{}{}", cell.html, note)
             elif not cell.rules:
-                cell.classes = "blank"
-                cell.html = format_html('<span class="visually-hidden">{}</span>', "no rule")
+                cell.classes, cell.html = "blank", NO_RULE
 
     def _rank(self, index: int) -> tuple[bool, int, bool, float]:
         rule = self.analysis.model.rules[index]
@@ -233,7 +307,7 @@ class DecisionTable:
 
     @cached_property
     def selected(self) -> TableCell | None:
-        return next((cell for cell in self.cells if cell.key == self.query.get("cell")), None)
+        return next((cell for cell in self.cells if cell.key == self.selected_key), None)
 
     def case_at(self, cell: TableCell) -> Case:
         return self.case.changed({index: level.cell for index, level in cell.place.items()})
@@ -241,6 +315,13 @@ class DecisionTable:
 
 def _key(positions: Sequence[int | None]) -> str:
     return "-".join(map(str, positions))
+
+
+def _stacked(entries: list[str], n_rules: int) -> str:
+    """The first entries of a cell. The last gives way to a count if there are more rules."""
+    if (n_more := n_rules - MOST_ENTRIES + 1) > 1:
+        entries = [*entries[:-1], format_html('<span class="more">{} more</span>', n_more)]
+    return format_html_join("", "{}", zip(entries))
 
 
 def _label(variable: Input, level: Level) -> Label:

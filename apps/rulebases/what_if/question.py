@@ -1,6 +1,7 @@
 """Read a what-if case from the URL's query string: `row=17`, and `v3=2.5` for each change."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -37,8 +38,12 @@ class Question:
         for index in model_page.model.used_variables:
             if (text := query.get(f"v{index}")) is not None:
                 question._change(index, text.strip())
-        question.case = question.case.changed(question.changed)
+        question.change({})
         return question
+
+    def change(self, cells: Mapping[int, float]) -> None:
+        self.changed |= cells
+        self.case = self.case.changed(self.changed)
 
     def _pick(self, text: str, in_test_file: bool) -> None:
         stored, model = self.model_page.stored, self.model_page.model

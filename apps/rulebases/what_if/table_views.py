@@ -1,6 +1,7 @@
 """The page of the decision table: a grid with one cell selected, or a list."""
 
 from collections.abc import Iterable
+from functools import cache
 from typing import Any
 from urllib.parse import urlencode
 
@@ -12,16 +13,16 @@ from apps.rulebases.analysis.model_analysis import ModelAnalysis
 from apps.rulebases.display.conditions import condition_chip
 from apps.rulebases.display.rules import displays
 from apps.rulebases.model_page import ModelPage
-from apps.rulebases.what_if.controls import Control
+from apps.rulebases.what_if.controls import Control, in_address
 from apps.rulebases.what_if.decision_table import DecisionTable, TableCell
 from apps.rulebases.what_if.question import Question
 from apps.rulebases.what_if.reasons import Reasons
-from fuzzyweb.engine.analysis.decision_table import rules_reaching
+from fuzzyweb.engine.analysis.decision_table import Level, rules_reaching
 from fuzzyweb.engine.analysis.grid import MARGIN
 from fuzzyweb.engine.model.cases import Case
 from fuzzyweb.engine.model.explaining.explanation import explain
 from fuzzyweb.engine.model.rules import Condition
-from fuzzyweb.engine.tables.cells.numerals import spell
+from fuzzyweb.engine.model.variables.input import Input
 
 LINES_A_PAGE, RULES_A_CELL = 100, 20
 MOST_COLUMNS = 30  # in the list; with more inputs than this, it shows each rule as a sentence
@@ -39,13 +40,26 @@ def table(request: Request, pk: int) -> HttpResponse:
     else:
         context["selection"] = shown.selected and _selection(shown, shown.selected)
         context["held_controls"] = _held_controls(shown)
+        context["kept_fields"] = [("was", shown.axes_key), *_case_fields(shown, shown.inputs)]
     return model_page.render("decision_table/page", "decision_table/form", **context)
 
 
 def _slice_fields(table: DecisionTable) -> list[tuple[str, object]]:
     """What the list keeps in the address, so that the way back leads to the same slice."""
-    values = [(f"v{index}", spell(value)) for index, value in table.question.changed.items()]
-    return [*zip(("down", "across"), table.inputs, strict=False), *values]
+    axes = zip(("down", "across"), table.inputs, strict=False)
+    return [*axes, *_case_fields(table, table.question.changed)]
+
+
+def _case_fields(table: DecisionTable, inputs: Iterable[int]) -> list[tuple[str, object]]:
+    """The picked row, and the values that these inputs were given."""
+    question, variables = table.question, table.analysis.model.variables
+    given = (index for index in inputs if index in question.changed)
+    fields: list[tuple[str, object]] = [
+        (f"v{index}", in_address(variables[index], question.changed[index])) for index in given
+    ]
+    if picked := question.picked:
+        fields += [("row", picked.number), *([("file", "test")] if picked.in_test_file else [])]
+    return fields
 
 
 def _held_controls(table: DecisionTable) -> list[Control]:
@@ -63,16 +77,14 @@ def _listed(analysis: ModelAnalysis, groups: Iterable[list[int]]) -> dict[str, A
     columns = sorted({index for conditions in named for index in conditions or ()})
     if len(columns) > MOST_COLUMNS:
         named, columns = [None] * len(groups), []
-    conditions = {each for by_input in named if by_input for each in by_input.values()}
-    chips = {each: condition_chip(model.inputs[each.input], each) for each in conditions}
+    chip = cache(lambda each, as_trend: condition_chip(model.inputs[each.input], each, as_trend))
     shown = iter(displays(analysis, (i for group in groups for i in group), with_pictures=False))
-    lines = [
-        (
-            by_input and [chips[by_input[i]] if i in by_input else "" for i in columns],
-            [next(shown) for _ in group],
-        )
-        for by_input, group in zip(named, groups, strict=True)
-    ]
+    lines = []
+    for by_input, group in zip(named, groups, strict=True):
+        rules = [next(shown) for _ in group]
+        as_trend = all(each.is_trend for each in rules)
+        chips = by_input and [chip(by_input[i], as_trend) if i in by_input else "" for i in columns]
+        lines.append((chips, rules))
     return {"columns": [model.inputs[index].name for index in columns], "lines": lines}
 
 
@@ -80,26 +92,40 @@ def _selection(table: DecisionTable, cell: TableCell) -> dict[str, Any]:
     analysis, model, case = table.analysis, table.analysis.model, table.case_at(cell)
     levels = {**cell.place, **{i: each for i, each in table.held.items() if each.term is not None}}
     terms = {index: level.term for index, level in levels.items() if level.term is not None}
-    place = [
-        (
-            model.inputs[index].name,
-            condition_chip(model.inputs[index], Condition(index, (terms[index],)))
-            if index in terms
-            else model.inputs[index].value_words(level.cell),
-        )
-        for index, level in levels.items()
-    ]
-    rules = [*cell.rules, *(rules_reaching(model, table.case, cell.place) if cell.reach else ())]
+    place = [_place(model.inputs[index], index, level) for index, level in levels.items()]
+    reasons = Reasons(analysis, explain(analysis.averaged, case), with_pictures=False)
+    firing = {each.rule for each in reasons.explanation.firings}
+    neighbours = [i for i in rules_reaching(model, table.case, cell.place) if i not in firing]
+    others = [index for index in cell.rules if index not in firing and index not in neighbours]
     usual = Case.typical(model).values
     values = {
-        f"v{i}": spell(case.values[i]) for i in model.used_inputs if case.values[i] != usual[i]
+        f"v{i}": in_address(model.inputs[i], case.values[i])
+        for i in model.used_inputs
+        if case.values[i] != usual[i]
     }
     return {
         "cell": cell,
         "place": place,
-        "rules": displays(analysis, rules[:RULES_A_CELL], with_pictures=False),
-        "n_more": len(rules[RULES_A_CELL:]),
-        "reasons": Reasons(analysis, explain(analysis.averaged, case), with_pictures=False),
+        "reasons": reasons,
+        "idle": [
+            _idle(analysis, "Neighbours", "They fire elsewhere in this cell.", neighbours),
+            _idle(analysis, "Also in this cell", "They do not fire for its case.", others),
+        ],
         "case_query": urlencode(values),
         "rule_query": urlencode({f"t{index}": term for index, term in terms.items()}),
     }
+
+
+def _place(variable: Input, index: int, level: Level) -> tuple[str, str, str]:
+    """An input's name, its term if the level has one, and its value unless the term says that."""
+    value = variable.value_words(level.cell)
+    if level.term is None:
+        return variable.name, "", value
+    term = condition_chip(variable, Condition(index, (level.term,)))
+    return variable.name, term, "" if variable.labels else f"at {value}"
+
+
+def _idle(analysis: ModelAnalysis, title: str, note: str, rules: list[int]) -> dict[str, Any]:
+    """Rules that belong with a cell, but do not fire for its case."""
+    shown = displays(analysis, rules[:RULES_A_CELL], with_pictures=False)
+    return {"title": title, "note": note, "rules": shown, "n_more": len(rules) - len(shown)}

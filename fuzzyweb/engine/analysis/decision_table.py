@@ -21,7 +21,7 @@ PROBES = (np.arange(8) + 0.5) / 8  # across a cell, each way, to find how much o
 class Level(NamedTuple):
     """A row or a column of the table, or the value at which another input is held."""
 
-    cell: float  # its centre
+    cell: float  # its centre, as round as its heading says
     term: int | None = None  # the term that it stands for, if it is more than a single value
     stretch: tuple[float, float] | None = None  # the numbers that are nearer to it than to others
 
@@ -39,9 +39,9 @@ def levels(model: RuleBase, index: int, is_grid: bool = False) -> list[Level]:
         found = [Level(cell, term) for term, cell in enumerate(variable.centres.tolist())]
     elif (is_grid and variable.term_names) or variable.is_partitioned:
         order = variable.centres.argsort(kind="stable")
-        found = _along(variable, variable.centres[order].tolist(), order.tolist())
+        found = _along(variable, [*map(variable.as_shown, variable.centres[order])], order.tolist())
     else:
-        cells = variable.landmarks
+        cells = np.unique([*map(variable.as_shown, variable.landmarks)])
         picked = np.unique(np.linspace(0, len(cells) - 1, MOST_VALUES).round().astype(int))
         found = _along(variable, cells[picked].tolist(), [None] * len(picked))
     return [*found, Level(math.nan)] if IsMissing(index) in model.distinct_conditions else found

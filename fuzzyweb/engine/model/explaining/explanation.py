@@ -1,11 +1,13 @@
 """Why a model gives its answer for one case."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from fuzzyweb.engine.arrays import Floats
 from fuzzyweb.engine.model.cases import Case
 from fuzzyweb.engine.model.explaining.facts import rule_facts
 from fuzzyweb.engine.model.explaining.reasons import UNCOVERED, Reason, main_reasons, ties
@@ -130,7 +132,8 @@ def explain(model: InferenceSystem, case: Case) -> Explanation:
     answer, covered = np.ravel(model.decide(evidence.values))[0].item(), bool(evidence.covered[0])
     for_classes = tuple(each.item() for each in evidence.values) if model.classes else ()
     chances = model.reasoning.chances(evidence.values) if model.classes else []
-    working = model.wording.working(_firings(model, case, answer), for_classes, answer)
+    [firings] = firings_of(model, case.columns(), [answer])
+    working = model.wording.working(firings, for_classes, answer)
     return Explanation(
         model,
         case,
@@ -145,11 +148,17 @@ def explain(model: InferenceSystem, case: Case) -> Explanation:
     )
 
 
-def _firings(model: InferenceSystem, case: Case, answer: float) -> list[Firing]:
+def firings_of(
+    model: InferenceSystem, columns: Sequence[Floats], answers: Sequence[float]
+) -> list[list[Firing]]:
+    """For each row, the rules that fire, with what each puts into its bin."""
+    degrees, gains = model.aggregator.contributions(columns)
+    return [_firings(model, *row) for row in zip(degrees.T, gains.T, answers, strict=True)]
+
+
+def _firings(model: InferenceSystem, degrees: Floats, gains: Floats, answer: float) -> list[Firing]:
     """The rule with the most influence comes first."""
-    reasoning = model.reasoning
-    degrees, gains = (each[:, 0] for each in model.aggregator.contributions(case.columns()))
-    firings = []
+    reasoning, firings = model.reasoning, []
     for at in np.flatnonzero((degrees != 0) | (gains != 0)).tolist():
         index = model.aggregator.positions[at]
         rule = model.rules[index]

@@ -178,6 +178,12 @@ class Input:
         """A cell that is not blank, as a person would write it."""
         raise NotImplementedError
 
+    def as_shown(self, cell: float) -> float:
+        """The roundest cell that has the same words, which is the one that a reader would type."""
+        words = self.value_words(cell)
+        rounder = (float(f"{cell:.{digits}g}") for digits in range(1, 16))
+        return next((each for each in rounder if self.value_words(each) == words), cell)
+
     def written(self, cell: float) -> float | str:
         """A cell that is not blank, as a row of data would hold it."""
         raise NotImplementedError

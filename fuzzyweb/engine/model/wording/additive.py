@@ -60,6 +60,9 @@ class AdditiveWording(Wording[A]):
     def effect_words(self, effect: float, layout: str) -> str:
         return format(effect, f"+{layout}")
 
+    def gain_words(self, firing: Firing) -> str:
+        return signed(firing.gain, PUSH_DIGITS)
+
     def effect_note(self, firing: Firing) -> str:
         return f"counted from a match of {percent(firing.neutral)}" if firing.neutral else ""
 
@@ -219,6 +222,9 @@ class ProductWording(SumWording):
 
     def effect_words(self, effect: float, layout: str) -> str:
         return f"× {number(effect)}"
+
+    def gain_words(self, firing: Firing) -> str:
+        return self.push_words(firing.gain)
 
     def effect_note(self, firing: Firing) -> str:
         if (power := firing.degree - firing.neutral) in (0, 1):

@@ -106,6 +106,10 @@ class Wording(Generic[R]):
         """An `effect`, where `layout` is the format of an answer."""
         return format(effect, layout)
 
+    def gain_words(self, firing: Firing) -> str:
+        """What a rule does in one case, where rules add up, as briefly as its conclusion."""
+        raise NotImplementedError
+
     def effect_note(self, firing: Firing) -> str:
         """How a rule's effect arises, unless it is simply its amount times its match."""
         return ""
