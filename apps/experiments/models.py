@@ -247,11 +247,12 @@ class Run(Job):
         return pooled.among(np.flatnonzero(counts), len(counts)) if counts else pooled
 
     def held_out_runs(self) -> list[int]:
-        """The ids of the runs behind `out_of_fold`, or none unless all of them have finished."""
+        """The ids of the runs behind `out_of_fold`, or none unless all of them have answers."""
         per_repeat = self.experiment.plan.validation_of(self.dataset).per_repeat
         folds = range(per_repeat) if self.fold is None else [self.fold]
         alike = {"dataset": self.dataset, "contender": self.contender, "seed": self.seed}
         runs = self.experiment.runs.filter(state=State.FINISHED, fold__in=folds, **alike)
+        runs = runs.filter(detail__predictions__isnull=False)
         run_ids = list(runs.order_by("fold").values_list("pk", flat=True))
         return run_ids if len(run_ids) == len(folds) else []
 

@@ -232,6 +232,27 @@ def test_a_persons_model_stands_in_an_experiment(mine, owner, regression_data):
     assert clone.context["proposal"].picker.contenders == list(experiment.plan.contenders)
 
 
+def test_a_model_that_learned_from_the_rows_gets_no_score_in_an_experiment(
+    keep, owner, regression_data
+):
+    learned = fit(regression_data.table(), "wm", labels=3).rule_base
+    stored = keep(learned, dataset=regression_data)
+    asked = {"dataset": regression_data.pk, "start": stored.pk, "folds": 2, "mean-chosen": "on"}
+    owner.post(reverse("experiments:new"), asked | {"launch": "chosen"})
+    work()
+    experiment = Experiment.objects.get()
+    page = owner.get(experiment.get_absolute_url())
+    assert "has already learned from these rows" in words_of(page, "#verdict")[0]
+    refitted = experiment.runs.get(fold=None).rule_base
+    assert experiment.offered is None and not refitted.estimate
+    assert not refitted.rule_base.calibration
+    assert owner.get(refitted.get_absolute_url()).status_code == 200
+    fold = owner.get(experiment.runs.get(contender=1, fold=0).get_absolute_url())
+    assert "this fold was not fitted" in words_of(fold)[0]
+    for name in ("predictions", "bundle"):
+        assert owner.get(reverse(f"experiments:{name}", args=[experiment.pk])).getvalue()
+
+
 def test_a_refit_outlives_the_deletion_of_its_dataset(mine, teammate, monkeypatch):
     def learn_and_delete(*arguments):
         Dataset.objects.get().delete()

@@ -79,7 +79,7 @@ def _prediction_lines(experiment: Experiment, dataset: int) -> Iterator[bytes]:
     classes = version.outline.classes
     test_target = test.table()[version.target] if test else None
     yield prediction_csv.header(classes, experiment.folds(dataset).tested.is_weighted)
-    runs = _ended(experiment).filter(dataset=dataset, state=State.FINISHED).exclude(fold=None)
+    runs = _ended(experiment).filter(dataset=dataset, detail__predictions__isnull=False)
     for pk, contender, fold, seed in list(runs.values_list("pk", "contender", "fold", "seed")):
         found = RunDetail.pooled_predictions([pk])
         run = experiment.plan.contenders[contender].label, (fold or 0) + 1, seed

@@ -80,7 +80,7 @@ def _heading(name: str, table: Standings, sort: str, choices: Choices) -> Headin
 
 def _against_the_best(row: Standing, table: Standings, leaders: list[Standing]) -> str:
     if not row.test:
-        return ""
+        return "has seen the test rows" if row.has_seen_test_rows else ""
     if any(row is each for each in leaders):
         return "best" if len(leaders) == 1 else "tie"
     if not row.beats_guessing:

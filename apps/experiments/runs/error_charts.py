@@ -51,6 +51,7 @@ def errors_of(run: Run, kept: RunDetail, viewer: Viewer) -> dict[str, Any] | Non
             [answers.min(), answers.max()],
             [0, 0],
         ),
+        "is_dotted": is_dotted,
         "sampled": MOST_POINTS if is_dotted and len(actual) > MOST_POINTS else None,
     }
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from fuzzyweb.engine import InputError, fit, read_table
-from fuzzyweb.engine.evaluation.experiments.contenders import Contender
+from fuzzyweb.engine.evaluation.experiments.contenders import Contender, Start
 from fuzzyweb.engine.evaluation.experiments.defining import Dataset, define
 from fuzzyweb.engine.evaluation.experiments.predictions import Predictions
 from fuzzyweb.engine.evaluation.experiments.runs import Record, perform
@@ -14,8 +14,9 @@ from fuzzyweb.engine.tables.validation.outline import Outline
 from tests.engine.evaluation.made_up import UNFINISHED, compared
 
 
-def comparison_of(table, *methods, metric=None, **validation):
-    contenders = [each for name in methods for each in Contender.grid(name)]
+def comparison_of(table, *methods, metric=None, start=None, **validation):
+    grids = (Contender.grid(name, start=start if name == "refit" else None) for name in methods)
+    contenders = [each for grid in grids for each in grid]
     definition = define([Dataset("t", "", Outline.of(table))], contenders, validation, metric)
     folds = definition.folds(0, table)
     records = [
@@ -89,6 +90,19 @@ def test_the_verdict_gives_the_size_of_the_fit_on_all_rows():
     table = read_table({"a": x[0], "b": x[1], "y": x[0] + x[1]})
     n_rules = len(fit(table, "wm").rule_base.rules)
     assert f"wm, with {n_rules} rules" in str(comparison_of(table, "wm").verdict)
+
+
+def test_a_model_that_has_learned_from_the_rows_gets_no_test_score_in_a_refit():
+    def noise(seed):
+        return read_table(
+            dict(zip("aby", np.random.default_rng(seed).random((3, 150)), strict=True))
+        )
+
+    start = Start.of("mine", fit(noise(0), "wm", labels=3).rule_base)
+    seen, new = (comparison_of(noise(seed), "refit", "mean", start=start) for seed in (0, 1))
+    assert [row.rank for row in seen.tables[0].rows] == [1, None]
+    assert "“mine” has already learned from these rows" in str(seen.verdict)
+    assert not seen.ranking.offered and len(new.tables[0].compared) == 2
 
 
 def visits(n_patients, each, seed):

@@ -134,12 +134,12 @@ def warnings_of(definition: Definition, datasets: Sequence[Dataset]) -> list[str
         own = _warnings(outline.without(definition.left_out), definition.validation_of(position))
         found += [name_prefix(name, len(datasets)) + warning for warning in own]
     found += [relation_in_words(each, [d.name for d in datasets]) for each in definition.related]
-    return found + flattery_of(definition)
+    return found + flattery_of(definition.contenders)
 
 
-def flattery_of(definition: Definition) -> list[str]:
+def flattery_of(contenders: Iterable[Contender]) -> list[str]:
     """Folds hold rows back from a refit, but cannot hold them back from its start."""
-    names = dict.fromkeys(each.start.name for each in definition.contenders if each.start)
+    names = dict.fromkeys(each.start.name for each in contenders if each.start)
     return [f"Every fold’s refit starts from “{name}”. {FLATTERY}" for name in names]
 
 

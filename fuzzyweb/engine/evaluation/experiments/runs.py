@@ -43,6 +43,8 @@ class Figures(TypedDict):
     guess: NotRequired[Scores]  # of `guessing` on the test rows; release 0.1.0 did not keep it
     # Of "test", "unseen" and "guess", where the folds are too small to be scored one by one.
     tallies: NotRequired[dict[str, Tally]]
+    # A refit's start has learned from the test rows, so the fold was not fitted and has no score.
+    has_seen_test_rows: NotRequired[bool]
     train_rows: int  # in a table of counts, these three count cases
     test_rows: int
     unseen_rows: int
@@ -111,6 +113,8 @@ def perform(
         knowledge: The directions and own terms, from `Definition.knowledge`.
     """
     learner, settings = contender.configured()
+    if fold is not None and learner.start and learner.start.has_learned_from(folds.tested):
+        return Outcome(_untested(), None, None)
     split = None if fold is None else folds.split(fold)
     table = split[0].of(folds.table) if split else folds.table
     answer: Callable[[Table], _Answers]
@@ -155,6 +159,23 @@ def perform(
     if folds.are_too_small_to_score:
         figures["tallies"] = {name: tally(each, folds) for name, each in parts.items()}
     return Outcome(figures, predictions, result)
+
+
+def _untested() -> Figures:
+    return Figures(
+        train={},
+        test={},
+        unseen={},
+        guess={},
+        has_seen_test_rows=True,
+        train_rows=0,
+        test_rows=0,
+        unseen_rows=0,
+        rules=None,
+        conditions=None,
+        evaluations=0,
+        seconds=0.0,
+    )
 
 
 def guessing(folds: Folds, fold: int) -> Scores:

@@ -107,6 +107,8 @@ def methods_sheet(table: Standings, comparison: Comparison) -> Sheet:
     tested = f"on “{comparison.test_file}”" if comparison.test_file else f"with {table.validation}"
     over = "seeds" if len(table.folds) == 1 else "folds"
     spread = f", as mean ± standard deviation over the {over}" if len(table.trials) > 1 else ""
+    if table.is_pooled:
+        spread = ", scored together, ± how much the folds differ"
     sentences = [f"{table.name}: {table.metric.title} {tested}{spread}."]
     if table.guess:
         sentences.append(f"Guessing gets {table.metric.format(table.guess.mean)}.")

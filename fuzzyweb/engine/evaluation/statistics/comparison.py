@@ -102,7 +102,15 @@ def _place(place: Place) -> dict[str, Any]:
 
 
 def _row(table: Standings, row: Standing) -> dict[str, Any]:
-    plain = ("rules", "conditions", "coverage", "seconds", "p_value", "selected")
+    plain = (
+        "rules",
+        "conditions",
+        "coverage",
+        "seconds",
+        "p_value",
+        "selected",
+        "has_seen_test_rows",
+    )
     return {
         "dataset": table.name,
         "label": row.contender.label,

@@ -79,6 +79,7 @@ class Standing:
     rank: float | None = None
     p_value: float | None = None  # against the first, adjusted
     beats_guessing: bool = True  # by more than one standard error, or as a worse one does
+    has_seen_test_rows: bool = False  # as the start of a refit may have, which leaves it no score
     selected: bool = False  # the best of several settings of its method
 
     @property
@@ -230,7 +231,10 @@ def standings(
         rows[-1].model_size = sizes.get(position)
     table = Standings(dataset, name, metric, validation, rows)
     for position, runs in sorted(finished.items()):
-        if not any(metric.name in run["train"] | run["test"] for run in runs.values()):
+        if any(run.get("has_seen_test_rows") for run in runs.values()):
+            rows[position].has_seen_test_rows = True
+            del finished[position]
+        elif not any(metric.name in run["train"] | run["test"] for run in runs.values()):
             table.unrecorded.append(definition.contenders[position])
             del finished[position]
     table.finished = dict(sorted(finished.items()))

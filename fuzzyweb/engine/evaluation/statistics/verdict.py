@@ -43,7 +43,8 @@ def verdict(
 ) -> Verdict:
     names = [table.name for table in tables]
     cautions = [relation_in_words(family, names) for family in definition.related]
-    cautions += [*flattery_of(definition), *_gaps(tables, ranking)]
+    scored = [row.contender for table in tables for row in table.compared]
+    cautions += [*_untested(tables), *flattery_of(scored), *_gaps(tables, ranking)]
     setup = _setup(definition, tables, test_file)
     if not ranking.places:
         headline = "There is nothing to compare: no fold has a score from every method."
@@ -232,6 +233,17 @@ def _setup(definition: Definition, tables: Sequence[Standings], test_file: str) 
     return " ".join([*sentences, *definition.remarks])
 
 
+def _untested(tables: Sequence[Standings]) -> Iterator[str]:
+    for table in tables:
+        for row in table.rows:
+            if row.has_seen_test_rows and (start := row.contender.start):
+                rows = f"the rows of {table.name}" if len(tables) > 1 else "these rows"
+                yield (
+                    f"“{start.name}” has already learned from {rows}, so {row.contender.label} gets"
+                    " no test score or rank. To compare it, give a test file of new rows."
+                )
+
+
 def _gaps(tables: Sequence[Standings], ranking: Ranking) -> Iterator[str]:
     """What the comparison lacks."""
     rows = [row for table in tables for row in table.rows]
@@ -250,7 +262,8 @@ def _gaps(tables: Sequence[Standings], ranking: Ranking) -> Iterator[str]:
         yield f"The runs of {first_few(unrecorded)} did not record the {tables[0].metric.title}."
     if not ranking.places:
         return
-    known = {*unrecorded, *(place.contender.label for place in ranking.places)}
+    untested = (row.contender.label for row in rows if row.has_seen_test_rows)
+    known = {*unrecorded, *untested, *(place.contender.label for place in ranking.places)}
     if absent := [
         row.contender.label for row in tables[0].rows if row.contender.label not in known
     ]:
