@@ -25,6 +25,7 @@ SECRET_KEY = env.str("FUZZYWEB_SECRET_KEY", "") or secret_key(FUZZYWEB_HOME)
 
 INSTALLED_APPS = [
     "apps.operations",
+    "apps.manual",
     "apps.reports",
     "apps.experiments",
     "apps.rulebases",
@@ -119,7 +120,7 @@ FUZZYWEB_HEARTBEAT_SECONDS = env.float("FUZZYWEB_HEARTBEAT_SECONDS", 20)
 FUZZYWEB_RUN_SECONDS = env.float("FUZZYWEB_RUN_SECONDS", timedelta(hours=12).total_seconds())
 FUZZYWEB_RUN_MEGABYTES = env.int("FUZZYWEB_RUN_MEGABYTES", 8000)
 
-# Pages. A wheel carries the templates and static files inside the package.
+# Pages. A wheel carries the templates, static files and manual inside the package.
 
 PACKAGE = Path(__file__).parent
 ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
@@ -137,6 +138,7 @@ TEMPLATES = [
                 "apps.ui.formatting",
                 "apps.ui.graphics",
                 "apps.core.filters",
+                "apps.manual.sections",
             ],
             "context_processors": [
                 "django.template.context_processors.request",

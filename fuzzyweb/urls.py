@@ -15,6 +15,7 @@ urlpatterns = [
     path("", include("apps.reports.urls")),
     path("datasets/", include("apps.datasets.urls")),
     path("rule-bases/", include("apps.rulebases.urls")),
+    path("manual/", include("apps.manual.urls")),
     path("api/", api.urls),
     path("admin/login/", admin_sign_in),
     path("admin/", admin.site.urls),

@@ -54,22 +54,24 @@ async function loadPlotly() {
 // Plotly knows neither the stylesheet's tokens nor color-mix(), so the browser works them out.
 const palette = new Map();
 
-function resolve(color) {
-  if (!palette.has(color)) {
+function resolve(color, scheme) {
+  if (!palette.has(color + scheme)) {
     const probe = document.body.appendChild(document.createElement("i"));
+    probe.style.colorScheme = scheme;
     probe.style.color = `color-mix(in srgb, ${color}, ${color})`;
     const [red, green, blue, alpha = 1] = getComputedStyle(probe).color.match(/[\d.]+(e-\d+)?/g) ?? [];
     probe.remove();
-    palette.set(color, `rgba(${[red, green, blue].map((part) => Math.round(part * 255))},${alpha})`);
+    palette.set(color + scheme, `rgba(${[red, green, blue].map((part) => Math.round(part * 255))},${alpha})`);
   }
-  return palette.get(color);
+  return palette.get(color + scheme);
 }
 
-function paint(value, key = "") {
-  if (typeof value === "string") return /color/.test(key) && value.includes("var(") ? resolve(value) : value;
-  if (Array.isArray(value)) return value.map((item) => paint(item, key));
+// With no `scheme`, such as "light", the colours are those that the page has now.
+function paint(value, scheme = "", key = "") {
+  if (typeof value === "string") return /color/.test(key) && value.includes("var(") ? resolve(value, scheme) : value;
+  if (Array.isArray(value)) return value.map((item) => paint(item, scheme, key));
   if (value === null || typeof value !== "object") return value;
-  return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, paint(item, name)]));
+  return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, paint(item, scheme, name)]));
 }
 
 const resizer = new ResizeObserver((entries) => {
@@ -88,6 +90,7 @@ async function draw(chart, force) {
   if (!chart.isConnected || (!force && drawn.get(plot) === source)) return;
   drawn.set(plot, source);
   const { data, layout } = JSON.parse(source);
+  chart.querySelector("[value=log]").hidden = !takesLogAxis(data, layout);
   // A finger that lands on a chart should scroll the page.
   const dragmode = matchMedia("(hover: none)").matches ? false : "zoom";
   const themed = { uirevision: "kept", dragmode, template: { layout: THEME }, ...layout };
@@ -103,7 +106,38 @@ matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => {
   palette.clear();
   drawAll(true);
 });
+
+// One column of a journal is 3.5 inches, at 96 pixels each. Its text is 8 points.
+const COLUMN = { width: 336, height: 250, font: 11, legendLine: 20 };
+
+// Only where no point and no bar would be lost or distorted.
+function takesLogAxis(data, { yaxis = {} }) {
+  const isPlain = ({ type, y, stackgroup }) => type === "scatter" && !stackgroup && y.every((v) => v === null || v > 0);
+  return !yaxis.type && !yaxis.range && data.every(isPlain);
+}
+
+function downloadForColumn(chart, isLog) {
+  const plot = chart.querySelector(".chart-plot");
+  const { data, layout } = JSON.parse(chart.querySelector("script").textContent);
+  data.forEach((trace, at) => (trace.visible = plot.data[at].visible === "legendonly" ? false : trace.visible));
+  const font = { family: "Helvetica, Arial, sans-serif", size: COLUMN.font, color: "black" };
+  const axis = { ...AXIS, showline: true, linecolor: "black", ticks: "outside", ticklen: 3, title: { standoff: 6, font } };
+  const legend = { ...THEME.legend, font, maxheight: 1000, tracegroupgap: 0 };
+  const template = { layout: { ...THEME, font, xaxis: axis, yaxis: axis, legend } };
+  const yaxis = { ...layout.yaxis, ...(isLog && { type: "log", minorloglabels: "complete", nticks: 5 }) };
+  const names = [...plot.querySelectorAll(".legendtext")].map(({ textContent }) => textContent.length);
+  const legendLines = Math.ceil(names.length / (Math.max(...names) > 20 ? 1 : 2));
+  const rowsHeight = layout.yaxis?.ticktext ? 22 * layout.yaxis.ticktext.length + 60 : 0;
+  const height = Math.max(COLUMN.height, rowsHeight) + COLUMN.legendLine * legendLines;
+  const figure = paint({ data, layout: { template, ...layout, yaxis } }, "light");
+  Plotly.downloadImage(figure, { format: "svg", filename: plot.id, width: COLUMN.width, height });
+}
+
 document.addEventListener("click", ({ target }) => {
-  const plot = target.closest(".chart-download")?.closest(".chart").querySelector(".chart-plot");
-  if (plot) Plotly.downloadImage(plot, { format: "svg", filename: plot.id, width: null, height: null });
+  if (!target.matches(".chart-download button")) return;
+  const chart = target.closest(".chart");
+  const plot = chart.querySelector(".chart-plot");
+  target.closest("details").open = false;
+  if (target.value !== "shown") downloadForColumn(chart, target.value === "log");
+  else Plotly.downloadImage(plot, { format: "svg", filename: plot.id, width: null, height: null });
 });

@@ -68,6 +68,7 @@ def test_an_installed_copy_works_and_writes_nothing_into_itself(source, tmp_path
         assets = re.findall(r'"(/static/[^"#]+)', script.read("/sign-in/").decode())
         assert {"app.css", "plotly.min.js"} <= {Path(each.split("?")[0]).name for each in assets}
         assert all(map(script.read, assets))
+        assert (package / "docs/pictures/readme.png").exists()
         assert script.finish_experiment()
         server.stop()
         (tmp_path / "table.csv").write_bytes(csv_bytes(smooth("regression")))

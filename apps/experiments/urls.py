@@ -18,6 +18,7 @@ urlpatterns = [
         for e in ("csv", "md", "tex")
     ),
     path("experiments/<int:pk>/predictions.csv", results.predictions, name="predictions"),
+    path("experiments/<int:pk>/traces.csv", results.traces, name="traces"),
     path("experiments/<int:pk>/bundle.zip", results.bundle, name="bundle"),
     path("experiments/<int:pk>/runs/", lists.runs, name="runs"),
     path("experiments/<int:pk>/clone/", launch.clone, name="clone"),

@@ -1,6 +1,6 @@
 """Tags that draw: charts, histograms, bars and coloured chips."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django import template
@@ -56,6 +56,11 @@ def swatch(color: str) -> str:
 @register.simple_tag
 def method_swatch(name: str) -> str:
     return swatch(charts.method_style(name).color)
+
+
+@register.simple_tag
+def swatch_among(colors: Mapping[str, str], label: str) -> str:
+    return swatch(colors[label])
 
 
 @register.simple_tag

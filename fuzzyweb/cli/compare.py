@@ -145,7 +145,7 @@ def command(
         rows = Rows([[file.content] for file in all_files], datasets)
         try:
             with bundle.open("wb") as out:
-                out.writelines(bundle_pieces(manifest, records, rows))
+                out.writelines(bundle_pieces(manifest, records, records, rows))
         except OSError as error:
             raise click.FileError(str(bundle), error.strerror) from None
     if not comparison.ranking.places:

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import zipfile
 from zipfile import ZipFile
 
 import numpy as np
@@ -36,9 +37,27 @@ def fuzzyweb(*arguments):
 
 def test_who_gets_which_download(experiment, owner, teammate, link_holder, outsider):
     clients = owner, teammate, link_holder(experiment), outsider
-    for name in ("table_csv", "table_md", "table_tex", "bundle", "predictions"):
+    for name in ("table_csv", "table_md", "table_tex", "bundle", "traces", "predictions"):
         statuses = [download(client, name, experiment).status_code for client in clients]
         assert statuses == [200, 200, 404 if name == "predictions" else 200, 302]
+
+
+def test_the_traces_are_the_same_in_the_download_the_bundle_and_the_api(
+    launch, regression_data, owner
+):
+    experiment = launch(regression_data, {"method": "alm", "preset": "quick"}, "mean", folds=2)
+    work()
+    content = download(owner, "traces", experiment).getvalue()
+    rows = rows_of(download(owner, "traces", experiment))
+    assert {(row["method"], row["fold"]) for row in rows} == {
+        ("alm (quick)", fold) for fold in ("", "1", "2")
+    }
+    trace = experiment.runs.get(contender=0, fold=1).trace
+    own = [(int(r["evaluations"]), float(r["value"])) for r in rows if r["fold"] == "2"]
+    assert own == [(point[0], point[2]) for point in trace] and len(own) > 1
+    bundle = zipfile.ZipFile(io.BytesIO(download(owner, "bundle", experiment).getvalue()))
+    assert bundle.read("traces.csv") == content
+    assert script_of(owner).get(f"/api/experiments/{experiment.pk}/traces").getvalue() == content
 
 
 def test_predictions_give_the_table_s_scores(experiment, owner):
@@ -74,7 +93,8 @@ def test_a_link_holder_s_bundle_has_no_rows_or_errors(experiment, link_holder, t
     with ZipFile(path) as archive:
         assert not any(b"secret" in archive.read(name) for name in archive.namelist())
         parts = {name.split("/")[0] for name in archive.namelist()}
-    assert parts == {"experiment.json", "runs.json", "results.csv", "results.md", "models"}
+    tables = {"results.csv", "results.md", "traces.csv"}
+    assert parts == {"experiment.json", "runs.json", "models", *tables}
     data.write_bytes(experiment.versions[0].content())
     assert fuzzyweb("repeat", path, data)["same"]
 

@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 
 from apps.experiments.models import Experiment
+from apps.experiments.results.charts.style import styles
 from tests.experiments.made_up import make_up
 
 
@@ -29,9 +30,35 @@ def test_choices_go_into_the_address_and_outlive_live_updates(
         page.reload()
     chart = page.locator("figure:has(#convergence)")
     expect(chart.locator(".xtitle")).to_be_visible(timeout=20_000)
-    with page.expect_download() as saved:
-        chart.locator(".chart-download").click()
-    assert "walm" in saved.value.path().read_text()
+    page.emulate_media(color_scheme="dark")
+    files = []
+    for choice in ("as shown", "journal", "log axis"):
+        chart.get_by_label("Download the chart").click()
+        with page.expect_download() as saved:
+            chart.get_by_role("button", name=choice).click()
+        files.append(saved.value.path().read_text())
+    shown, column, logarithmic = files
+    assert all("walm" in file for file in files)
+    assert 'width="336"' in column and 'width="336"' not in shown
+    assert "fill: rgb(255, 255, 255)" in column
+    assert ">0.1<" in logarithmic and ">0.1<" not in column
+
+
+def test_a_sweep_is_told_apart_and_its_table_fits_a_laptop(
+    live_server, new_page, owner, launch, regression_data
+):
+    sweep = {"method": "singleton-cmaes", "evaluations": "30000-30011"}
+    experiment = make_up(launch(regression_data, sweep))
+    looks = styles(experiment.plan)
+    assert len({(look.color, look.dash) for look in looks}) == 12
+    assert len({look.color for look in looks}) == 10
+    page = new_page(owner)
+    page.set_viewport_size({"width": 1100, "height": 800})
+    page.goto(f"{live_server.url}{experiment.get_absolute_url()}")
+    page.select_option("#control", "1")
+    expect(page.locator("#methods")).to_contain_text("Holm p")
+    frame = page.locator(".table-wrap:has(#methods)")
+    assert frame.evaluate("frame => frame.scrollWidth <= frame.clientWidth")
 
 
 def test_the_launch_form_launches_what_it_shows_and_only_when_asked(

@@ -14,9 +14,9 @@ from apps.experiments.runs.attempt import RunAttempt
 from apps.operations.sweep import sweep
 from apps.operations.worker import perform_job
 from apps.rulebases.models import StoredModel
-from apps.ui.traces import TRACE_POINTS, thinned
 from fuzzyweb.engine import fit
 from fuzzyweb.engine.evaluation.experiments.contenders import Contender
+from fuzzyweb.engine.evaluation.experiments.traces import TRACE_POINTS, thinned
 from fuzzyweb.engine.methods.method import Snapshot
 from tests.fixtures.experiments import work
 

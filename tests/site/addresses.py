@@ -58,7 +58,7 @@ def addresses(pattern, world):
     word = re.search(r"([^/]+)/<int:pk>", pattern)
     for thing in by_word[word[1]] if word else [world.member]:
         values = {"pk": thing.pk, "kind": thing._meta.model_name, "key": "iris", "format": "json"}
-        values |= {"number": 1, "index": 0, "dataset": 0}
+        values |= {"number": 1, "index": 0, "dataset": 0, "file": "docs/models.md"}
         yield re.sub(r"<(?:\w+:)?(\w+)>", lambda name: str(values.get(name[1], "x")), pattern)  # noqa: B023
 
 

@@ -76,7 +76,7 @@ def test_changing_an_id_opens_nothing_else(world, link_holder):
     strangers = {
         world.other_experiment: f"/(experiments/{world.experiment.pk}|runs/{model.run.pk}"
         f"|rule-bases/{model.pk})/",
-        model: f"/(?!rule-bases/{model.pk}/)",
+        model: f"/(?!rule-bases/{model.pk}/|manual/)",
     }
     for shared, pattern in strangers.items():
         holder = link_holder(shared)

@@ -69,6 +69,12 @@ def predictions(request: Request, pk: int, dataset: int | None = None) -> Stream
     return downloads.predictions(experiment, 0 if dataset is None else ids.index(dataset))
 
 
+@router.get("/experiments/{int:pk}/traces")
+def traces(request: Request, pk: int) -> StreamingHttpResponse:
+    """How each run's objective improved, as CSV."""
+    return downloads.traces(fetch(request, Experiment, pk))
+
+
 @router.get("/experiments/{int:pk}/bundle")
 def bundle(request: Request, pk: int, control: str | None = None) -> StreamingHttpResponse:
     """The zip file that `fuzzyweb repeat` takes."""

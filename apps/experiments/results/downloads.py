@@ -17,7 +17,7 @@ from fuzzyweb.engine.evaluation.bundles.manifest import Manifest, Source
 from fuzzyweb.engine.evaluation.bundles.writing import Rows, bundle_pieces
 from fuzzyweb.engine.evaluation.experiments.definition import Cell
 from fuzzyweb.engine.evaluation.experiments.runs import Record
-from fuzzyweb.engine.evaluation.reports import prediction_csv
+from fuzzyweb.engine.evaluation.reports import prediction_csv, trace_csv
 from fuzzyweb.engine.evaluation.reports.formats import REPORTS
 from fuzzyweb.engine.evaluation.statistics.comparison import control_position
 from fuzzyweb.engine.tables.options import Options, Task
@@ -49,19 +49,35 @@ def bundle(experiment: Experiment, with_rows: bool, control: str | None) -> Stre
         (Blob.stream(version.file_id) for version in [*versions, test] if version),
         map(experiment.folds, range(len(versions))),
     )
-    pieces = bundle_pieces(manifest, _records(experiment), rows if with_rows else None)
+    records, traced = _records(experiment), _traces(experiment)
+    pieces = bundle_pieces(manifest, records, traced, rows if with_rows else None)
     return _attachment(pieces, "application/zip", _name(experiment, ".zip"))
 
 
+def traces(experiment: Experiment) -> StreamingHttpResponse:
+    """One line for each point of each search."""
+    datasets = [(str(version), cast(Task, version.task)) for version in experiment.versions]
+    lines = trace_csv.lines(experiment.plan, datasets, _traces(experiment))
+    return _attachment(lines, "text/csv; charset=utf-8", _name(experiment, "-traces.csv"))
+
+
 def _records(experiment: Experiment) -> Iterator[Record]:
+    for cell, (figures, model) in _fields_of_runs(experiment, "figures", "rule_base__document"):
+        yield Record(cell, figures and with_guess(experiment, cell, figures), model)
+
+
+def _traces(experiment: Experiment) -> Iterator[Record]:
+    for cell, (trace,) in _fields_of_runs(experiment, "trace"):
+        yield Record(cell, trace=trace)
+
+
+def _fields_of_runs(experiment: Experiment, *names: str) -> Iterator[tuple[Cell, tuple]]:
     """A few at a time, so that a slow download holds no cursor open."""
     pks = list(_ended(experiment).values_list("pk", flat=True))
     for start in range(0, len(pks), RUNS_A_QUERY):
         runs = _ended(experiment).filter(pk__in=pks[start : start + RUNS_A_QUERY])
-        rows = runs.values_list(*Cell._fields, "figures", "rule_base__document")
-        for *place, figures, model in rows:
-            cell = Cell(*place)
-            yield Record(cell, figures and with_guess(experiment, cell, figures), model)
+        for row in runs.values_list(*names, *Cell._fields):
+            yield Cell(*row[len(names) :]), row[: len(names)]
 
 
 def predictions(experiment: Experiment, dataset: int) -> StreamingHttpResponse:

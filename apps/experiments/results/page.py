@@ -86,6 +86,9 @@ def _context(experiment: Experiment, choices: Choices, is_live: bool) -> dict[st
         "comparison": comparison,
         "ranking": ranking,
         "table": table,
+        "colors": {
+            c.label: s.color for c, s in zip(experiment.plan.contenders, looks, strict=True)
+        },
         **methods_table(found, dataset, choices),
         "by_fold": scores.by_fold(table, looks),
         "by_size": by_size(found, dataset, looks),

@@ -7,9 +7,9 @@ from apps.core.jobs.attempt import Attempt, reconnecting
 from apps.experiments.models import Run
 from apps.experiments.results.conclusion import conclude
 from apps.experiments.runs import storage
-from apps.ui.traces import thinned
 from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.evaluation.experiments.runs import Outcome, perform
+from fuzzyweb.engine.evaluation.experiments.traces import thinned
 from fuzzyweb.engine.methods.method import Snapshot
 
 

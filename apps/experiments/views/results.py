@@ -53,6 +53,11 @@ def bundle(request: Request, pk: int) -> StreamingHttpResponse:
     return downloads.bundle(experiment, request.viewer.sees_rows, control)
 
 
+@shareable
+def traces(request: Request, pk: int) -> StreamingHttpResponse:
+    return downloads.traces(fetch(request, Experiment, pk))
+
+
 @member
 def predictions(request: Request, pk: int) -> StreamingHttpResponse:
     experiment = fetch(request, Experiment, pk)

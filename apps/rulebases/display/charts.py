@@ -36,7 +36,10 @@ def terms_figure(
         faint = {"showlegend": False, "hoverinfo": "skip", "opacity": 0.7}
         traces += _term_lines(before, window, "dot", **faint)
     traces += _term_lines(scale, window, "solid", hovertemplate="%{y:.0%} true at %{x:,.4~g}")
-    axes = {"xaxis": {"range": window, "showgrid": False}, "yaxis": axis("How true", **TRUTH_AXIS)}
+    axes = {
+        "xaxis": {"range": window, "showgrid": False},
+        "yaxis": axis("How true (membership)", **TRUTH_AXIS),
+    }
     return figure(traces, bargap=0.08, **axes)
 
 

@@ -15,11 +15,11 @@ from apps.rulebases.limits import require_within_limits
 from apps.rulebases.models import Origin, Refit, StoredModel
 from apps.rulebases.remembering import start_of
 from apps.rulebases.unsaved_edits import version_of
-from apps.ui.traces import thinned
 from fuzzyweb.engine import InputError, RuleBase
 from fuzzyweb.engine.evaluation.experiments.contenders import Contender, Start
 from fuzzyweb.engine.evaluation.experiments.defining import Dataset, define
 from fuzzyweb.engine.evaluation.experiments.predictions import Predictions
+from fuzzyweb.engine.evaluation.experiments.traces import thinned
 from fuzzyweb.engine.evaluation.statistics.cross_validation import CrossValidation
 from fuzzyweb.engine.fitting import learn
 from fuzzyweb.engine.methods.method import Snapshot

@@ -35,8 +35,9 @@ from fuzzyweb.engine.model.variables.vocabulary import AnyInput
 from fuzzyweb.engine.tables.table import Table
 
 STYLES = {
-    "adding": "Rules add up: each moves the answer up or down from a start",
-    "competing": "Rules compete: each gives an answer of its own, and the best matches count",
+    "adding": "Rules add up (additive): each moves the answer up or down from a start",
+    "competing": "Rules compete (Sugeno, or a single winner): each gives an answer of its own, and"
+    " the best matches count",
     "mamdani": "Mamdani: each rule answers in a word such as “high”, for a number",
 }
 SYSTEM_KINDS = {

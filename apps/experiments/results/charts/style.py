@@ -21,11 +21,21 @@ class Drawn(NamedTuple):
 
 
 def styles(plan: Definition) -> list[Style]:
-    """Each contender's look, by its position, so that it is the same on every chart."""
+    """Each contender's look, by its position, so that it is the same on every chart.
+
+    A method's first contender has the method's colour. Each further one takes the least used.
+    """
+    uses = Counter({charts.class_style(index).color: 0 for index in range(charts.SERIES)})
+    palette = list(uses)
+    uses.update(charts.method_style(name).color for name in {c.method for c in plan.contenders})
     earlier: Counter[str] = Counter()
     found = []
     for contender in plan.contenders:
-        found.append(charts.method_style(contender.method, earlier[contender.method]))
+        style = charts.method_style(contender.method, earlier[contender.method])
+        if earlier[contender.method]:
+            style = style._replace(color=min(palette, key=uses.__getitem__))
+            uses[style.color] += 1
+        found.append(style)
         earlier[contender.method] += 1
     return found
 

@@ -18,6 +18,7 @@ from fuzzyweb.engine.evaluation.bundles.manifest import (
     folds_path,
 )
 from fuzzyweb.engine.evaluation.experiments.runs import Record
+from fuzzyweb.engine.evaluation.reports import trace_csv
 from fuzzyweb.engine.evaluation.reports.formats import as_csv, as_markdown
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.tables.cells.numerals import is_number
@@ -50,18 +51,19 @@ class _Outbox(io.RawIOBase):
 
 
 def bundle_pieces(
-    manifest: Manifest, records: Iterable[Record], rows: Rows | None
+    manifest: Manifest, records: Iterable[Record], traces: Iterable[Record], rows: Rows | None
 ) -> Iterator[bytes]:
     """The bytes of the zip file. Each run and dataset is asked for only when its turn comes.
 
     Args:
         manifest: The experiment and its files.
         records: The runs that have ended.
+        traces: The same runs once more, of which only the `trace` is read.
         rows: The data and the folds, or None for a reader who may see no row or cell.
     """
     outbox = _Outbox()
     with ZipFile(outbox, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-        for path, pieces in _files(manifest, records, rows):
+        for path, pieces in _files(manifest, records, traces, rows):
             with archive.open(path, "w") as file:
                 for piece in pieces:
                     file.write(piece)
@@ -71,7 +73,7 @@ def bundle_pieces(
 
 
 def _files(
-    manifest: Manifest, records: Iterable[Record], rows: Rows | None
+    manifest: Manifest, records: Iterable[Record], traces: Iterable[Record], rows: Rows | None
 ) -> Iterator[tuple[str, Iterable[bytes]]]:
     shown = _with_plugins(manifest if rows else _without_cells(manifest))
     yield MANIFEST, [shown.model_dump_json(indent=2).encode()]
@@ -84,6 +86,8 @@ def _files(
     comparison = manifest.compare(Record(entry.cell, entry.figures) for entry in entries)
     yield "results.csv", [as_csv(comparison)]
     yield "results.md", [as_markdown(comparison).encode()]
+    datasets = [(source.name, source.task) for source in manifest.datasets]
+    yield "traces.csv", trace_csv.lines(manifest.definition, datasets, traces)
     if rows is None:
         return
     written = set()

@@ -15,6 +15,7 @@ from fuzzyweb.engine.evaluation.experiments.contenders import Contender
 from fuzzyweb.engine.evaluation.experiments.definition import Cell
 from fuzzyweb.engine.evaluation.experiments.predictions import Predictions
 from fuzzyweb.engine.evaluation.experiments.tallies import Tally, tally_of
+from fuzzyweb.engine.evaluation.experiments.traces import thinned
 from fuzzyweb.engine.fitting import Observer, Result, learn
 from fuzzyweb.engine.methods.knowledge.given import NO_KNOWLEDGE, Knowledge
 from fuzzyweb.engine.metrics import (
@@ -68,6 +69,7 @@ class Record(NamedTuple):
     model: str | None = None  # the rule base as JSON
     error: str = ""
     predictions: Predictions | None = None  # kept only where the fit on all rows needs them
+    trace: Sequence[Sequence[float | str]] = ()  # as `thinned` gives it
 
     @classmethod
     def of(cls, cell: Cell, outcome: Outcome, folds: Folds) -> "Record":
@@ -76,7 +78,8 @@ class Record(NamedTuple):
         model = outcome.result.rule_base
         is_needed = len(model.classes) <= 2 and (cell.fold or 0) < folds.validation.per_repeat
         kept = outcome.predictions if is_needed else None
-        return cls(cell, outcome.figures, model.to_json(), predictions=kept)
+        trace = thinned(outcome.result.trace)
+        return cls(cell, outcome.figures, model.to_json(), predictions=kept, trace=trace)
 
 
 class SizeScore(NamedTuple):

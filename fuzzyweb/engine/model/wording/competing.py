@@ -44,8 +44,8 @@ class CompetingWording(Wording[C]):
 
 class AverageWording(CompetingWording[Average]):
     description = (
-        "The answer is an average of what the matching rules say. A closer match gives a rule"
-        " more say, and so does a larger weight."
+        "The answer is an average of what the matching rules say (Sugeno). A closer match gives a"
+        " rule more say, and so does a larger weight."
     )
     effect_title = "Adds"
 
@@ -67,8 +67,9 @@ class AverageWording(CompetingWording[Average]):
 
 class WinnerWording(CompetingWording[SingleWinner]):
     description = (
-        "One rule decides: the one that the case matches best, after each match is multiplied"
-        " by the rule’s certainty. If rules for several classes tie, the earlier class wins."
+        "One rule decides (single winner): the one that the case matches best, after each match is"
+        " multiplied by the rule’s certainty. If rules for several classes tie, the earlier class"
+        " wins."
     )
     weight_title = "Certainty"
     weight_help = "From 0 to 1. The best match times certainty wins."
@@ -93,10 +94,10 @@ class MamdaniWording(CompetingWording[Mamdani]):
     last_step = "The shape balances at the answer"
     layers = (
         ("Inputs", "the values"),
-        ("Terms", "how true each word is"),
-        ("Rules", "how well each matches"),
+        ("Terms", "how true each word is (membership)"),
+        ("Rules", "how well each matches (firing strength)"),
         ("Output terms", "how far each is raised"),
-        ("Answer", "the balance point"),
+        ("Answer", "the balance point (centroid)"),
     )
 
     def __init__(self, model: Vocabulary, reasoning: Mamdani) -> None:
@@ -106,5 +107,6 @@ class MamdaniWording(CompetingWording[Mamdani]):
         nearest = "the class nearest to " if model.classes else ""
         self.description = (
             f"Each matching rule’s output term is {how} the rule’s strength, and these shapes are"
-            f" {joined}. The answer is {nearest}the point where the whole balances (its centroid)."
+            f" {joined}. The answer is {nearest}the point where the whole balances"
+            " (Mamdani’s centroid)."
         )
