@@ -23,6 +23,7 @@ from fuzzyweb.engine.methods.method import Learned, Method, S, Snapshot
 from fuzzyweb.engine.methods.refit.learner import REFIT, refit_of
 from fuzzyweb.engine.methods.refit.settings import RefitSettings
 from fuzzyweb.engine.methods.refit.starting import starting_point, with_record_of
+from fuzzyweb.engine.model.record import Record
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.tables.options import Options
 from fuzzyweb.engine.tables.positive import require_positive, with_positive
@@ -58,6 +59,22 @@ class Result:
 
     def __repr__(self) -> str:
         return repr(self.rule_base)
+
+
+@dataclass(frozen=True)
+class _WithRecord(Sequence[RuleBase]):
+    """A method may make its other sizes only when they are asked for."""
+
+    models: Sequence[RuleBase]
+    record: Record
+
+    def __len__(self) -> int:
+        return len(self.models)
+
+    def __getitem__(self, at: Any) -> Any:
+        if isinstance(at, slice):
+            return [self[each] for each in range(len(self))[at]]
+        return self.models[at].with_record(**vars(self.record))
 
 
 def fit(
@@ -194,7 +211,7 @@ def learn(
     search = method.run(examples, settings, np.random.default_rng(seed))
     learned, trace = follow(search, start, on_progress)
     model = remembering(method.start, measured(learned.rule_base, examples.table), examples)
-    sizes = [size.with_record(**vars(model.record)) for size in learned.sizes]
+    sizes = _WithRecord(learned.sizes, model.record)
     untuned = learned.untuned and learned.untuned.with_record(**vars(model.record))
     learned = learned._replace(rule_base=model, sizes=sizes, untuned=untuned)
     notes += noted([*learned.notes, *disagreements(model, examples)])

@@ -67,8 +67,7 @@ class RefitAttempt(Attempt[Refit]):
             self.n_folds = folds.validation.per_repeat
         settings = RefitSettings(**self.job.settings)
         result = learn(table, refit_of(start), settings, SEED, self._observe_fit)
-        facts = (f"{name}: {count:,}." for name, count in result.learned.facts.items())
-        fields: dict[str, Any] = {"notes": [*result.fit_notes, *facts]}
+        fields: dict[str, Any] = {"notes": list(result.fit_notes)}
         if (model := result.rule_base) == start:
             self.finish(**fields)
             return

@@ -85,19 +85,21 @@ def test_any_model_fits_no_worse_and_keeps_its_locks_and_order(kind):
 def test_a_change_is_followed_as_the_whole_model_would_follow_it(kind):
     model = varied_model(*kind, 1)
     model = replace(model, rules=model.rules[:6])
-    columns = random_columns(model, 30, 0)
-    rows = RefitRows.of(model, columns, np.arange(30) % 2)
+    rows = RefitRows.of(model, table_for(model, 30, 0))
     response = Response(model, rows)
     if not model.classes:
-        np.testing.assert_allclose(response.outputs[0], model.infer(columns).answers, atol=1e-9)
+        answers = rows.loss.centre + rows.loss.unit * response.sums
+        np.testing.assert_allclose(answers, model.infer(rows.columns).answers, atol=1e-9)
     parameters = Parameters(response, Locks(frozenset(), frozenset()), with_terms=True)
     for at in np.flatnonzero(parameters.start < parameters.highs)[::3]:
         values = parameters.start.copy()
         values[at] += 1e-5 * parameters.spreads[at]
         changes = parameters.changes(model, values, [at])
-        quick = response.outputs_with(changes, list(parameters.list[at].rules))
-        whole = Response(replace(model, **changes), rows).outputs
-        np.testing.assert_allclose(quick, whole, atol=1e-9)
+        quick = response.sums.reshape(30, -1).copy()
+        for output, shift in response.shifts(changes, list(parameters.list[at].rules)).items():
+            quick[:, output] += shift
+        whole = Response(replace(model, **changes), rows).sums
+        np.testing.assert_allclose(quick, whole.reshape(30, -1), atol=1e-9)
 
 
 def test_a_refit_wins_back_what_rounding_the_corners_cost_in_round_numbers():

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from fuzzyweb.engine.arrays import Floats
-from fuzzyweb.engine.methods.compact.inputs.knots import roundest
 from fuzzyweb.engine.methods.examples import Examples, Number
+from fuzzyweb.engine.methods.glm.rounding import roundest
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.model.variables.categories import CategoryInput
 from fuzzyweb.engine.model.words import number

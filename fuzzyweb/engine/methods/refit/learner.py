@@ -14,24 +14,25 @@ from functools import partial
 import numpy as np
 
 from fuzzyweb.engine.analysis.checking.measuring import target_of
-from fuzzyweb.engine.arrays import Ints
 from fuzzyweb.engine.errors import InputError
-from fuzzyweb.engine.methods.compact.inputs.sample import tame_rows
+from fuzzyweb.engine.methods.compact.publishing import with_typical_start
 from fuzzyweb.engine.methods.examples import Examples
+from fuzzyweb.engine.methods.glm.slips import without_slips
 from fuzzyweb.engine.methods.knowledge.given import Knowledge
 from fuzzyweb.engine.methods.method import Learned, Method, Search, Snapshot
 from fuzzyweb.engine.methods.refit.adding import with_additive_rules, with_competing_rules
 from fuzzyweb.engine.methods.refit.aligning import aligned
-from fuzzyweb.engine.methods.refit.directions import require_directed
 from fuzzyweb.engine.methods.refit.limits import with_implied_limits, without_idle_limits
 from fuzzyweb.engine.methods.refit.rows import RefitRows, score_name
 from fuzzyweb.engine.methods.refit.settings import Locks, RefitSettings, scales_of
 from fuzzyweb.engine.methods.refit.tuning import Stage, tuned
 from fuzzyweb.engine.model.attaching import require_target
+from fuzzyweb.engine.model.directions import rules_against
 from fuzzyweb.engine.model.editing import centred, set_positive, uncentred, with_other_answers
 from fuzzyweb.engine.model.reasoning.additive import Additive
 from fuzzyweb.engine.model.reasoning.winner import ClassContest
 from fuzzyweb.engine.model.rule_base import RuleBase
+from fuzzyweb.engine.tables.sampling import sample
 from fuzzyweb.engine.tables.table import Table
 
 REFIT, TITLE = "refit", "Your model, refitted"
@@ -122,19 +123,18 @@ def search(
     """The steps at the top of this module. The table of `examples` must be `aligned`."""
     if examples.table.positive:
         start = set_positive(start, examples.table.positive)
-    y, usable = target_of(start, examples.table).values, tame_rows(examples)
-    facts = {"Rows left out for a target far beyond all others": examples.n_rows - len(usable)}
-    if start.classes:
-        usable = np.flatnonzero(y < len(start.classes))
-        facts = {"Rows left out for a class that the model lacks": examples.n_rows - len(usable)}
-    if not len(usable):
-        raise InputError(f"No row has a value of “{start.target}” that the model could answer.")
-    table = examples.table.take(usable) if len(usable) < examples.n_rows else examples.table
-    require_directed(start, directions := examples.knowledge.directions)
+    examples, notes = without_slips(examples)
+    examples, more_notes = _with_known_classes(start, examples)
+    directions = examples.knowledge.directions
+    for name, position in rules_against(start, directions).items():
+        raise InputError(
+            f"Rule {position + 1} can go against the direction that you gave “{name}”. Change"
+            " the rule, or leave the direction out."
+        )
     locks = Locks.of(start, settings)._replace(directed=frozenset(directions))
     most_new = settings.most_new_rules(start)
-    sampled = rng.permutation(len(usable))[: _most_rows(start, most_new)]
-    stages = _Stages(with_implied_limits(uncentred(start), y[usable]), table, y[usable], sampled)
+    limited = with_implied_limits(uncentred(start), examples.rates)
+    stages = _Stages(limited, examples.table, _most_rows(start, most_new))
 
     def with_weights(model: RuleBase) -> Stage:
         return tuned(model, stages.sample(model), locks, with_terms=False)
@@ -146,41 +146,56 @@ def search(
     def with_more_rules(model: RuleBase) -> Stage:
         if not isinstance(model.reasoning, Additive):
             return (yield from with_competing_rules(model, stages.sample(model), locks, most_new))
-        known = examples if table is examples.table else Examples.of(table, examples.knowledge)
-        larger = yield from with_additive_rules(model, known, most_new, rng)
+        larger = yield from with_additive_rules(model, examples, most_new)
         return (yield from with_weights(larger))
 
     # Fitted first, the weights of output terms would make up for corners that are out of place.
     plan = [] if settings.tune_terms and start.output else [(WEIGHTS, with_weights)]
     tuning = [(TERMS, with_terms)] if settings.tune_terms else []
-    adding = [(ADDING, with_more_rules)] if most_new and np.ptp(y[usable]) else []
+    adding = [(ADDING, with_more_rules)] if most_new and np.ptp(examples.rates) else []
     # New rules that add up bring terms of their own. Those that compete share the model's.
     plan += [*tuning, *adding] if isinstance(start.reasoning, Additive) else [*adding, *tuning]
     for position, (name, work) in enumerate(plan):
         for snapshot in stages.run(name, work(stages.best)):
             yield snapshot._replace(done=(position + snapshot.done) / len(plan))
     best = centred(stages.best, [at for at, rule in enumerate(start.rules) if rule.is_centred])
+    new = range(len(start.rules), len(best.rules))
+    best = with_typical_start(best, new, examples.knowledge.terms)
     model = _finished(start, without_idle_limits(best, start))
-    return Learned(model, facts={name: count for name, count in facts.items() if count})
+    return Learned(model, notes=notes + more_notes)
+
+
+def _with_known_classes(model: RuleBase, examples: Examples) -> tuple[Examples, list[str]]:
+    """The rows whose class the model has, and a note if there were others."""
+    is_known = target_of(model, examples.table).values < (len(model.classes) or np.inf)
+    if is_known.all():
+        return examples, []
+    if not is_known.any():
+        raise InputError(f"No row has a value of “{model.target}” that the model could answer.")
+    known = Examples.of(examples.table.take(np.flatnonzero(is_known)), examples.knowledge)
+    return known, [f"Rows left out for a class that the model lacks: {(~is_known).sum():,}."]
 
 
 def _most_rows(model: RuleBase, most_new: int) -> int:
     """How many rows the steps can afford."""
     if model.output and not all(term.outline.is_straight for term in model.output.terms):
         return MOST_ROWS_FOR_CURVES
-    cells_a_row = (_n_numbers(model) + most_new + 1) * max(len(model.classes), 1)
+    cells_a_row = _n_numbers(model) + most_new + max(len(model.classes), 1)
     return min(MOST_ROWS, MOST_CELLS // cells_a_row)
 
 
 class _Stages:
     """Keeps the model with the least loss on all rows, while the steps see only a sample."""
 
-    def __init__(self, start: RuleBase, table: Table, y: np.ndarray, sampled: Ints) -> None:
-        self.table, self.y, self.sampled = table, y, np.sort(sampled)
-        self.best, self.least, self.evaluations = start, self._score(start), 0
+    def __init__(self, start: RuleBase, table: Table, most_rows: int) -> None:
+        self.table = table
+        self.sampled = sample(table, most_rows)
+        self.best = start
+        self.least = self._score(start)
+        self.evaluations = 0
 
     def sample(self, model: RuleBase) -> RefitRows:
-        return RefitRows.of(model, model.read(self.table.take(self.sampled)), self.y[self.sampled])
+        return RefitRows.of(model, self.sampled)
 
     def run(self, name: str, work: Stage) -> Iterator[Snapshot]:
         """Until a stage ends, its loss on all rows is estimated from the gain on the sample."""
@@ -195,14 +210,14 @@ class _Stages:
                 model = end.value
                 break
             self.evaluations, done = self.evaluations + evaluations, done + (1 - done) / 50
-            if model is not shown and len(model.inputs) == len(rows.columns):
+            if model is not shown and len(model.inputs) == len(rows.model.inputs):
                 shown, now = model, min(rows.score(model), now)
         if (score := self._score(model)) < self.least:
             self.best, self.least = model, score
         yield Snapshot(1.0, self.evaluations, self.least, name)
 
     def _score(self, model: RuleBase) -> float:
-        return RefitRows.of(model, model.read(self.table), self.y).score(model)
+        return RefitRows.of(model, self.table).score(model)
 
 
 def _finished(start: RuleBase, model: RuleBase) -> RuleBase:

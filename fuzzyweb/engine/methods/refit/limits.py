@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fuzzyweb.engine.methods.compact.publishing import target_limits
+from fuzzyweb.engine.methods.glm.limits import target_limits
 from fuzzyweb.engine.model.reasoning.additive import Sum
 from fuzzyweb.engine.model.reasoning.base import Limited
 from fuzzyweb.engine.model.rule_base import RuleBase

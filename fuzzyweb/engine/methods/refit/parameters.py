@@ -11,7 +11,7 @@ import numpy as np
 from pydantic import ValidationError
 
 from fuzzyweb.engine.arrays import Bools, Floats
-from fuzzyweb.engine.methods.compact.naming import names_for
+from fuzzyweb.engine.methods.glm.naming import names_for
 from fuzzyweb.engine.methods.refit.response import Response
 from fuzzyweb.engine.methods.refit.settings import Locks, TermPlace, scales_of, terms_of_rule
 from fuzzyweb.engine.model.consequents import Constant, Linear, OutputTerm
@@ -168,17 +168,18 @@ class Parameters:
             found.update([(None, at)] if now == before else [])
         for index in model.used_inputs:
             scale, cells = model.inputs[index].scale, self._response.rows.columns[index]
-            if not scale or self.model.inputs[index].is_partitioned or np.isnan(cells).all():
+            if not scale or self.model.inputs[index].is_partitioned:
                 continue
             named = {at: term for at, term in enumerate(scale.terms) if term.name}
-            outlines, known = [term.outline for term in named.values()], cells[~np.isnan(cells)]
-            words = zip(named, names_for(outlines, known, False) if named else (), strict=True)
+            outlines = [term.outline for term in named.values()]
+            names = names_for(outlines, cells, self._response.rows.weights.values, is_whole=False)
+            words = zip(named, names, strict=True)
             found.update((index, at) for at, word in words if word == named[at].name)
         return found
 
 
 def _of_rule(response: Response, at: int, locks: Locks) -> Iterator[Parameter]:
-    """A rule that adds up keeps its sign if that agrees with its rows, or has a direction."""
+    """A rule that adds up keeps its sign if one of its inputs has a direction."""
     model, rows = response.model, response.rows
     rule, reasoning, low, high = model.rules[at], model.reasoning, -math.inf, math.inf
     value, slopes = rule.consequent.coefficients
@@ -190,11 +191,8 @@ def _of_rule(response: Response, at: int, locks: Locks) -> Iterator[Parameter]:
             spread, low, high = WEIGHT, min(SMALLEST_WEIGHT, value), 1.0
     elif isinstance(reasoning, Product):
         neutral, spread, low = 1.0, AMOUNT * max(value, 1), SMALLEST_FACTOR * value
-    if adds_up and not slopes:
-        is_directed = any(model.inputs[index].name in locks.directed for index in rule.inputs)
-        way = np.sign(value - neutral) if is_directed else response.leanings[at]
-        if (value - neutral) * way >= 0 and (way or is_directed):
-            low, high = neutral if way >= 0 else low, neutral if way <= 0 else high
+    if any(model.inputs[index].name in locks.directed for index in rule.inputs):
+        low, high = neutral if value >= neutral else low, neutral if value <= neutral else high
     for index, slope in slopes.items():
         cells = model.inputs[index].filled(rows.columns[index])
         own = AMOUNT * rows.unit / (cells.std() or scale_of(model, index).usual_width)
@@ -229,7 +227,7 @@ def _of_start(response: Response) -> list[Parameter]:
     high = max(reasoning.limited(math.inf), reasoning.start)
     if isinstance(reasoning, Product):
         low = max(low, SMALLEST_FACTOR * reasoning.start)
-    spread = AMOUNT * response.rows.unit + abs(reasoning.start - response.rows.y.mean())
+    spread = AMOUNT * response.rows.unit + abs(reasoning.start - response.rows.points.mean())
     return [Parameter("start", None, (), reasoning.start, 2 * spread, low, high)]
 
 

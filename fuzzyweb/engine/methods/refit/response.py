@@ -1,4 +1,4 @@
-"""A model's outputs on some rows, kept rule by rule, so that a small change is quick to follow."""
+"""A model's sums on some rows, kept rule by rule, so that a small change is quick to follow."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,17 +8,14 @@ from typing import Any
 import numpy as np
 
 from fuzzyweb.engine.arrays import Bools, Floats
-from fuzzyweb.engine.methods.compact.inputs.sample import ENOUGH_ROWS, FEWEST_ROWS, GROUNDING_SHARE
+from fuzzyweb.engine.methods.glm.soundness import FULL_DEGREE, MOST_COVERED, fewest_cases
 from fuzzyweb.engine.methods.refit.rows import RefitRows
 from fuzzyweb.engine.model.inference.circuit import Circuit
-from fuzzyweb.engine.model.reasoning.additive import Additive
+from fuzzyweb.engine.model.reasoning.additive import Additive, Vote
 from fuzzyweb.engine.model.reasoning.base import Reasoning
 from fuzzyweb.engine.model.reasoning.tally import SUM
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.model.rules import Rule
-
-# A little looser than the limits of `compact`, so that each of its rules passes them.
-FULL_DEGREE, MOST_COVERED = 0.9, 0.6
 
 
 class Response:
@@ -31,11 +28,15 @@ class Response:
         self.gains, self.strength = self._gains(model, model.rules, self.degrees)
         bins = range(len(self.tally.positions))
         self.totals = np.array([self._total(self.gains, at) for at in bins])
-        self.outputs = self._outputs(model, model.reasoning, self.totals, self.strength)
-        self.loss, self.residuals, self.variance = rows.misfit(self.outputs)
+        self.sums = self._sums(model, model.reasoning, self.totals, self.strength)
+        self.misfit = rows.loss.misfit(self.sums)
 
-    def outputs_with(self, changes: dict[str, Any], touched: list[int]) -> Floats:
-        """The outputs if the model had these fields, which matter only to the `touched` rules."""
+    def shifts(self, changes: dict[str, Any], touched: list[int]) -> dict[int, Floats]:
+        """How the sums would change with these fields, which matter only to the `touched` rules.
+
+        Returns:
+            The change of the one sum under 0, or that of each class whose evidence changes.
+        """
         model, degrees, bins = self.model, self.degrees[touched], self.tally.bins[touched]
         rules = [changes.get("rules", model.rules)[at] for at in touched]
         strength = self.strength - abs(_weights([model.rules[at] for at in touched])) @ degrees
@@ -46,36 +47,34 @@ class Response:
         elif "output" in changes:
             model = replace(model, rules=(), output=changes["output"])
         gains, own_strength = self._gains(model, rules, degrees)
+        added = {at: (gains - self.gains[touched])[bins == at].sum(axis=0) for at in set(bins)}
+        reasoning = changes.get("reasoning", model.reasoning)
+        if isinstance(model.reasoning, Vote):  # Its sums are its totals and its starts.
+            starts = np.subtract(reasoning.start, model.reasoning.start)
+            return added | {at: np.full(len(strength), starts[at]) for at in starts.nonzero()[0]}
+
         totals = self.totals.copy()
         if self.tally.aggregation == SUM:
-            for at in np.unique(bins):
-                totals[at] += (gains - self.gains[touched])[bins == at].sum(axis=0)
+            for at, change in added.items():
+                totals[at] += change
         else:
             every_gain = self.gains.copy()
             every_gain[touched] = gains
-            for at in np.unique(bins):
+            for at in added:
                 totals[at] = self._total(every_gain, at)
-        reasoning = changes.get("reasoning", model.reasoning)
-        return self._outputs(model, reasoning, totals, strength + own_strength)
-
-    @cached_property
-    def leanings(self) -> Floats:
-        """For each rule that adds up: 1 if its rows lie above the others, and -1 if below."""
-        centred = self.rows.targets - self.rows.targets.mean(axis=1, keepdims=True)
-        return np.sign((self.degrees @ centred.T)[np.arange(len(self.degrees)), self.tally.bins])
+        return {0: self._sums(model, reasoning, totals, strength + own_strength) - self.sums}
 
     @cached_property
     def soundness(self) -> Bools:
-        """Tests x rules: whether each is grounded, selective and agreeing, as `compact` means it.
+        """Tests x rules: whether enough rows match each fully, and whether it leaves enough out.
 
         Only rules that add up are read as sentences on their own, so all others pass.
         """
         if not isinstance(self.model.reasoning, Additive):
-            return np.ones((3, len(self.degrees)), bool)
-        fewest = np.clip(GROUNDING_SHARE * len(self.rows.y), FEWEST_ROWS, ENOUGH_ROWS)
-        grounded = (self.degrees >= FULL_DEGREE).sum(axis=1) >= fewest
-        selective = self.degrees.mean(axis=1) <= MOST_COVERED
-        return np.array([grounded, selective, self.gains.sum(axis=1) * self.leanings >= 0])
+            return np.ones((2, len(self.degrees)), bool)
+        values, counts = self.rows.weights
+        is_grounded = (self.degrees >= FULL_DEGREE) @ counts >= fewest_cases(counts.sum())
+        return np.array([is_grounded, self.degrees @ values <= MOST_COVERED * values.sum()])
 
     def _gains(
         self, model: RuleBase, rules: Sequence[Rule], degrees: Floats
@@ -90,12 +89,10 @@ class Response:
     def _total(self, gains: Floats, bin: int) -> Floats:
         return self.tally.aggregation.combine.reduce(gains[self.tally.bins == bin], initial=0.0)
 
-    def _outputs(
-        self, model: RuleBase, reasoning: Reasoning, totals: Any, strength: Floats
-    ) -> Floats:
+    def _sums(self, model: RuleBase, reasoning: Reasoning, totals: Any, strength: Floats) -> Floats:
         with np.errstate(all="ignore"):  # in the branches of a formula that are not taken
             evidence = reasoning.evidence(model, self.tally, totals, strength)
-            return self.rows.outputs(reasoning, evidence)
+            return self.rows.sums(evidence)
 
 
 def _weights(rules: Sequence[Rule]) -> Floats:

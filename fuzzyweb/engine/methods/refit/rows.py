@@ -1,18 +1,19 @@
-"""The rows of a refit, and how badly a model fits them."""
+"""The rows of a refit, and the loss by which a model is fitted to them."""
 
 import math
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from fuzzyweb.engine.arrays import Floats, Ints
+from fuzzyweb.engine.analysis.checking.measuring import target_of
+from fuzzyweb.engine.arrays import Floats
+from fuzzyweb.engine.methods.glm.losses import Loss, PoissonLoss, SoftmaxLoss, SquaredLoss
 from fuzzyweb.engine.model.reasoning.additive import Vote
-from fuzzyweb.engine.model.reasoning.base import Evidence, Reasoning
+from fuzzyweb.engine.model.reasoning.base import Evidence
 from fuzzyweb.engine.model.rule_base import RuleBase
+from fuzzyweb.engine.tables.table import Table
 
-SMALLEST_CHANCE = 1e-12
-SMALLEST_VARIANCE = 1e-8  # of the target's
+TINY = 1e-12  # a chance, or a share of the mean rate
 
 
 class RefitRows:
@@ -20,71 +21,87 @@ class RefitRows:
 
     Attributes:
         y: The numbers, or the positions of the classes.
-        targets: A line for each of the model's `outputs`.
+        points: Where the rules' answers should lie on that axis, and `unit` their spread.
     """
 
-    def __init__(self, model: RuleBase, columns: Sequence[Floats], y: np.ndarray) -> None:
-        self.model, self.columns, self.y = model, columns, y
-        self.targets = self._targets()
-        self.unit = float(self.targets.std() or abs(self.targets).max() or 1)
+    def __init__(self, model: RuleBase, table: Table) -> None:
+        self.model = model
+        self.table = table
+        self.weights = table.weights
+        self.columns = model.read(table)
+        self.y = target_of(model, table).values
+        self.points = self._on_axis(self.y) / (1 if table.exposures is None else table.exposures)
+        self.unit = float(self.points.std() or abs(self.points).max() or 1)
+        self.loss: Any = self._loss()
 
     @staticmethod
-    def of(model: RuleBase, columns: Sequence[Floats], y: np.ndarray) -> "RefitRows":
-        return (VotedRows if isinstance(model.reasoning, Vote) else RefitRows)(model, columns, y)
+    def of(model: RuleBase, table: Table) -> "RefitRows":
+        """A model goes on with the loss that it was fitted by."""
+        if isinstance(model.reasoning, Vote):
+            return VotedRows(model, table)
+        return (CountedRows if _is_counted(model) else RefitRows)(model, table)
 
-    def take(self, rows: Ints) -> "RefitRows":
-        return type(self)(self.model, [cells[rows] for cells in self.columns], self.y[rows])
-
-    def _targets(self) -> Floats:
-        return self._on_axis(self.y)[None]
-
-    def _on_axis(self, answers: Any) -> Any:
-        output = self.model.output if self.model.classes else None
-        return np.array(output.class_positions)[answers] if output else answers
-
-    def outputs(self, reasoning: Reasoning, evidence: Evidence) -> Floats:
-        """Lines x rows, on a scale on which the loss is nearly a sum of squares."""
-        if not self.model.classes:
-            return np.array(evidence.values)
-        otherwise = self._on_axis(self.model.default_answer)
-        return np.where(evidence.covered, evidence.point, otherwise)[None]
-
-    def misfit(self, outputs: Floats) -> tuple[float, Floats, float]:
-        """The negative log likelihood, the residuals, and the variance of one of those."""
-        residuals = self.targets - outputs
-        variance = float(np.mean((residuals / self.unit) ** 2)) + SMALLEST_VARIANCE
-        return len(self.y) / 2 * math.log(variance), residuals, variance * self.unit**2
+    def sums(self, evidence: Evidence) -> Floats:
+        """What the loss takes: a number for each row, or rows x classes."""
+        point = evidence.values[0]
+        if self.model.classes:
+            otherwise = self._on_axis(self.model.default_answer)
+            point = np.where(evidence.covered, evidence.point, otherwise)
+        return (point - self.loss.centre) / self.loss.unit
 
     def score(self, model: RuleBase) -> float:
         """The loss that people are shown, from the model's own answers."""
         answers = model.infer(self.columns).answers
         if model.classes:
-            return float(np.mean(answers != self.y))
-        return math.sqrt(np.mean((answers - self.y) ** 2))
+            return self.mean(answers != self.y)
+        return math.sqrt(self.mean((answers - self.y) ** 2))
+
+    def mean(self, values: np.ndarray) -> float:
+        return float(np.average(values, weights=self.weights.values))
+
+    def _loss(self) -> Loss:
+        return SquaredLoss(self.points, self.weights)
+
+    def _on_axis(self, answers: Any) -> Any:
+        output = self.model.output if self.model.classes else None
+        return np.array(output.class_positions)[answers] if output else answers
+
+
+class CountedRows(RefitRows):
+    """Rows whose answer is a rate times an exposure, judged by the Poisson deviance."""
+
+    def sums(self, evidence: Evidence) -> Floats:
+        return np.log(np.maximum(evidence.values[0] / self.loss.rate, TINY))
+
+    def score(self, model: RuleBase) -> float:
+        answers = np.maximum(model.infer(self.columns).answers, TINY * self.loss.unit)
+        ratios = np.where(self.y > 0, self.y / answers, 1)
+        return 2 * self.mean(self.y * np.log(ratios) - self.y + answers)
+
+    def _loss(self) -> Loss:
+        PoissonLoss.require_possible(self.y, self.model.target)
+        return PoissonLoss(self.y, self.weights, self.table.exposures)
 
 
 class VotedRows(RefitRows):
-    """Rows whose answer is a chance for each class, judged by the log loss.
+    """Rows whose answer is a chance for each class, judged by the log loss."""
 
-    The outputs are twice the roots of the chances, for which a Gauss-Newton step is Fisher scoring.
-    """
-
-    def _targets(self) -> Floats:
-        return (np.arange(len(self.model.classes))[:, None] == self.y).astype(float)
-
-    def outputs(self, reasoning: Reasoning, evidence: Evidence) -> Floats:
-        return 2 * np.sqrt(np.array(reasoning.chances(evidence.values)) + SMALLEST_CHANCE)
-
-    def misfit(self, outputs: Floats) -> tuple[float, Floats, float]:
-        roots = outputs / 2
-        return -2 * float(np.log(roots[self.targets > 0]).sum()), self.targets / roots - roots, 1.0
+    def sums(self, evidence: Evidence) -> Floats:
+        return np.column_stack(np.broadcast_arrays(*evidence.values))
 
     def score(self, model: RuleBase) -> float:
         chances: Any = model.infer(self.columns, with_chances=True).chances
-        return -float(np.log(chances.T[self.targets > 0] + SMALLEST_CHANCE).mean())
+        return -self.mean(np.log(chances[np.arange(len(self.y)), self.y] + TINY))
+
+    def _loss(self) -> Loss:
+        return SoftmaxLoss(self.y[:, None] == np.arange(len(self.model.classes)), self.weights)
+
+
+def _is_counted(model: RuleBase) -> bool:
+    return bool(model.exposure) or model.record.loss == PoissonLoss.name
 
 
 def score_name(model: RuleBase) -> str:
     if not model.classes:
-        return "Training RMSE"
+        return "Training Poisson deviance" if _is_counted(model) else "Training RMSE"
     return "Training log loss" if isinstance(model.reasoning, Vote) else "Training error rate"

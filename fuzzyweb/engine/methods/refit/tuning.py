@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fuzzyweb.engine.arrays import Floats
-from fuzzyweb.engine.methods.compact.inputs.knots import roundest
+from fuzzyweb.engine.methods.glm.rounding import roundest
 from fuzzyweb.engine.methods.refit.parameters import Parameters
 from fuzzyweb.engine.methods.refit.response import Response
 from fuzzyweb.engine.methods.refit.rows import RefitRows
@@ -23,7 +23,7 @@ FIRST_DAMPING, STIFF = 0.01, 1e6
 # A step that gains less log likelihood than this, or than this for each row, is the last.
 SMALLEST_GAIN, SMALLEST_GAIN_A_ROW = 0.05, 1e-4
 NUDGE = 1e-6  # of a parameter's spread
-JUMP = 0.01  # of the target's spread
+JUMP = 0.01  # in a row's sum
 EVALUATIONS_A_REPORT = 20
 ROUNDING_LOSS = 0.05  # in log likelihood, for each parameter
 FINEST_CORNER, COARSEST = 0.01, 0.1  # how far rounding moves a parameter, in its spreads
@@ -47,11 +47,10 @@ def tuned(model: RuleBase, rows: RefitRows, locks: Locks, *, with_terms: bool) -
     now = Response(parameters.model_at(values, is_free), rows)
     best, best_values, least = model, values, rows.score(model)
     for _ in range(MOST_STEPS):
-        jacobian = yield from _jacobian(parameters, now, values, best)
-        hessian = (jacobian @ jacobian.T).astype(float) + np.eye(len(values))
-        residuals = (now.residuals.ravel() / np.sqrt(now.variance)).astype(np.float32)
-        descent = jacobian @ residuals - (values - parameters.start) / parameters.spreads
-        cost, gain = now.loss + _prior(parameters, values), 0.0
+        scores, information = yield from _derivatives(parameters, now, values, best)
+        hessian = information + np.eye(len(values))
+        descent = scores - (values - parameters.start) / parameters.spreads
+        cost, gain = now.misfit.loss + _prior(parameters, values), 0.0
         extra_damping = np.zeros(len(values))  # for the parameters that have offended
         for _ in range(MOST_TRIALS):
             damped = hessian + np.diag((damping + extra_damping) * hessian.diagonal())
@@ -59,7 +58,7 @@ def tuned(model: RuleBase, rows: RefitRows, locks: Locks, *, with_terms: bool) -
             response, offends = parameters.tried(trial, is_free)
             if not response:
                 extra_damping[offends] = 10 * extra_damping[offends] + 1
-            elif (gain := cost - response.loss - _prior(parameters, trial)) > 0:
+            elif (gain := cost - response.misfit.loss - _prior(parameters, trial)) > 0:
                 values, now, damping = trial, response, damping / 5
                 break
             else:
@@ -67,7 +66,7 @@ def tuned(model: RuleBase, rows: RefitRows, locks: Locks, *, with_terms: bool) -
         if (score := rows.score(now.model)) <= least:
             best, best_values, least = now.model, values, score
         yield Progress(best, 1)
-        if not gain > max(SMALLEST_GAIN, SMALLEST_GAIN_A_ROW * len(rows.y)):
+        if not gain > max(SMALLEST_GAIN, SMALLEST_GAIN_A_ROW * rows.loss.size):
             break
     return _rounded(parameters, best_values, hessian.diagonal())
 
@@ -76,24 +75,30 @@ def _prior(parameters: Parameters, values: Floats) -> float:
     return float(np.sum(((values - parameters.start) / parameters.spreads) ** 2)) / 2
 
 
-def _jacobian(
+def _derivatives(
     parameters: Parameters, now: Response, values: Floats, best: RuleBase
-) -> Generator[Progress, None, Floats]:
-    """Parameters x outputs: the change in standard errors, for a move of one spread."""
-    jacobian = np.zeros((len(values), now.outputs.size), np.float32)
+) -> Generator[Progress, None, tuple[Floats, Floats]]:
+    """The loss's negative gradient and its Gauss-Newton Hessian, for moves of one spread.
+
+    To first order a parameter acts as a rule would whose degrees were its column of the Jacobian.
+    """
+    columns, owners, outputs = [], [], []
     free = np.flatnonzero(parameters.lows < parameters.highs).tolist()
     for count, at in enumerate(free, 1):
         nudged = values.copy()
         nudged[at] += NUDGE * parameters.spreads[at]
         changes = parameters.changes(now.model, nudged, [at])
-        outputs = now.outputs_with(changes, list(parameters.list[at].rules))
-        change = (outputs - now.outputs).ravel()
-        # A row that the nudge alone has covered, or uncovered, jumps. That is no slope.
-        change[abs(change) > JUMP * now.rows.unit] = 0
-        jacobian[at] = change / (NUDGE * np.sqrt(now.variance))
+        for output, shift in now.shifts(changes, list(parameters.list[at].rules)).items():
+            # A row that the nudge alone has covered, or uncovered, jumps. That is no slope.
+            columns.append(np.where(abs(shift) > JUMP, 0, shift / NUDGE).astype(np.float32))
+            owners.append(at)
+            outputs.append(output)
         if count % EVALUATIONS_A_REPORT == 0 or count == len(free):
             yield Progress(best, (count - 1) % EVALUATIONS_A_REPORT + 1)
-    return jacobian
+    jacobian, loss = np.array(columns).T, now.rows.loss.with_outputs(np.array(outputs))
+    owned = np.equal.outer(np.arange(len(values)), owners) / np.sqrt(now.misfit.dispersion)
+    scores = owned @ loss.scores(jacobian, now.misfit) / np.sqrt(now.misfit.dispersion)
+    return scores, owned @ loss.information(jacobian, now.misfit) @ owned.T
 
 
 def _step(parameters: Parameters, values: Floats, hessian: Floats, descent: Floats) -> Floats:

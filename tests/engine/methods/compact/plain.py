@@ -1,46 +1,57 @@
-"""Slow, obvious twins: soundness read off a finished model, and gains by least squares."""
+"""Slow, obvious twins: a model's shape read off its rules, and gains by least squares."""
+
+from itertools import combinations
 
 import numpy as np
 
 
 def assert_sound(model, table):
-    """Each rule is grounded, selective and agreeing, and each of its conditions is needed."""
-    columns, target = model.read(table), table[model.target]
-    truth = target.codes(model.classes) if model.classes else target.values
-    assert len({(rule.antecedent, rule.consequent) for rule in model.rules}) == len(model.rules)
-    for rule, degrees in zip(model.rules, model.degrees(columns), strict=True):
-        y = truth == model.reasoning.spoken_class(model, rule) if model.classes else truth
-        push = model.reasoning.push(model, rule)
-        assert (degrees >= 0.9).sum() >= min(20, 0.01 * table.n_rows)
-        assert degrees.mean() <= 0.6
-        assert push * (np.average(y, weights=degrees) - y.mean()) > 0
+    """Each effect's rules do not overlap, and each exception can be believed on its own."""
+    columns = model.read(table)
+    degrees = model.degrees(columns)
+    claims = [model.reasoning.claim(model, rule) for rule in model.rules]
+    for first, second in combinations(range(len(model.rules)), 2):
+        one, other = model.rules[first], model.rules[second]
+        if claims[first].label != claims[second].label or not one.inputs & other.inputs:
+            continue
+        if len(one.inputs) == len(other.inputs) == 1:
+            assert not overlap(model, one.antecedent, other.antecedent)
+        elif abs(alike := np.corrcoef(degrees[first], degrees[second])[0, 1]) > 0.85:
+            assert alike * claims[first].number * claims[second].number > 0
+    for rule, own in zip(model.rules, degrees, strict=True):
         conditions = rule.antecedent.conjuncts
-        assert 1 <= len({each.input for each in conditions}) == len(conditions) <= 3
-        parts = [
-            each.degree(model.inputs[each.input], columns[each.input]) * np.ones(len(y))
-            for each in conditions
-        ]
-        for at in range(len(parts)):
-            rest = np.prod([np.ones(len(y)), *parts[:at], *parts[at + 1 :]], axis=0)
-            assert degrees.sum() <= 0.801 * rest.sum()
-            assert push * (np.average(y, weights=degrees) - np.average(y, weights=rest)) > 0
+        assert 1 <= len(rule.inputs) == len(conditions) <= 3
+        if len(conditions) > 1:
+            assert (own >= 0.9).sum() >= min(20, 0.01 * table.n_rows)
+            assert own.mean() <= 0.6
 
 
-def least_squares(columns, residuals, curvatures, weights, ridges, anchor):
-    """The least value of the quadratic model of the penalised loss, over steps from `weights`."""
-    x = np.array(columns, float)
-    shifts = np.append(0, x[1:].mean(axis=1))
-    prior = np.diag(ridges) + anchor * np.outer(shifts, shifts)
-    downhill = x @ residuals - prior @ weights
-    step = np.linalg.solve((x * curvatures) @ x.T + prior, downhill)
-    return weights @ prior @ weights / 2 - step @ downhill / 2
+def overlap(model, first, second):
+    """Whether two conditions on one input share a category, or a stretch of their ramps."""
+    variable = model.inputs[first.input]
+    if not (first.terms and second.terms and variable.scale):
+        return first == second or bool(set(first.terms) & set(second.terms))
+    ramps = [each.outline(variable).sides for each in (first, second)]
+    (_, end), (start, _) = sorted(sorted([side.at(0), side.at(1)]) for (side,) in ramps)
+    return start < end
 
 
-def best_split_gain(levels, residuals, curvatures, ridge):
-    """The most that the rows up to any one level gain, as a tree would split them."""
-    residuals = residuals - curvatures * residuals.sum() / curvatures.sum()
-    gains = []
-    for level in np.unique(levels):
-        g, h = residuals[levels <= level].sum(), curvatures[levels <= level].sum()
-        gains.append(g * g / (2 * (abs(h * (1 - h / curvatures.sum())) + ridge)))
-    return max(gains)
+def trapezoid(corners, x):
+    left, first, last, right = corners
+    up = np.interp(x, [left, first], [0, 1]) if np.isfinite(left) else 1
+    down = np.interp(x, [last, right], [1, 0]) if np.isfinite(right) else 1
+    return np.minimum(up, down) * np.ones(len(x))
+
+
+def least_cost(columns, ridges, sums, residuals, curvatures):
+    """The least value of the loss's quadratic around `sums`, with the prior, over these columns."""
+    x, working = np.array(columns, float), sums + residuals / curvatures
+    weights = np.linalg.solve((x * curvatures) @ x.T + ridges, x @ (curvatures * working))
+    return (curvatures @ (working - weights @ x) ** 2 + weights @ ridges @ weights) / 2
+
+
+def value_of_pieces(profiles, hessian, scores, costs, ridge):
+    """What some pieces gain together, less their costs, and their weights."""
+    gram = profiles @ hessian @ profiles.T + ridge * np.eye(len(profiles))
+    weights = np.linalg.solve(gram, profiles @ scores)
+    return weights @ profiles @ scores / 2 - sum(costs), weights

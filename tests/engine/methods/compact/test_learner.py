@@ -5,9 +5,8 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 from fuzzyweb.engine import InputError, fit, read_table
-from fuzzyweb.engine.methods.compact import learner
-from fuzzyweb.engine.methods.compact.naming import names_for
-from fuzzyweb.engine.methods.compact.search.jumps import largest_jump
+from fuzzyweb.engine.methods.compact.inputs import sample
+from fuzzyweb.engine.methods.glm.naming import names_for
 from fuzzyweb.engine.model.reasoning.additive import Sum
 from fuzzyweb.engine.model.reasoning.product import Product
 from fuzzyweb.engine.model.terms.shapes import Triangle
@@ -107,26 +106,12 @@ def test_a_sharp_threshold_is_stated_and_not_patched_with_other_inputs(decimals)
 
 @pytest.mark.parametrize("thresholds", [[437.3], [212.8, 730.6]])
 def test_thresholds_stay_sharp_where_the_search_sees_a_sample(thresholds, monkeypatch):
-    monkeypatch.setattr(learner, "SEARCH_ROWS", 3000)
+    monkeypatch.setattr(sample, "SEARCH_ROWS", 3000)
     rng = np.random.default_rng(0)
     x = rng.uniform(0, 1000, (2, 6000))
     y = sum(100 * (cells > at) for cells, at in zip(x, thresholds, strict=False))
     table = numbered(x, y + rng.normal(size=6000))
     assert fit(table).rule_base.score(table)["rmse"] < 3
-
-
-def test_the_largest_jump_is_that_of_a_plain_search():
-    rng = np.random.default_rng(0)
-    knots, cells = np.array([0, 2, 3.05, 7, 10]), np.sort(rng.uniform(-1, 11, 80).round(1))
-    levels, ramp = np.divmod(np.interp(cells, knots, range(5)), 1)
-    for _ in range(20):
-        residuals, curvatures, jumps = rng.normal(size=80), rng.random(80), []
-        for row in np.flatnonzero(np.diff(cells)):
-            for level in levels[row : row + 2]:
-                change = (levels == level) * ((cells > cells[row]) - ramp)
-                gain = (residuals @ change) ** 2 / (2 * curvatures @ change**2 + 1)
-                jumps.append((gain, cells[row], cells[row + 1]))
-        assert largest_jump(knots, cells, residuals, curvatures) == pytest.approx(max(jumps))
 
 
 def test_the_start_is_an_ordinary_case():
@@ -139,14 +124,14 @@ def test_the_start_is_an_ordinary_case():
 
 
 def test_words_are_true_of_the_rows():
-    cells = np.arange(1000.0)
+    cells, weights = np.arange(1000.0), np.ones(1000)
     ramps = [(880, 960), (650, 750), (150, 250), (700, 720)]
     terms = [Triangle("", foot, top, None) for foot, top in ramps]
     terms += [Triangle("", None, 400, 500), Triangle("", 200, 500, 800), Triangle("", 0, 99, 300)]
-    names = names_for([term.outline for term in terms], cells, is_whole=False)
+    names = names_for([term.outline for term in terms], cells, weights, is_whole=False)
     assert names == ["very high", "", "", "", "fairly low", "medium", ""]
-    assert names_for([terms[1].outline], cells, False) == ["high"]
-    assert names_for([Triangle("", 19, 21, None).outline], cells % 24, True) == [""]
+    assert names_for([terms[1].outline], cells, weights, False) == ["high"]
+    assert names_for([Triangle("", 19, 21, None).outline], cells % 24, weights, True) == [""]
 
 
 @pytest.mark.parametrize(("effects", "kind"), [("auto", Product), ("add", Sum)])
@@ -287,7 +272,7 @@ def test_a_large_model_does_not_depend_on_the_number_of_threads():
 
 
 def test_a_sampled_table_keeps_its_rare_class_and_that_class_its_share(monkeypatch):
-    monkeypatch.setattr(learner, "SEARCH_ROWS", 400)
+    monkeypatch.setattr(sample, "SEARCH_ROWS", 400)
     rng = np.random.default_rng(7)
     x = rng.random((3, 20_000))
     rare = (x[0] > 0.9) & (x[1] > 0.9) & (rng.random(20_000) < 0.8)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from fuzzyweb.engine import FuzzyClassifier, InputError, fit, read_table
-from fuzzyweb.engine.methods.compact import learner
+from fuzzyweb.engine.methods.compact.inputs import sample
 from fuzzyweb.engine.tables.table import Column
 
 GRADES = ("poor", "fair", "good", "fine")
@@ -54,7 +54,7 @@ def test_every_size_is_monotone_everywhere(kind, seed, monkeypatch):
     rng = np.random.default_rng(seed)
     table = hostile_table(rng, kind)
     if seed % 2:  # The weights are then settled on other rows than the search saw.
-        monkeypatch.setattr(learner, "SEARCH_ROWS", 60)
+        monkeypatch.setattr(sample, "SEARCH_ROWS", 60)
     signs = dict(zip(SWEEPS, rng.choice([1, -1], len(SWEEPS)), strict=True))
     result = fit(
         table,

@@ -1,1 +1,1 @@
-"""The rows and inputs as the search sees them, and the clauses that each input offers."""
+"""The rows and inputs as the search sees them, and the conditions that each input offers."""

@@ -1,38 +1,66 @@
-"""Conditions and rules as the search holds them."""
+"""Conditions as the search holds them: in the input's own values, and so valid on any rows."""
 
+import math
 from typing import NamedTuple
 
-Side = tuple[int, ...]  # the positions of its lower and its higher knot; empty for a shoulder
+import numpy as np
+
+from fuzzyweb.engine.arrays import Floats
+from fuzzyweb.engine.compiling import kernel
+
+OPEN = math.inf
 
 
 class Clause(NamedTuple):
-    """A condition on one input: some of its levels if it names any, and otherwise a span."""
+    """A trapezoid on a number, or some categories. With neither, it holds for a blank."""
 
     input: int
-    rising: Side = ()
-    falling: Side = ()
-    levels: tuple[int, ...] = ()
+    corners: tuple[float, ...] = ()  # four; those of an open side are infinite
+    categories: tuple[int, ...] = ()
 
     @property
-    def sides(self) -> list[Side]:
-        return [side for side in (self.rising, self.falling) if side]
+    def is_blank(self) -> bool:
+        return not (self.corners or self.categories)
+
+    @property
+    def sides(self) -> list[tuple[float, ...]]:
+        """The lower and the higher corner of each side that is not open."""
+        sides = self.corners[:2], self.corners[2:]
+        return [side for side in sides if side and math.isfinite(side[0])]
 
 
 Clauses = tuple[Clause, ...]  # joined by AND, in the order of their inputs
 
 
-class DraftRule(NamedTuple):
-    """A rule that has no weight yet."""
+def rising(lows: Floats | float, highs: Floats | float) -> Floats:
+    """The corners of ramps that rise between these values, a line for each."""
+    corners = np.full((np.size(lows), 4), OPEN)
+    corners[:, 0], corners[:, 1] = lows, highs
+    return corners
 
-    clauses: Clauses
-    output: int  # its class, or 0 for a number or for two classes
 
-    def without(self, clause: Clause) -> "DraftRule":
-        return DraftRule(tuple(each for each in self.clauses if each != clause), self.output)
+def falling(lows: Floats | float, highs: Floats | float) -> Floats:
+    corners = np.full((np.size(lows), 4), -OPEN)
+    corners[:, 2], corners[:, 3] = lows, highs
+    return corners
 
-    def joined(self, clause: Clause) -> "DraftRule":
-        return DraftRule(tuple(sorted((*self.clauses, clause))), self.output)
 
-    @property
-    def inputs(self) -> set[int]:
-        return {clause.input for clause in self.clauses}
+@kernel
+def trapezoids(corners: Floats, points: Floats) -> Floats:
+    """Trapezoids x points: min((x - left) / (first - left), (right - x) / (right - last)), kept
+    from 0 to 1."""
+    degrees = np.ones((len(corners), len(points)))
+    for at in range(len(corners)):
+        left, first, last, right = corners[at]
+        line = degrees[at]
+        if left > -OPEN:
+            slope = 1 / (first - left)
+            for point in range(len(points)):
+                x = points[point]
+                line[point] = 1.0 if x >= first else (x - left) * slope if x > left else 0.0
+        if right < OPEN:
+            slope = 1 / (right - last)
+            for point in range(len(points)):
+                x = points[point]
+                line[point] *= 1.0 if x <= last else (right - x) * slope if x < right else 0.0
+    return degrees

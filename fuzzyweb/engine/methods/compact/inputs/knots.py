@@ -1,19 +1,20 @@
 """The round numbers at which a term may have a corner."""
 
-import math
-
 import numpy as np
 
-from fuzzyweb.engine.arrays import Floats
+from fuzzyweb.engine.arrays import Floats, Ints
+from fuzzyweb.engine.compiling import kernel
+from fuzzyweb.engine.methods.glm.rounding import roundest
 
-FEWEST_KNOTS, MOST_KNOTS, ROWS_A_KNOT = 8, 48, 8
+FEWEST_KNOTS, MOST_KNOTS, ROWS_A_KNOT = 8, 32, 8
+END_SLACK = 0.002  # of the range, by which an outer knot may move inward to be round
 
 
 def round_knots(ordered: Floats, fewest_rows: int) -> Floats:
     """Round numbers near evenly spaced ranks of the `ordered` cells, and more in the tails.
 
-    A knot is placed by rank, so a few extreme values or codes do not move the others.
-    `fewest_rows` lie at or beyond one knot in each tail, so that a rule can rest on them.
+    A knot is placed by rank, so a few extreme values or codes do not move the others. The outer
+    knots are the ends of the range, and `fewest_rows` lie at or beyond the next ones.
     """
     n = len(ordered)
     count = min(max(n // ROWS_A_KNOT, FEWEST_KNOTS), MOST_KNOTS)
@@ -30,7 +31,9 @@ def round_knots(ordered: Floats, fewest_rows: int) -> Floats:
 
     # Each knot may move almost halfway to the next, unless many rows lie just on it.
     gaps = np.diff(values)
-    lows, highs = values - 0.499 * np.append(gaps[0] / 4, gaps), values + 0.499 * np.append(gaps, 0)
+    lows, highs = values - 0.499 * np.append(0, gaps), values + 0.499 * np.append(gaps, 0)
+    slack = END_SLACK * np.ptp(values)
+    highs[0], lows[-1] = min(highs[0], values[0] + slack), max(lows[-1], values[-1] - slack)
     repeats = np.searchsorted(ordered, values, "right") - np.searchsorted(ordered, values)
     stays = repeats > max(2, n / 10)
     lows = np.where(stays | (values == ordered[min(fewest_rows, n) - 1]), values, lows)
@@ -41,16 +44,18 @@ def round_knots(ordered: Floats, fewest_rows: int) -> Floats:
     return np.unique(knots)
 
 
-def roundest(low: float, value: float, high: float) -> float:
-    """The number from low to high with the fewest digits, and of those the nearest to `value`."""
-    if low <= 0 <= high:
-        return 0.0
-    if low < high:
-        largest = math.floor(math.log10(max(abs(low), abs(high))))
-        for power in range(largest - 1, largest - 16, -1):
-            for unit in (10, 5, 2):
-                step = unit * 10.0**power
-                first, last = math.ceil(low / step), math.floor(high / step)
-                if first <= last:
-                    return float(f"{min(max(round(value / step), first), last) * unit}e{power}")
-    return value
+@kernel
+def locate(knots: Floats, cells: Floats) -> tuple[Ints, Floats]:
+    """Each cell's level, and how far it lies towards the next. Blanks follow the last knot.
+
+    A cell beyond the outer knots counts as lying on them.
+    """
+    levels, fractions = np.zeros(len(cells), np.uint16), np.zeros(len(cells), np.float32)
+    for row, x in enumerate(cells):
+        level = 0
+        for knot in range(1, len(knots)):
+            level += x >= knots[knot]
+        levels[row] = len(knots) if np.isnan(x) else level
+        if level + 1 < len(knots) and x > knots[0]:
+            fractions[row] = (x - knots[level]) / (knots[level + 1] - knots[level])
+    return levels, fractions

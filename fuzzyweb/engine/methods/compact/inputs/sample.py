@@ -1,124 +1,158 @@
-"""The rows that a search sees, and the degrees of clauses on them."""
+"""The rows that a search sees, and the degrees of conditions on them."""
 
-import math
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 
-from fuzzyweb.engine.arrays import Floats, Ints
-from fuzzyweb.engine.methods.compact.inputs.axes import Axis, axis_of, blanks_tell
-from fuzzyweb.engine.methods.compact.inputs.clauses import Clauses
-from fuzzyweb.engine.methods.compact.inputs.term_axis import TermAxis
-from fuzzyweb.engine.methods.compact.kernels.levels import interpolate
-from fuzzyweb.engine.methods.compact.kernels.screening import Inputs, Parent
-from fuzzyweb.engine.methods.examples import Examples
+from fuzzyweb.engine.arrays import Floats
+from fuzzyweb.engine.errors import InputError
+from fuzzyweb.engine.methods.compact.inputs.axis import Axis
+from fuzzyweb.engine.methods.compact.inputs.categories import CategoryAxis, StepAxis
+from fuzzyweb.engine.methods.compact.inputs.clauses import Clause, Clauses
+from fuzzyweb.engine.methods.compact.inputs.knots import round_knots
+from fuzzyweb.engine.methods.compact.inputs.numbers import NumberAxis, TermAxis
+from fuzzyweb.engine.methods.compact.inputs.quadratic import Located
+from fuzzyweb.engine.methods.examples import Examples, Number
+from fuzzyweb.engine.methods.glm.losses import (
+    LogisticLoss,
+    Loss,
+    PoissonLoss,
+    SoftmaxLoss,
+    SquaredLoss,
+)
+from fuzzyweb.engine.methods.glm.soundness import fewest_cases
+from fuzzyweb.engine.tables.table import Table
+from fuzzyweb.engine.tables.weights import quantiles
 
-# A rule must be matched fully by this share of the rows, but by at least 3 and never over 20.
-GROUNDING_SHARE, FEWEST_ROWS, ENOUGH_ROWS = 0.01, 3, 20
-# A wild target lies beyond the middle 98% of the distinct values by this many times their span.
-FENCE, FEWEST_VALUES = 10, 20
-CACHED_CELLS = 2**24
-COPY_CORRELATION, COPY_ROWS = 0.997, 1000
-
-
-def tame_rows(examples: Examples) -> Ints:
-    """The rows whose target is not wild. One mistyped number would be all that the loss sees."""
-    if examples.classes:
-        return np.arange(examples.n_rows)
-    values = np.unique(examples.y)
-    tail = max(1, len(values) // 100)
-    if len(values) < FEWEST_VALUES:
-        return np.arange(examples.n_rows)
-    low, high = values[tail], values[-1 - tail]
-    reach = FENCE * (high - low)
-    return np.flatnonzero((low - reach <= examples.y) & (examples.y <= high + reach))
+SEARCH_ROWS, SEARCH_CELLS, ROWS_TIMES_CLASSES = 25_000, 4_000_000, 1_000_000
+MOST_STEPS = 200  # an ordered input with more categories is searched as if it had no order
+COPY_CORRELATION = 0.997
 
 
-def draw_rows(examples: Examples, rows: Ints, most: int, rng: np.random.Generator) -> Ints:
-    """All these rows, or about `most` random ones of them. Rare classes keep all theirs."""
-    if len(rows) <= most:
-        return rows
-    rows = rng.permutation(rows)
-    if not examples.classes:
-        return rows[:most]
-    counts = np.bincount(examples.y)
-    by_class = np.split(rows[examples.y[rows].argsort(kind="stable")], counts.cumsum()[:-1])
-    quotas = np.maximum(counts * most // len(rows), most // (4 * len(counts)))
-    drawn = np.concatenate([own[:quota] for own, quota in zip(by_class, quotas, strict=True)])
-    return rng.permutation(drawn)
+def most_rows(examples: Examples) -> int:
+    """How many rows a search sees."""
+    n_classes = max(len(examples.classes), 1)
+    return min(SEARCH_ROWS, SEARCH_CELLS // len(examples.features), ROWS_TIMES_CLASSES // n_classes)
 
 
 class Sample:
-    """Its `targets` have a line for each output: the number in units of `unit`, the indicator of
-    the positive class, or that of each of many classes."""
+    """Some of the training rows, as a weighted table.
 
-    def __init__(self, examples: Examples, rows: Ints, axes: Sequence[Axis] = ()) -> None:
-        self.examples, self.rows, self.n_rows = examples, rows, len(rows)
-        y, n_classes = examples.y[rows], len(examples.classes)
-        if n_classes:
-            outputs = np.arange(n_classes) if n_classes > 2 else np.array([examples.positive])
-            weights = np.bincount(examples.y)[y] / np.bincount(y)[y]  # which undo `draw_rows`
-            self.unit, targets, weights = 1.0, outputs[:, None] == y, weights / weights.min()
-        else:
-            self.unit = float(y.std()) or 1.0
-            targets, weights = y[None] / self.unit, np.ones(len(rows))
-        self.means = np.average(targets, axis=1, weights=weights)
-        centred = targets - self.means[:, None]
-        self.targets, self.weights = targets.astype(np.float32), weights.astype(np.float32)
-        self.centred, self.total_weight = centred.astype(np.float32), float(weights.sum())
-        self.excesses = self.centred * self.weights
-        wanted = max(FEWEST_ROWS, math.ceil(GROUNDING_SHARE * examples.n_rows))
-        self.fewest_rows = min(wanted, ENOUGH_ROWS)
-        self.axes = axes or [self._axis(index, centred) for index in range(len(examples.features))]
-        remember = lru_cache(max(64, CACHED_CELLS // len(rows)))
-        self.degrees, self.parent = remember(self._degrees), remember(self._parent)
-        self.located, self.copies = lru_cache(None)(self._located), lru_cache(None)(self._copies)
+    Attributes:
+        y: The numbers, or the positions of the classes.
+        axes: One for each of the examples' features. The search may give one more knots.
+    """
 
-    @cached_property
-    def inputs(self) -> Inputs:
-        levels = np.column_stack([self.located(axis.input)[0] for axis in self.axes])
-        n_levels = np.array([len(axis.knots) for axis in self.axes])
-        return Inputs(levels, n_levels, np.array([axis.is_ordered for axis in self.axes]))
+    def __init__(self, examples: Examples, table: Table, axes: Sequence[Axis] = ()) -> None:
+        self.examples = examples
+        self.table = table
+        self.weights = table.weights
+        self.shares = (self.weights.values / self.weights.values.sum()).astype(np.float32)
+        self.cases = self.weights.counts.astype(np.float32)
+        self.everywhere = np.ones(table.n_rows, np.float32)
+        self.fewest_cases = fewest_cases(examples.weights.counts.sum())
+        target = table[examples.target]
+        self.y: np.ndarray = target.codes(examples.classes) if examples.classes else target.values
+        self._cells: dict[int, Floats] = {}
+        self._located: dict[Axis, Located] = {}
+        self._copies: dict[int, set[int]] = {}
+        self.axes = list(axes) or [self._axis(index) for index in range(len(examples.features))]
 
-    def _axis(self, index: int, centred: Floats) -> Axis:
+    def loss(self, kind: type[Loss] = SquaredLoss) -> Loss:
+        """That of these rows. Only a number has a choice of `kind`."""
         examples = self.examples
-        fills = not blanks_tell(examples.blanks(index, self.rows), centred, self.fewest_rows)
-        if terms := examples.own_terms(index):
-            return TermAxis.of(index, terms, fills, examples.direction(index))
-        return axis_of(examples, index, self.rows, fills, self.fewest_rows)
+        if len(examples.classes) > 2:
+            return SoftmaxLoss(self.y[:, None] == np.arange(len(examples.classes)), self.weights)
+        if examples.classes:
+            return LogisticLoss(self.y == examples.positive, self.weights)
+        if kind is SquaredLoss:
+            return SquaredLoss(self.y, self.weights)
+        PoissonLoss.require_possible(examples.y, examples.target)
+        return PoissonLoss(self.y, self.weights, self.table.exposures)
 
-    def _located(self, index: int) -> tuple[Ints, Floats]:
-        cells, blanks = self.examples.columns[index], self.examples.blanks(index, self.rows)
-        return self.axes[index].locate(cells[self.rows], blanks)
+    def cells(self, index: int) -> Floats:
+        """An input's numbers, or the positions of its categories, with NaN for a blank."""
+        if index not in self._cells:
+            feature = self.examples.features[index]
+            column = self.table[feature.name]
+            cells = column.values if isinstance(feature, Number) else feature.read(column)
+            self._cells[index] = np.ascontiguousarray(cells, float)
+        return self._cells[index]
 
-    def _degrees(self, clauses: Clauses) -> Floats:
-        if not clauses:
-            return np.ones(self.n_rows, np.float32)
-        if len(clauses) > 1:
-            return self.degrees(clauses[:-1]) * self.degrees(clauses[-1:])
-        index = clauses[0].input
-        return interpolate(self.axes[index].profile(clauses[0]), *self.located(index))
+    def known(self, index: int) -> Floats:
+        """An input's cells that are not blank, in order."""
+        cells = self.cells(index)
+        return np.sort(cells[~np.isnan(cells)])
 
-    def _parent(self, clauses: Clauses) -> Parent:
-        degrees = self.degrees(clauses)
-        return Parent(degrees, np.flatnonzero(degrees > 0).astype(np.uint32))
+    def located(self, index: int) -> Located:
+        if (axis := self.axes[index]) not in self._located:
+            self._located[axis] = axis.locate(self.cells(index))
+        return self._located[axis]
 
-    def _copies(self, index: int) -> set[int]:
-        """The ordered inputs that rank the rows as this one does, such as a price and its tax."""
-        are_alike = np.abs(self._ranks @ self._ranks[index]) > COPY_CORRELATION
-        return set(np.flatnonzero(are_alike).tolist()) - {index}
+    def degrees(self, clauses: Clauses) -> Floats:
+        degrees = self.everywhere
+        for clause in clauses:
+            degrees = degrees * self._degrees(clause).astype(np.float32)
+        return degrees
+
+    def design(self, rules: Sequence[Clauses]) -> Floats:
+        """Rows x rules: their degrees."""
+        return np.ascontiguousarray(np.array([self.degrees(rule) for rule in rules]).T)
+
+    def sign(self, clauses: Sequence[Clause]) -> float:
+        """The sign that a rule's weight needs, to keep to the directions. 0 if any will do, and NaN
+        if none will."""
+        axes = [self.axes[clause.input] for clause in clauses]
+        pairs = zip(axes, clauses, strict=True)
+        signs = {axis.direction * axis.way(clause) for axis, clause in pairs if axis.direction}
+        return sum(signs) if len(signs - {0}) < 2 else np.nan
+
+    def copies(self, index: int) -> set[int]:
+        """The numbers that rank the rows as this one does, such as a price and its tax."""
+        if index not in self._copies:
+            are_alike = np.abs(self._ranks @ self._ranks[index]) > COPY_CORRELATION
+            self._copies[index] = set(np.flatnonzero(are_alike).tolist()) - {index}
+        return self._copies[index]
+
+    def _degrees(self, clause: Clause) -> Floats:
+        cells = self.cells(clause.input)
+        return (
+            np.isnan(cells) if clause.is_blank else self.axes[clause.input].degrees(clause, cells)
+        )
 
     @cached_property
     def _ranks(self) -> Floats:
-        """Inputs x some rows, scaled so that their products are correlations."""
-        ranks = np.zeros((len(self.axes), min(self.n_rows, COPY_ROWS)), np.float32)
-        some = np.linspace(0, self.n_rows - 1, ranks.shape[1]).astype(np.intp)
-        for axis in (each for each in self.axes if each.is_ordered):
-            levels, fractions = (each[some] for each in self.located(axis.input))
-            places = levels + fractions
-            ranks[axis.input] = np.searchsorted(np.sort(places), places) + np.searchsorted(
-                np.sort(places), places, "right"
-            )
+        """Inputs x rows, scaled so that their products are correlations."""
+        ranks = np.zeros((len(self.axes), len(self.y)), np.float32)
+        for axis in self.axes:
+            if type(axis) is NumberAxis:
+                levels, fractions = self.located(axis.input)
+                at_levels = np.append(axis.ranks, [0.5, 0.5])
+                ranks[axis.input] = at_levels[levels] + fractions * np.diff(at_levels)[levels]
         ranks -= ranks.mean(axis=1, keepdims=True)
         return ranks / (np.linalg.norm(ranks, axis=1, keepdims=True) + 1e-20)
+
+    def _axis(self, index: int) -> Axis:
+        feature, direction = self.examples.features[index], self.examples.direction(index)
+        cells = self.cells(index)
+        if isinstance(feature, Number):
+            ordered = self.known(index)
+            if not len(ordered) or ordered[0] == ordered[-1]:  # in a part of the table
+                ordered = np.array([feature.low, feature.high])
+            if terms := self.examples.own_terms(index):
+                return TermAxis.of_terms(index, direction, feature.fill, terms, ordered)
+            knots = round_knots(ordered, self.fewest_cases)
+            typical = float(knots[np.abs(knots - feature.fill).argmin()])
+            return NumberAxis.of(index, direction, typical, knots, ordered)
+
+        count, is_known = len(feature.categories), cells >= 0
+        shares = np.bincount(cells[is_known].astype(np.intp), self.shares[is_known], count) + 1e-12
+        shares /= shares.sum()
+        members = tuple((position,) for position in range(count))
+        median = quantiles(np.arange(float(count)), np.array([0.5]), shares)[0]
+        if count == 2 or (feature.is_ordered and count <= MOST_STEPS):
+            return StepAxis(index, direction, median, members, shares)
+        if direction:
+            raise InputError(f"“{feature.name}” has too many categories to have a direction.")
+        return CategoryAxis(index, 0, feature.fill, members, shares)

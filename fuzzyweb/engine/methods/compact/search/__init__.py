@@ -1,1 +1,1 @@
-"""The stepwise search: its losses, prices and moves, and what makes a rule sound."""
+"""The search for effects and exceptions."""

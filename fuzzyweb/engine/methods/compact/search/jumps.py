@@ -9,12 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from fuzzyweb.engine.arrays import Floats
-from fuzzyweb.engine.methods.compact.inputs.axes import Axis, with_knots
-from fuzzyweb.engine.methods.compact.inputs.knots import roundest
-from fuzzyweb.engine.methods.compact.search.weights import Fit
+from fuzzyweb.engine.methods.compact.inputs.numbers import NumberAxis
+from fuzzyweb.engine.methods.compact.search.draft import Draft, rules_of
+from fuzzyweb.engine.methods.compact.search.prices import Prices
+from fuzzyweb.engine.methods.glm.rounding import roundest
 
 # What a step must gain over a ramp, in log likelihood: so much, and so many reading prices.
-LEAST_GAIN, READING_PRICES = 12, 6
+LEAST_GAIN, READING_PRICES = 8, 2
+STEEP = 3  # A ramp across at most so many knots may be a jump.
 
 
 class Jump(NamedTuple):
@@ -23,22 +25,24 @@ class Jump(NamedTuple):
     above: float
 
 
-def sharpened_axes(fit: Fit, reading_price: float) -> list[Axis] | None:
-    """The axes with knots at the jumps that this fit's residuals show. None if they show none."""
-    sample, found = fit.loss.sample, False
-    axes = list(sample.axes)
-    for index in {each for rule in fit.draft.rules for each in rule.inputs}:
-        if not axes[index].has_free_knots:
+def sharpen(draft: Draft, prices: Prices) -> list[int]:
+    """Give the sample's axes knots at the jumps that the residuals show. Returns those inputs."""
+    sample, sharpened = draft.sample, []
+    clauses = [clause for rule in rules_of(draft.parts) for clause in rule]
+    for index in sorted({clause.input for clause in clauses}):
+        if type(axis := sample.axes[index]) is not NumberAxis:
             continue
-        cells = sample.examples.columns[index][sample.rows]
-        known = np.flatnonzero(~sample.examples.blanks(index, sample.rows))
-        rows = known[cells[known].argsort()]
-        ordered = cells[rows]
-        lines = zip(fit.misfit.residuals[:, rows], fit.misfit.curvatures[:, rows], strict=True)
-        jump = max(largest_jump(axes[index].knots, ordered, *line) for line in lines)
-        if jump.gain > LEAST_GAIN + READING_PRICES * reading_price:
-            axes[index], found = with_knots(axes[index], _corners(jump), ordered), True
-    return axes if found else None
+        sides = [side for clause in clauses if clause.input == index for side in clause.sides]
+        if not sides or np.diff(np.searchsorted(axis.knots, sides)).min() > STEEP:
+            continue
+        cells = sample.cells(index)
+        rows = cells.argsort()[: np.count_nonzero(~np.isnan(cells))]
+        residuals, curvatures = draft.rows.residuals[rows], draft.rows.curvatures[rows]
+        jump = largest_jump(axis.knots, cells[rows], residuals, curvatures)
+        if jump.gain > prices.caution * (LEAST_GAIN + READING_PRICES * prices.reading):
+            sample.axes[index] = axis.with_knots(_corners(jump), cells[rows])
+            sharpened.append(index)
+    return sharpened
 
 
 def largest_jump(knots: Floats, ordered: Floats, residuals: Floats, curvatures: Floats) -> Jump:

@@ -1,171 +1,210 @@
-"""Forward and backward steps (Zhang, 2011), which leave a path of ever larger drafts.
+"""The stepwise search for the rules of one sum: a number, or the evidence for one class."""
 
-A forward step makes the move that gains most for each condition that it adds. So a joint rule must
-beat its parts as rules of their own. Backward steps then choose clauses afresh, and drop whatever
-is no longer worth its price.
-"""
+import heapq
+from collections.abc import Generator, Iterable
+from itertools import islice
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from fuzzyweb.engine.methods.compact.inputs.clauses import Clauses
+from fuzzyweb.engine.methods.compact.search import prices as pr
+from fuzzyweb.engine.methods.compact.search.draft import Draft, Part
+from fuzzyweb.engine.methods.compact.search.effects import Proposal, best_effect, dropping
+from fuzzyweb.engine.methods.compact.search.exceptions import (
+    Refiner,
+    Seeds,
+    turned,
+    unsound_exceptions,
+)
+from fuzzyweb.engine.methods.compact.search.jumps import sharpen
+from fuzzyweb.engine.methods.compact.search.prices import Prices
 
-import numpy as np
+MOST_PIECES = 14
+MOST_SCREENS, PAIRS_A_SCREEN, PATIENCE = 4, 12, 4
+SMALLEST_GAIN = 0.1
+PROMISE = 0.5
 
-from fuzzyweb.engine.methods.compact.inputs.clauses import DraftRule
-from fuzzyweb.engine.methods.compact.prices import Prices
-from fuzzyweb.engine.methods.compact.search.costs import Costs
-from fuzzyweb.engine.methods.compact.search.losses import Loss
-from fuzzyweb.engine.methods.compact.search.moves import Move, Moves
-from fuzzyweb.engine.methods.compact.search.shortlist import Shortlist
-from fuzzyweb.engine.methods.compact.search.soundness import Soundness
-from fuzzyweb.engine.methods.compact.search.weights import Draft, Fit
-
-FEWEST_PLACES, MOST_PLACES = 12, 40  # to scan in a forward step; more while none pays
-MOST_TRIALS = 3  # of the moves that promise most, to fit in earnest
-MOST_SWEEPS = 3  # of backward steps after a forward one
-EVERY_RULE = 4  # forward steps, or more in a large draft, after which all rules are revised
-SMALLEST_GAIN, SMALLEST_SHARE = 0.1, 0.03  # in log likelihood, and of a condition's price
-DIRECTED_EFFORT = 3  # Screening promises moves that a direction forbids, so a search stalls sooner.
-DIRECTED_PRICE = 0.6  # of reading. With no bands, it takes more conditions to say as much.
-ANCHOR = 2.0  # conditions' worth, over two, for a start that lies one spread from the mean
-
-
-class Ceiling(NamedTuple):
-    rules: int
-    conditions: int
-    is_asked_for: bool  # If so, the user has said how much they will read, and reading is free.
-
-
-class Step(NamedTuple):
-    fit: Fit
-    move: Move
-    gain: float  # for each condition, as it turned out
+# It yields after each evaluation, so that a search can report and be stopped.
+Work = Generator[None, None, None]
 
 
 class Stepwise:
-    def __init__(self, loss: Loss, ceiling: Ceiling) -> None:
-        self.loss, self.ceiling = loss, ceiling
-        self.soundness, self.shortlist = Soundness(loss), Shortlist(loss.sample)
-        is_directed = any(axis.direction for axis in loss.sample.axes)
-        self.effort = DIRECTED_EFFORT if is_directed else 1
-        self._share_of_reading = 0 if ceiling.is_asked_for else DIRECTED_PRICE if is_directed else 1
-        empty = Draft((), loss.start, np.empty(0))
-        self.costs = self._costs_at(self.soundness.fit(empty, 0.0).draft)
-        anchor = ANCHOR * (1.5 + self.costs.prices.reading) / loss.spread**2
-        self.fit = self.soundness.fit(empty, anchor)
-        self.path, self.best = [self.fit.draft], self.fit.draft
-        self.n_steps = self.evaluations = 0
-        self._made: set[tuple[tuple[DraftRule, ...], bool]] = set()
+    """Each step is proposed by a quadratic, and taken only if the refitted draft costs less.
 
-    def grow(self, patience: int, most_steps: int | None = None) -> Iterator[None]:
-        """Step on until the draft has `patience` more conditions than the best. Yields often."""
-        most_steps = most_steps or 4 * self.ceiling.conditions
-        while self.n_steps < most_steps and self._has_room(self.effort * patience):
-            if not (step := self._forward()):
-                return
-            yield
-            self.n_steps, self.fit = self.n_steps + 1, step.fit
-            self.costs = self._costs_at(step.fit.draft)
-            # Beyond the best size the price is lowered, or each step would be taken back at once.
-            price = min(self._price, step.gain - 2 * SMALLEST_GAIN)
-            interval = max(EVERY_RULE, step.fit.draft.n_conditions // 10)
-            yield from self._backward(price, step.move.coming if self.n_steps % interval else None)
+    Attributes:
+        reading_share: Of the error, what a condition must save to be worth reading.
+        room: The number of conditions at which the draft stops growing.
+        paid_inputs: As in `Prices`, and likewise `caution`.
+    """
 
-    def polish(self) -> Iterator[None]:
-        """Go back to the best draft, and revise all its rules at the full price."""
-        self.fit = self.soundness.fit(self.best, self.fit.anchor)
-        yield from self._backward(self._price, None)
+    def __init__(self, draft: Draft) -> None:
+        self.draft = draft
+        self.room = 0
+        self.reading_share = pr.READING_SHARE
+        self.paid_inputs: frozenset[int] = frozenset()
+        self.caution = 1.0
+        self._promise = dict.fromkeys(range(len(draft.sample.axes)), 0.0)
+        self._refused: set[tuple[Clauses, ...]] = set()
 
     @property
-    def _price(self) -> float:
-        """Of the draft's last condition."""
-        return self.costs.prices.condition(self.fit.draft.n_conditions)
+    def prices(self) -> Prices:
+        reading = self.reading_share * self.draft.loss.scale(self.draft.solution.misfit)
+        return Prices(
+            reading + pr.PER * pr.occam(self.draft),
+            len(self._promise),
+            self.paid_inputs,
+            self.caution,
+            pr.ENTRY * pr.occam(self.draft),
+        )
 
-    def _has_room(self, patience: int) -> bool:
-        draft, (rules, conditions, _) = self.fit.draft, self.ceiling
-        # One step past a ceiling may still be followed by a backward step to a better draft.
-        is_within = len(draft.rules) <= rules + 1 and draft.n_conditions <= conditions + 1
-        return is_within and draft.n_conditions < self.best.n_conditions + patience
+    @property
+    def spare(self) -> int:
+        return self.room - self.draft.n_conditions
 
-    def _costs_at(self, draft: Draft) -> Costs:
-        axes = self.loss.sample.axes
-        reading = self._share_of_reading * self.loss.reading_price(draft.loss)
-        return Costs(axes, Prices.of(reading, self.loss.short_model, len(axes)))
+    @property
+    def used_inputs(self) -> list[int]:
+        return sorted({index for part in self.draft.parts for index in part.inputs})
 
-    def _forward(self) -> Step | None:
-        moves, steps = Moves(self.fit, self.costs, self.soundness), list[Step]()
-        offers = sorted(self._offers(moves), key=lambda move: -move.gain_a_condition)
-        before = self.costs.of(self.fit.draft, 0)
-        for move in offers[: self.effort * MOST_TRIALS]:
-            if any(step.gain > 0.9 * move.gain_a_condition for step in steps):
-                break
-            fit = moves.applied([move])
-            if set(move.coming) <= set(fit.draft.rules):
-                steps.append(
-                    Step(fit, move, (before - self.costs.of(fit.draft, 0)) / move.n_conditions)
-                )
-        self.evaluations += moves.n_scans
-        if step := max(steps, key=lambda each: each.gain, default=None):
-            self._made.add((step.move.coming, step.move.going is None))
-        return step
+    def run(self) -> Work:
+        yield from self.find_effects(self._promise)
+        yield from self.sharpen()
+        yield from self.find_exceptions()
+        yield from self.sharpen()
+        yield from self.revise_exceptions()
+        yield from self.find_effects(self._promise)
+        self.drop_unsound()
 
-    def _offers(self, moves: Moves) -> Iterator[Move]:
-        """The sound additions at the most promising places. None is made twice, so none cycles."""
-        prices, most = self.costs.prices, -np.inf
-        places = self.shortlist.places(self.fit, prices.input, self.effort * MOST_PLACES)
-        for rank, place in enumerate(places):
-            if rank >= self.effort * FEWEST_PLACES and most > self._price:
+    def find_effects(self, inputs: Iterable[int] | None = None) -> Work:
+        """Improve the effect that gains most, until none does. A gain seldom grows as other rules
+        are added, so it is worked out again only once it leads (Minoux, 1978)."""
+        self._refused.clear()
+        queue = [(-float("inf"), index) for index in (self._promise if inputs is None else inputs)]
+        heapq.heapify(queue)
+        proposals: dict[int, tuple[Draft, Proposal]] = {}
+        while queue:
+            _, index = heapq.heappop(queue)
+            if self._is_copy(index):
+                continue
+            if index not in proposals or proposals[index][0] is not self.draft:
+                proposal = self._effect(self.draft, index)
+                self._promise[index] = proposal.gain
+                if proposal.gain > SMALLEST_GAIN:
+                    proposals[index] = self.draft, proposal
+                    heapq.heappush(queue, (-proposal.gain, index))
+                yield
+                continue
+            _, proposal = proposals.pop(index)
+            if self._take(proposal):
+                proposals.clear()
+                heapq.heappush(queue, (-proposal.gain, index))
+
+    def find_exceptions(self) -> Work:
+        """Try the most promising pairs, and screen again if any was taken."""
+        for _ in range(MOST_SCREENS):
+            before, used = self.draft, self.used_inputs
+            inputs = sorted(self._promise, key=lambda at: (at not in used, -self._promise[at]))
+            seeds = Seeds(before, [index for index in inputs if not self._is_copy(index)])
+            misses = 0
+            for gain, first, second in islice(seeds.pairs(before), PAIRS_A_SCREEN):
+                prices = self.prices
+                least = prices.caution * (prices.choice + 2 * prices.reading)
+                if misses == PATIENCE or self.spare < 2 or gain < PROMISE * least:
+                    break
+                proposal = Refiner(self.draft, prices).from_pair(first, second, seeds)
+                misses = 0 if proposal and self._take_exception(proposal) else misses + 1
+                yield
+            if self.draft is before:
                 return
-            gain = -np.inf
-            for move in moves.additions(place.parent, place.input):
-                if (move.coming, move.going is None) not in self._made:
-                    gain = max(gain, move.gain_a_condition)
-                    yield move
-            self.shortlist.learn(place, gain + (0 if place.input in moves.uses else prices.input))
-            most = max(most, gain)
 
-    def _backward(self, price: float, changed: Sequence[DraftRule] | None) -> Iterator[None]:
-        """Revise the kin of the changed rules, or else all, and put the draft on the path."""
-        for _ in range(MOST_SWEEPS):
-            moves = Moves(self.fit, self.costs, self.soundness)
-            smallest = SMALLEST_GAIN + SMALLEST_SHARE * abs(price)
-            offers = [m for m in _revisions(moves, changed, smallest) if m.worth(price) > smallest]
-            offers.sort(key=lambda move: -move.worth(price))
-            self.evaluations += moves.n_scans
+    def revise_exceptions(self) -> Work:
+        """Later rules may have changed what an exception had best say, or made it needless."""
+        for part in self.draft.exceptions:
+            if part in self.draft.parts and not self._take(dropping(self.draft, part, self.prices)):
+                proposal = Refiner(self.draft, self.prices, part).revised()
+                if proposal and proposal.new and proposal.new.rules != part.rules:
+                    self._take_exception(proposal)
             yield
-            if not (fit := self._revised(moves, offers, price, smallest)):
-                break
-            self.fit = fit
-            changed = [moves.rules[move.going or 0] for move in offers]
-        draft = self.fit.draft
-        if len(draft.rules) <= self.ceiling.rules and draft.n_conditions <= self.ceiling.conditions:
-            self.path.append(draft)
-            self.best = min(self.best, draft, key=self.costs.final)
+        for part in self.draft.exceptions:
+            for other in turned(self.draft, part):
+                if part in self.draft.parts:
+                    trial = self._with_exception(part, other)
+                    if trial.n_conditions < self.draft.n_conditions:
+                        self._take_if_better(trial)
+                yield
 
-    def _revised(
-        self, moves: Moves, offers: list[Move], price: float, smallest: float
-    ) -> Fit | None:
-        """Make at once all the moves that share no input with a better one, or else just one."""
-        together, touched = [], set[int]()
-        for move in offers:
-            if touched.isdisjoint(inputs := moves.rules[move.going or 0].inputs):
-                together.append(move)
-                touched |= inputs
-        attempts = [([move], smallest) for move in offers[:MOST_TRIALS]]
-        if len(together) > 1:
-            attempts.insert(0, (together, max(smallest, offers[0].worth(price) / 2)))
-        before = self.costs.of(self.fit.draft, price)
-        for attempt, needed in attempts:
-            fit = moves.applied(attempt)
-            if self.costs.of(fit.draft, price) < before - needed:
-                return fit
-        return None
+    def sharpen(self) -> Work:
+        """Give knots to the inputs at which the target jumps, and let their rules use them."""
+        while inputs := sharpen(self.draft, self.prices):
+            before = self.draft
+            yield from self.find_effects(inputs)
+            yield from self.revise_exceptions()
+            if self.draft is before:
+                return
 
+    def drop_unsound(self) -> None:
+        while unsound := unsound_exceptions(self.draft):
+            self.draft = self.draft.replaced(unsound[-1], None)
 
-def _revisions(moves: Moves, changed: Sequence[DraftRule] | None, least: float) -> Iterator[Move]:
-    """Every removal, and the revisions of rules that share an output and an input with a change."""
-    kin = {(rule.output, index) for rule in changed or () for index in rule.inputs}
-    for going, rule in enumerate(moves.rules):
-        yield moves.removal(going)
-        if changed is None or any((rule.output, index) in kin for index in rule.inputs):
-            for clause in rule.clauses:
-                yield from moves.revisions(going, clause, least)
+    def smaller(self, inputs: tuple[int, ...]) -> tuple[float, Proposal] | None:
+        """The least harmful way to take a rule from a part on just these inputs, if there is one,
+        with about how much each of its conditions is worth."""
+        draft, free = self.draft, Prices(0.0, len(self._promise), caution=0.01)
+        proposals = [
+            best_effect(draft, inputs[0], free, len(part.rules) - 1)
+            if len(part.rules) > 1
+            else dropping(draft, part, free)
+            for part in draft.parts
+            if part.inputs == inputs
+        ]
+        if not (best := max(proposals, key=lambda each: each.gain, default=None)):
+            return None
+        return -best.gain / len(inputs), best
+
+    def force(self, proposal: Proposal) -> None:
+        self.draft = self.draft.replaced(proposal.old, proposal.new)
+        self.drop_unsound()
+
+    def _effect(self, draft: Draft, index: int) -> Proposal:
+        """An effect at most doubles in one step, lest it stand in for inputs that come later."""
+        size = len(part.rules) if (part := draft.effect_of(index)) else 0
+        most = min(2 * size + 1, MOST_PIECES, size + max(self.spare, 0))
+        return best_effect(draft, index, self.prices, most)
+
+    def _is_copy(self, index: int) -> bool:
+        used = self.used_inputs
+        return index not in used and any(index in self.draft.sample.copies(each) for each in used)
+
+    def _cost(self, draft: Draft) -> float:
+        return draft.solution.cost + self.prices.total(draft.parts)
+
+    def _take(self, proposal: Proposal) -> bool:
+        rules = proposal.new.rules if proposal.new else None
+        if proposal.gain <= SMALLEST_GAIN or rules in self._refused:
+            return False
+        trial = self.draft.replaced(proposal.old, proposal.new)
+        if self._cost(trial) < self._cost(self.draft) - SMALLEST_GAIN:
+            self.draft = trial
+            self._refused.update([proposal.old.rules] if proposal.old else [])
+            return True
+        self._refused.update([rules] if rules else [])
+        return False
+
+    def _take_exception(self, proposal: Proposal) -> bool:
+        assert proposal.new
+        if proposal.gain < -self.prices.total([proposal.new]) / 2:
+            return False
+        return self._take_if_better(self._with_exception(proposal.old, proposal.new))
+
+    def _with_exception(self, old: Part | None, new: Part) -> Draft:
+        """The effects of its inputs are revised too, since it may make them needless."""
+        trial = self.draft.replaced(old, new)
+        for index in new.inputs:
+            effect = self._effect(trial, index)
+            if effect.gain > SMALLEST_GAIN:
+                trial = min(trial, trial.replaced(effect.old, effect.new), key=self._cost)
+        return trial
+
+    def _take_if_better(self, trial: Draft) -> bool:
+        is_better = self._cost(trial) < self._cost(self.draft) - SMALLEST_GAIN
+        if not is_better or unsound_exceptions(trial):
+            return False
+        self.draft = trial
+        return True

@@ -1,0 +1,57 @@
+"""The settings of `compact`, and the ceiling on a model's size that follows from them."""
+
+from typing import Literal, NamedTuple
+
+from pydantic import Field
+
+from fuzzyweb.engine.methods.method import Settings
+
+USUAL_CONDITIONS, CONDITIONS_A_CLASS = 60, 4
+
+
+class Size(NamedTuple):
+    rules: int
+    conditions: int
+
+    def exceeds(self, other: "Size") -> bool:
+        return self.rules > other.rules or self.conditions > other.conditions
+
+
+class Ceiling(NamedTuple):
+    size: Size
+    is_asked_for: bool
+
+    @property
+    def room(self) -> int:
+        """A search grows past its ceiling, so that exceptions can compete with the effects."""
+        return self.size.conditions + max(USUAL_CONDITIONS, self.size.conditions) // 2
+
+
+class CompactSettings(Settings):
+    max_rules: int | None = Field(
+        None,
+        ge=1,
+        le=200,
+        description="The most rules that the model may have. It stops sooner where more do not "
+        "help. With both ceilings empty, it also stops where more would help only a little.",
+    )
+    max_conditions: int | None = Field(
+        None, ge=1, le=600, description="The most conditions that all the rules together may have."
+    )
+    effects: Literal["auto", "add", "multiply"] = Field(
+        "auto",
+        description="For a number: whether rules add amounts or multiply by factors. Auto "
+        "multiplies where that fits clearly better.",
+    )
+    class_weights: Literal["none", "balanced"] = Field(
+        "none",
+        description="Balanced moves the decision so that each class counts the same, however rare "
+        "it is. The chances stay as they are.",
+    )
+
+    def ceiling(self, n_classes: int) -> Ceiling:
+        rules, conditions = self.max_rules or 0, self.max_conditions or 0
+        if rules or conditions:
+            return Ceiling(Size(rules or conditions, conditions or 3 * rules), is_asked_for=True)
+        usual = max(USUAL_CONDITIONS, CONDITIONS_A_CLASS * n_classes)
+        return Ceiling(Size(usual, usual), is_asked_for=False)
