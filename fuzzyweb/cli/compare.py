@@ -63,8 +63,8 @@ class File(NamedTuple):
 @click.option("--seeds", type=int, default=1, show_default=True, help="Fits of each fold.")
 @click.option(
     "--metric",
-    help="The score to compare by.  [default: rmse or accuracy; where one class has over 70% of"
-    " the rows, auc or balanced_accuracy]",
+    help="The score to compare by.  [default: rmse or accuracy; where a class is rare, auc or"
+    " balanced_accuracy; with an exposure, poisson_deviance]",
 )
 @positive_option
 @increasing_option

@@ -111,7 +111,17 @@ def test_the_rows_of_one_month_are_no_change():
     model = fit(read_table(sales(np.arange(1200) % 12 + 1, 0))).rule_base
     july = sales(np.full(400, 7), 1)
     assert (check(model, july).verdict, check(model, july).findings) == ("holds", [])
-    assert ("price", "shift") in causes(check(model, july | {"price": july["price"] / 100}))
+    dear = july | {"price": july["price"].clip(-2, 2) + 0.6, "sales": july["sales"] - 1.2}
+    assert (check(model, dear).verdict, causes(check(model, dear))) == (
+        "holds",
+        {("price", "shift")},
+    )
+    assert check(model, july | {"price": july["price"] / 100}).verdict == "fails"
+
+
+def test_a_good_score_does_not_outweigh_a_renamed_category(model):
+    result = checked(model, 6000, home=lambda cells: np.where(cells == "other", "else", cells))
+    assert result.score.worst > result.score.harmful and result.verdict == "doubtful"
 
 
 def test_many_visits_of_a_few_patients_raise_no_alarm():

@@ -63,7 +63,9 @@ def check(model: RuleBase, table: Data) -> CheckResult:
         *outputs.findings(),
     ]
     n_cases = round(rows.weights.counts.sum())
-    verdict, headline = _conclusion(model, n_cases, findings, scoring, inputs)
+    seasonal = [each for each in inputs if is_other_season and each.has_only_shifted]
+    raises_doubt = len(findings) > len(seasonal)
+    verdict, headline = _conclusion(model, n_cases, findings, raises_doubt, scoring, inputs)
     return CheckResult(
         headline=headline,
         verdict=verdict,
@@ -205,16 +207,21 @@ def _conclusion(
     model: RuleBase,
     n_rows: int,
     findings: Sequence[Finding],
+    raises_doubt: bool,
     scoring: ScoreCheck | None,
     inputs: Sequence[InputCheck],
 ) -> tuple[Verdict, str]:
-    """The verdict, and the one sentence that gives it. The score decides wherever it can."""
+    """The verdict, and the one sentence that gives it.
+
+    A good score does not outweigh a finding that `raises_doubt`. An AUC, for one, can stay as it
+    is while a changed unit triples the rows that are flagged.
+    """
     rows, verdict = counted(n_rows, "row"), scoring.verdict if scoring else "unknown"
     scored = score_words(scoring.score) if scoring and scoring.score.value is not None else ""
     changes = _changes([each for each in findings if each.cause != "score"])
     if verdict == "fails":
         return verdict, f"The model no longer holds: {'; '.join(filter(None, [scored, changes]))}."
-    if verdict == "holds":
+    if verdict == "holds" and not raises_doubt:
         though = f", though {changes}" if changes else ""
         return verdict, f"The model still holds on these {rows}{though}: {scored}."
     if changes:

@@ -121,6 +121,11 @@ class InputCheck:
         shifts = self._shifted() if self.before else self._cramped()
         return [*(unseen or shifts), *self._blanks(), *self._out_of_range()]
 
+    @property
+    def has_only_shifted(self) -> bool:
+        """Whether it has moved within its range and its unit, as a season may make it."""
+        return [each.cause for each in self.findings] == ["shift"] and not self._unit_hint
+
     def _finding(self, cause: Cause, clause: str, details: str) -> Finding:
         name = self.variable.name
         return Finding.of(name, cause, f"“{name}” {clause}", details)
@@ -178,9 +183,10 @@ class InputCheck:
 
     def _shifted(self) -> Iterator[Finding]:
         if self.shift.has_shifted:
-            details = f" (PSI {self.shift.psi:.2f}): {largest_move(self.shift)}.{self._unit_hint()}"
+            details = f" (PSI {self.shift.psi:.2f}): {largest_move(self.shift)}.{self._unit_hint}"
             yield self._finding("shift", "has shifted", details)
 
+    @cached_property
     def _unit_hint(self) -> str:
         """Whether some power of ten would put the numbers back where they were."""
         if not (self.before and self.before.edges):
