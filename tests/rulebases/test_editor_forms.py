@@ -68,7 +68,7 @@ def test_a_ramp_with_no_name_is_edited_in_its_rule_and_leaves_other_rules_alone(
     mine = keep(model)
     submit(owner, "edit_rule", mine, 0, if_0_full=0.3)
     edited = shown(owner, mine)
-    assert edited.sentence(edited.rules[0]).startswith("IF a is at least 0.3 (partly above 0.2)")
+    assert edited.sentence(edited.rules[0]).startswith("AS a rises from 0.2 to 0.3,")
     assert edited.sentence(edited.rules[1]) == model.sentence(both)
     submit(owner, "edit_rule", mine, 1, if_0_full=0.3)
     assert differences(model, shown(owner, mine)) == ["Term “at least 0.4” of a: peak 0.4 → 0.3"]

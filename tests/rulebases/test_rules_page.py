@@ -51,10 +51,10 @@ def test_two_classes_read_on_one_scale_with_the_outcome_beside_each_rule(loans, 
         "80% rest: 10%",
     ]
     assert words_of(response, "#rule-2 td")[1:3] == [
-        "the higher debt from 0 to 80",
-        "the less likely, by up to -0.7 odds ÷ 2",
+        "as debt rises from 0 to 80",
+        "-0.7 odds ÷ 2",
     ]
-    assert words_of(response, "#rule-3 td")[1] == "if debt is at least 90 partly above 80"
+    assert words_of(response, "#rule-3 td")[1] == "as debt rises from 80 to 90"
     assert "Training AUC" in response.text and "Covers" not in response.text
 
 
@@ -114,14 +114,14 @@ def test_a_link_gives_no_outcome_of_a_single_row(loans, keep, owner, link_holder
 
 def test_a_long_list_shows_its_commonest_categories_and_can_be_opened(loans, owner):
     assert words_of(opened(owner, "detail", loans), "#rule-4 .if") == [
-        "if town is l or a or b or 2 others List all 5a, b, c, d, l"
+        "if town is a, b, l or 2 others List all 5a, b, c, d, l"
     ]
 
 
 def test_it_says_where_blanks_match_a_condition_on_the_value(loans, keep, owner):
     filling = replace(LOANS, inputs=(replace(DEBT, fills_blanks=True), TOWN))
     response = opened(owner, "detail", keep(filling, dataset=loans.dataset))
-    assert words_of(response, "#rule-2 .if small") == ["from 0 to 80; blanks match 56%"]
+    assert words_of(response, "#rule-2 .if small") == ["blanks match 56%"]
 
 
 def test_a_picture_colours_as_many_rows_as_the_condition_covers():

@@ -95,7 +95,7 @@ class CheckDisplay:
         """Those that have moved most, in their order, each with its conditions."""
         model = self.model
         return [
-            (each, model.rules[each.rule - 1].antecedent.words(model.inputs, with_numbers=False))
+            (each, model.wording.conditions(model.rules[each.rule - 1], with_numbers=False))
             for each in most_moved(self.result.rules, MOST_RULES)
         ]
 

@@ -12,6 +12,7 @@ from apps.rulebases.display.pictures import picture
 from fuzzyweb.engine.model.cases import Case
 from fuzzyweb.engine.model.rules import Leaf, Rule
 from fuzzyweb.engine.model.variables.input import Input
+from fuzzyweb.engine.model.wording.slopes import Slope
 from fuzzyweb.engine.model.words import Phrase, percent
 
 MOST_LISTED = 4  # categories in a condition's own words
@@ -58,25 +59,24 @@ class ConditionWriter:
         self.histograms = analysis.histograms(
             index for rule in rules for index in self.model.rules[rule].inputs
         )
-        self._written: dict[tuple[Leaf, bool], str] = {}
-
-    def trends(self, rule: Rule) -> list[Leaf]:
-        """The conditions of a rule that read as "the higher this"."""
-        conditions = rule.antecedent.conditions if self.model.wording.reads_as_trend(rule) else ()
-        return [each for each in conditions if each.phrase(self.model.inputs[each.input]).trend]
+        self._written: dict[tuple[Leaf, Phrase], str] = {}
 
     def write(self, rule: Rule) -> str:
-        if not (trends := self.trends(rule)):
-            lines = rule.antecedent.fold(self)
-            first = _nested(lines) if lines[0].keyword else lines[0].html
-            return _block([ClauseLine("if", first), *lines[1:]])
-        others = [each for each in rule.antecedent.conditions if each not in trends]
-        clauses = [self._clause(each, each in trends) for each in (*others, *trends)]
-        first_line = ClauseLine("if" if others else "", clauses[0])
-        return _block([first_line, *(ClauseLine("and", clause) for clause in clauses[1:])])
+        self._rule = rule
+        if slope := self.model.wording.slope(rule):
+            [condition] = rule.antecedent.conditions
+            clause = self._clause(condition, self._slope_words(condition, slope), slope)
+            return _block([ClauseLine("for" if slope.step else "as", clause)])
+        lines = rule.antecedent.fold(self)
+        first = _nested(lines) if lines[0].keyword else lines[0].html
+        return _block([ClauseLine("if", first), *lines[1:]])
 
     def condition(self, condition: Leaf) -> list[ClauseLine]:
-        return [ClauseLine("", self._clause(condition, as_trend=False))]
+        phrase = self.model.wording.phrase(self._rule, condition)
+        if (condition, phrase) not in self._written:
+            words = self._words(condition, phrase)
+            self._written[condition, phrase] = self._clause(condition, words)
+        return [ClauseLine("", self._written[condition, phrase])]
 
     def negation(self, part: list[ClauseLine]) -> list[ClauseLine]:
         return [ClauseLine("not", _nested(part))]
@@ -87,27 +87,32 @@ class ConditionWriter:
     def disjunction(self, parts: Sequence[list[ClauseLine]]) -> list[ClauseLine]:
         return _joined("or", parts)
 
-    def _clause(self, condition: Leaf, as_trend: bool) -> str:
-        if (condition, as_trend) not in self._written:
-            variable, rows = self.model.inputs[condition.input], self.histograms[condition.input]
-            cell = self.case.values[condition.input] if self.case else None
-            self._written[condition, as_trend] = format_html(
-                '<div class="clause"><div>{}{}</div>{}</div>',
-                self._words(condition, as_trend),
-                self._match(condition),
-                picture(variable, condition, rows, cell) if self.with_pictures else "",
-            )
-        return self._written[condition, as_trend]
+    def _clause(self, condition: Leaf, words: str, slope: Slope | None = None) -> str:
+        variable, rows = self.model.inputs[condition.input], self.histograms[condition.input]
+        cell = self.case.values[condition.input] if self.case else None
+        return format_html(
+            '<div class="clause"><div>{}{}</div>{}</div>',
+            words,
+            self._match(condition, slope),
+            picture(variable, condition, rows, cell) if self.with_pictures else "",
+        )
 
-    def _words(self, condition: Leaf, as_trend: bool) -> str:
-        variable = self.model.inputs[condition.input]
-        phrase, color = condition.phrase(variable), term_color(variable, condition.terms)
-        numbers = phrase.stretch if as_trend else phrase.numbers
-        details = "; ".join(filter(None, (numbers, self._blanks(condition))))
-        details = format_html(" <small>{}</small>", details) if details else ""
-        if as_trend:
-            trend = chip(phrase.trend, color)
-            return format_html("the {} <b>{}</b>{}", trend, phrase.subject, details)
+    def _slope_words(self, condition: Leaf, slope: Slope) -> str:
+        color = term_color(self.model.inputs[condition.input], condition.terms)
+        # A centred rule adds nothing for a blank, which counts as the typical value.
+        blanks = "" if self._rule.is_centred else self._blanks(condition)
+        return format_html(
+            "{}<b>{}</b> {} {}{}",
+            f"each {slope.step} that " if slope.step else "",
+            slope.subject,
+            slope.verb,
+            chip(slope.words, color),
+            _details(slope.limit, slope.reverse, blanks),
+        )
+
+    def _words(self, condition: Leaf, phrase: Phrase) -> str:
+        color = term_color(self.model.inputs[condition.input], condition.terms)
+        details = _details(phrase.numbers, self._blanks(condition))
         short = self._shortened(phrase, condition.input)
         html = format_html("<b>{}</b> is {}{}", phrase.subject, chip(short.words, color), details)
         if short == phrase or self.listing == "none":
@@ -132,14 +137,21 @@ class ConditionWriter:
         names, counts = self.model.inputs[index].term_names, self.histograms[index].counts
         return phrase.shortened(MOST_LISTED, dict(zip(names, counts, strict=True)).__getitem__)
 
-    def _match(self, condition: Leaf) -> str:
+    def _match(self, condition: Leaf, slope: Slope | None) -> str:
         if not self.case:
             return ""
         variable, cell = self.model.inputs[condition.input], self.case.values[condition.input]
+        if slope and (slope.step or self._rule.is_centred):  # Its words tell of no match.
+            return format_html('<div class="match">This case: {}</div>', variable.value_words(cell))
         degree = condition.degree_at(variable, cell)
         match = {0.0: "does not match", 1.0: "matches"}.get(degree) or f"matches {percent(degree)}"
         layout = '<div class="match">This case: {}, which {}</div>'
         return format_html(layout, variable.value_words(cell), match)
+
+
+def _details(*notes: str) -> str:
+    details = "; ".join(filter(None, notes))
+    return format_html(" <small>{}</small>", details) if details else ""
 
 
 def _joined(operator: str, parts: Sequence[list[ClauseLine]]) -> list[ClauseLine]:

@@ -92,10 +92,6 @@ class RuleDisplay:
         return self.analysis.model.wording.conclusion_parts(self.rule)
 
     @cached_property
-    def is_trend(self) -> bool:
-        return bool(self.writer.trends(self.rule))
-
-    @cached_property
     def color(self) -> str:
         model, answers = self.analysis.model, self.analysis.lone_answers
         if self.conclusion.push is not None:
@@ -144,6 +140,8 @@ class RuleDisplay:
         elif self.is_trend:
             words = f"up to {words}"
         details = self.conclusion.label
+        if step := self.conclusion.step:
+            details = f"{details} for each {step}".strip()
         if self.analysis.is_weighted:  # In brackets beside a class, which may be a number too.
             details = ("({:.2f})" if model.classes else "{:.2f}").format(self.rule.weight)
         role = format_html(' <i class="role {0}" role="img" aria-label="{0}"></i>', self.role)

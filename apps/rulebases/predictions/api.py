@@ -106,7 +106,7 @@ def _reason(model: RuleBase, reason: Reason) -> dict[str, Any]:
         name = model.inputs[reason.input].name
         return {"text": reason.text, "input": name, "contribution": reason.size}
     assert reason.rule is not None
-    conditions = model.rules[reason.rule].antecedent.words(model.inputs, False)
+    conditions = model.wording.conditions(model.rules[reason.rule], with_numbers=False)
     rule = {"rule": reason.rule + 1, "conditions": conditions, "degree": reason.size}
     return {"text": reason.text, **rule}
 

@@ -32,6 +32,8 @@ from fuzzyweb.engine.tables.weights import Weights, quantiles
 
 # The nine deciles and the median, each from just above, and then the median from just below.
 SHARES = np.append(np.arange(1, 10) / 10 + 1e-12, 0.5 - 1e-12)
+MOST_VALUES = 10  # that a number records
+LEAST_REPEATS = 5  # of each, so that none gives away a cell
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,7 @@ class Number:
     whole: bool = False
     deciles: tuple[float, ...] = ()
     format: ColumnFormat = field(default_factory=ColumnFormat)
+    values: tuple[float, ...] = ()
 
     categories: ClassVar[tuple[str, ...]] = ()
 
@@ -274,8 +277,17 @@ def _describe_number(column: Column, weights: Floats) -> tuple[Number, Floats]:
     median = (lower_median + deciles[4]) / 2
     whole = bool((known == np.floor(known)).all())
     rounded = tuple(min(max(each, low), high) for each in _rounded(deciles))
-    number = Number(column.name, low, high, median, whole, rounded, column.format)
+    number = Number(column.name, low, high, median, whole, rounded, column.format, _values(known))
     return number, np.where(missing, median, column.values) if missing.any() else known
+
+
+def _values(cells: Floats) -> tuple[float, ...]:
+    """All the values of a column that holds only a few, such as terms of 36 and 60 months."""
+    if len(np.unique(cells[:1000])) > MOST_VALUES:  # which spares most columns the sorting
+        return ()
+    values, counts = np.unique(cells, return_counts=True)
+    are_few = len(values) <= MOST_VALUES and counts.min() >= LEAST_REPEATS
+    return tuple(values.tolist()) if are_few else ()
 
 
 def _rounded(deciles: list[float]) -> list[float]:

@@ -120,8 +120,7 @@ def _rule_lines(
         if (origin := origins.get(index)) is None:
             yield f"Added rule {index + 1}: {new.sentence(rule, with_numbers=False)}"
         elif origin != rule and (changes := ", ".join(_rule_changes(new, origin, rule))):
-            where = rule.antecedent.words(new.inputs, with_numbers=False)
-            yield f"Rule {index + 1} (IF {where}): {changes}"
+            yield f"Rule {index + 1} ({new.wording.premise(rule, with_numbers=False)}): {changes}"
 
 
 def _stay(positions: Positions, count: int) -> bool:
@@ -134,7 +133,7 @@ def _rule_changes(model: RuleBase, old: Rule, new: Rule) -> Iterator[str]:
     if old.is_centred != new.is_centred:
         yield f"{'now' if new.is_centred else 'no longer'} measured from the typical value"
     if old.antecedent != new.antecedent:
-        yield f"was IF {old.antecedent.words(model.inputs, with_numbers=False)}"
+        yield f"was {model.wording.premise(old, with_numbers=False)}"
     if (old.consequent, old.weight) == (new.consequent, new.weight):
         return
     before, after = (model.wording.entries(rule) for rule in (old, new))

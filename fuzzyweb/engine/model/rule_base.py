@@ -26,6 +26,8 @@ from fuzzyweb.engine.tables.readers.frames import cells_of_row
 from fuzzyweb.engine.tables.reading import Data
 from fuzzyweb.engine.tables.table import NoColumnError, Table
 
+MOST_LABELS = 8  # in a printed list of categories
+
 
 @part
 class RuleBase(InferenceSystem):
@@ -177,4 +179,4 @@ class RuleBase(InferenceSystem):
         return model
 
     def __repr__(self) -> str:
-        return "\n".join(reading(self))
+        return "\n".join(reading(self, MOST_LABELS))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import field
 from functools import cached_property
 from typing import Annotated, Literal, Protocol, TypeAlias, TypeVar
@@ -57,8 +57,8 @@ class _Leaf:
         with np.errstate(all="ignore"):  # in the branches of a formula that are not taken
             return float(self.conditions[0].degree(variable, np.float64(cell)))
 
-    def words(self, inputs: Sequence[Input], with_numbers: bool = True) -> str:
-        return self.conditions[0].phrase(inputs[self.input]).text(with_numbers)
+    def words(self, of_condition: Callable[[Leaf], str]) -> str:
+        return of_condition(self.conditions[0])
 
 
 @part
@@ -158,8 +158,8 @@ class Not:
     def fold(self, logic: Logic[T]) -> T:
         return logic.negation(self.part.fold(logic))
 
-    def words(self, inputs: Sequence[Input], with_numbers: bool = True) -> str:
-        return f"NOT ({self.part.words(inputs, with_numbers)})"
+    def words(self, of_condition: Callable[[Leaf], str]) -> str:
+        return f"NOT ({self.part.words(of_condition)})"
 
 
 @part
@@ -199,10 +199,10 @@ class Join:
         parts = [each.fold(logic) for each in self.parts]
         return logic.conjunction(parts) if self.operator == "and" else logic.disjunction(parts)
 
-    def words(self, inputs: Sequence[Input], with_numbers: bool = True) -> str:
+    def words(self, of_condition: Callable[[Leaf], str]) -> str:
         phrases = []
         for each in self.parts:
-            words = each.words(inputs, with_numbers)
+            words = each.words(of_condition)
             phrases.append(f"({words})" if isinstance(each, Join) else words)
         return f" {self.operator.upper()} ".join(phrases) or "anything"
 

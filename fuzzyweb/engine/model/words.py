@@ -16,26 +16,27 @@ class Phrase(NamedTuple):
     words: str  # "high"
     numbers: str = ""  # "fully from 60, partly above 45"
     is_named: bool = True  # whether `words` are a term's name, which can stand without the numbers
-    # A ramp across much of the rows reads "the higher age, from 20 to 60".
-    trend: str = ""  # "higher" or "lower"
-    stretch: str = ""  # "from 20 to 60"
     labels: tuple[str, ...] = ()  # the categories that `words` list
     excludes: bool = False  # whether it holds for all but those
 
     @classmethod
     def of_labels(cls, subject: str, labels: Sequence[str], excludes: bool) -> "Phrase":
-        if not excludes:
-            return cls(subject, " or ".join(labels), labels=tuple(labels))
-        words = ("not " if len(labels) == 1 else "neither ") + " nor ".join(labels)
-        return cls(subject, words, labels=tuple(labels), excludes=True)
+        if len(labels) > 2 and not any(", " in label for label in labels):
+            words = f"none of {listed(labels)}" if excludes else listed(labels, "or")
+        elif excludes:
+            words = ("not " if len(labels) == 1 else "neither ") + " nor ".join(labels)
+        else:
+            words = " or ".join(labels)
+        return cls(subject, words, labels=tuple(labels), excludes=excludes)
 
-    def shortened(self, most: int, rank: Callable[[str], float] = lambda label: 0) -> "Phrase":
-        """Cut a long list of categories to those of the highest rank: "a or b or 7 others"."""
-        if len(self.labels) <= most:
+    def shortened(self, most: int | None, rank: Callable[[str], float] = lambda _: 0) -> "Phrase":
+        """Cut a long list of categories to those of the highest rank: "a, b or 7 others"."""
+        if most is None or len(self.labels) <= most:
             return self
-        first = sorted(self.labels, key=rank, reverse=True)[: most - 1]
-        rest = f"{len(self.labels) - len(first):,} others"
-        return self._replace(words=self.of_labels("", [*first, rest], self.excludes).words)
+        kept = set(sorted(self.labels, key=rank, reverse=True)[: most - 1])
+        rest = f"{len(self.labels) - len(kept):,} others"
+        labels = [*(label for label in self.labels if label in kept), rest]
+        return self._replace(words=self.of_labels("", labels, self.excludes).words)
 
     def text(self, with_numbers: bool = True) -> str:
         if self.numbers and (with_numbers or not self.is_named):
@@ -64,6 +65,13 @@ def signed(value: float, digits: int = 4) -> str:
     return ("-" if value < 0 else "+") + number(abs(value), digits)
 
 
+def factor_words(factor: float, digits: int) -> str:
+    """With more digits near 1, so that a small change never reads as none."""
+    change = abs(factor - 1)
+    needed = 1 - math.floor(math.log10(change / 2)) if 1e-12 < change < 1 else 0
+    return number(factor, max(digits, needed))
+
+
 def number_within(value: float, spread: float, least: int = 4) -> str:
     """Round a value with enough digits to place it among values that differ by `spread`."""
     if abs(value) < 1e-12 * spread:  # the rounding error of a zero
@@ -81,9 +89,9 @@ def percent(share: float) -> str:
     return f"{100 * share:.{decimals}f}".rstrip("0").removesuffix(".") + "%"
 
 
-def listed(words: Sequence[str]) -> str:
+def listed(words: Sequence[str], joiner: str = "and") -> str:
     """Join words as a sentence does: "a, b and c"."""
-    return " and ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
+    return f" {joiner} ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
 
 
 def counted(count: int, noun: str) -> str:

@@ -1,10 +1,14 @@
 from dataclasses import replace
 
+import numpy as np
+import pandas as pd
 import pytest
 
-from fuzzyweb.engine import RuleBase
+from fuzzyweb.engine import RuleBase, read_table
+from fuzzyweb.engine.methods.examples import Examples
 from fuzzyweb.engine.model.consequents import ClassLabel, Linear
 from fuzzyweb.engine.model.explaining.sentences import sentences
+from fuzzyweb.engine.model.exports import export
 from fuzzyweb.engine.model.partitions import MAX_TERMS, term_names
 from fuzzyweb.engine.model.reasoning.additive import Sum, Vote
 from fuzzyweb.engine.model.reasoning.average import Average
@@ -14,11 +18,13 @@ from fuzzyweb.engine.model.terms.shapes import Gaussian, Trapezoid, Triangle
 from fuzzyweb.engine.model.variables.categories import CategoryInput, FlagInput, OrderedInput
 from fuzzyweb.engine.model.variables.numbers import NumberInput
 from fuzzyweb.engine.model.words import number, percent
+from fuzzyweb.engine.tables.column_format import ColumnFormat
 from tests.engine.model.random_models import KINDS, even_input, varied_model
 
 AGE = even_input("age", 0, 80, 40, 5)
 COLOUR = CategoryInput("colour", ("red", "green", "blue", "grey"), 0)
 PAIN = OrderedInput("pain", ("none", "mild", "severe", "extreme"), 0)
+DAY = CategoryInput("day", ("Fri", "Mon", "Sat", "Sun", "Thu", "Tue", "Wed"), 0)
 HOURS = (
     Trapezoid("", 5, 7, 9, 10),
     Triangle("", 21, 22, None),
@@ -61,7 +67,21 @@ HOUR = NumberInput("hour", 0, 23, 12, HOURS, whole=True)
         (COLOUR, (0, 2), "red or blue"),
         (COLOUR, (1, 2, 3), "not red"),
         (PAIN, (2, 3), "at least severe"),
-        (PAIN, (1, 2), "mild to severe"),
+        (PAIN, (1, 2), "mild or severe"),
+        (DAY, (0, 4, 6), "Wed to Fri"),
+        (DAY, (0, 1, 6), "Mon, Wed or Fri"),
+        (DAY, (0, 1, 4, 5, 6), "Mon to Fri"),
+        (DAY, (0, 1, 2, 3, 4, 5), "not Wed"),
+        (CategoryInput("backup", ("No", "No internet", "Yes"), 0), (1, 2), "No internet or Yes"),
+        (CategoryInput("aid", ("None", *"abcde"), 0), (1, 2, 3, 4, 5), "anything but None"),
+        (CategoryInput("side", ("North", "South", "West"), 0), (1, 2), "not North"),
+        (NumberInput("stars", 1, 5, 3, (Triangle("", 4, 5, None),), whole=True), (0,), "5"),
+        (NumberInput("stars", 2, 5, 3, (Triangle("", None, 2, 3),), whole=True), (0,), "2"),
+        (
+            NumberInput("term", 36, 60, 36, (Triangle("", 36, 60, None),), values=(36, 60)),
+            (0,),
+            "60",
+        ),
         (FlagInput("member", ("yes", "no"), 0), (0,), "yes"),
         (FlagInput("member", ("no", "yes"), 0, mark="x"), (0,), "blank"),
     ],
@@ -72,9 +92,9 @@ def test_conditions_in_words(variable, terms, text):
 
 def test_a_long_list_of_categories_can_be_cut_short():
     town = CategoryInput("town", tuple("abcdefghijkl"), 0)
-    assert town.phrase(range(5)).shortened(3, rank=ord).words == "e or d or 3 others"
-    assert town.phrase(range(7)).shortened(3, rank=ord).words == "neither l nor k nor 3 others"
-    assert town.phrase(range(3)).shortened(3, rank=ord).words == "a or b or c"
+    assert town.phrase(range(5)).shortened(3, rank=ord).words == "d, e or 3 others"
+    assert town.phrase(range(7)).shortened(3, rank=ord).words == "none of k, l and 3 others"
+    assert town.phrase(range(3)).shortened(3, rank=ord).words == "a, b or c"
 
 
 def lines(rules, reasoning, inputs=(AGE, COLOUR), **fields):
@@ -92,13 +112,108 @@ def test_a_model_prints_as_its_rules():
     ]
 
 
-def test_a_wide_ramp_reads_as_a_trend():
-    ramp = Triangle("high", 20, 35, None)
-    bmi = NumberInput("bmi", 10, 90, 27, (ramp,), deciles=tuple(range(19, 37, 2)))
-    rules = (Rule(all_of([Condition(0, (0,)), Condition(1, (0,))]), 80.0),)
-    assert lines(rules, Sum(0), (bmi, COLOUR))[1] == (
-        "IF colour is red THEN THE HIGHER bmi (from 20 to 35), THE HIGHER y, by up to 80"
+def test_printing_cuts_a_long_list_short_and_the_export_gives_all_of_it():
+    shop = CategoryInput("shop", tuple(f"s{at}" for at in range(30)), 29)
+    model = RuleBase("y", (shop,), (Rule(Condition(0, tuple(range(12))), 2.0),), Sum(0))
+    assert "IF shop is s0, s1, s2, s3, s4, s5, s6 or 5 others THEN y +2" in str(model)
+    assert "s9, s10 or s11 THEN y +2" in export(model, "text")
+
+
+def bmi(*corners, name=""):
+    term = Triangle(name, *corners)
+    return NumberInput("bmi", 10, 90, 27, (term,), deciles=tuple(range(19, 37, 2)))
+
+
+def on_bmi(variable, reasoning, consequent, weight=1.0, is_centred=False):
+    rule = Rule(Condition(0, (0,)), consequent, weight, is_centred=is_centred)
+    classes = ("no", "yes") if isinstance(reasoning, Vote) else ()
+    return RuleBase("y", (variable, COLOUR), (rule,), reasoning, classes=classes)
+
+
+@pytest.mark.parametrize(
+    ("model", "sentence"),
+    [
+        (on_bmi(bmi(27, 35, None), Sum(0), 80), "AS bmi rises from 27 to 35, y rises by 80"),
+        (on_bmi(bmi(None, 20, 27), Product(1), 6), "AS bmi falls from 27 to 20, y rises × 6"),
+        (
+            on_bmi(bmi(27, 35, None, name="high"), Product(1), 0.75),
+            "AS bmi rises from 27 to 35, y falls by 25%",
+        ),
+        (
+            on_bmi(bmi(27, 35, None), Vote((0, 0)), ClassLabel(0), 0.7),
+            "AS bmi rises from 27 to 35, the evidence that y is yes falls by 0.7 (odds ÷ 2)",
+        ),
+        (
+            on_bmi(bmi(30, 90, None), Sum(0), 120),
+            "FOR EACH 1 that bmi is above 30 (up to 90), y rises by 2",
+        ),
+        (
+            on_bmi(bmi(None, 10, 90), Sum(0), 240, is_centred=True),
+            "FOR EACH 1 that bmi is above 27 (up to 90), y falls by 3;"
+            " the reverse below 27 (down to 10)",
+        ),
+        (
+            on_bmi(bmi(20, 27, None), Sum(0), 80, is_centred=True),
+            "AS bmi falls from 27 to 20, y falls by 80",
+        ),
+        (
+            on_bmi(bmi(20, 30, 40), Sum(0), 80, is_centred=True),
+            "IF bmi is about 30 (partly between 20 and 40) THEN y +80,"
+            " measured from the typical bmi of 27",
+        ),
+        (
+            on_bmi(bmi(30, 30.5, None), Sum(0), 80),
+            "IF bmi is at least 30.5 (partly above 30) THEN y +80",
+        ),
+        (
+            on_bmi(bmi(25, 35, None, name="obese"), Sum(0), 80),
+            "IF bmi is obese (fully from 35, partly above 25) THEN y +80",
+        ),
+        (
+            on_bmi(bmi(27, 35, None), Average(0), 80),
+            "IF bmi is at least 35 (partly above 27) THEN y is 80",
+        ),
+    ],
+)
+def test_a_ramp_is_read_by_its_ends_where_rules_add_up(model, sentence):
+    assert model.sentence(model.rules[0]) == sentence
+
+
+@pytest.mark.parametrize("corners", [(10, 90, None), (None, 10, 90), (None, 15, 40)])
+@pytest.mark.parametrize("is_centred", [False, True])
+def test_a_trends_amount_is_what_one_step_from_its_origin_does(corners, is_centred):
+    model = on_bmi(bmi(*corners), Product(100), 3, is_centred=is_centred)
+    slope, parts = (
+        model.wording.slope(model.rules[0]),
+        model.wording.conclusion_parts(model.rules[0]),
     )
+    side, origin = slope.words.split()
+    cells = float(origin) + np.array([0, 1 if side == "above" else -1]) * float(slope.step)
+    answers = model.infer([cells, np.zeros(2)]).answers
+    assert answers == pytest.approx([100, 100 * float(parts.words[2:])], abs=0.1)
+
+
+@pytest.mark.parametrize(("days", "step"), [(1500, "year"), (400, "month"), (10, "day")])
+def test_a_trend_in_time_is_stated_for_a_step_of_the_calendar(days, step):
+    first, format = 19_000, ColumnFormat(date_part="trend")
+    ramp = Triangle("", first, first + days, None)
+    date = NumberInput("date", first, first + days, first + days // 2, (ramp,), format=format)
+    model = on_bmi(date, Sum(0), 10, is_centred=True)
+    assert model.sentence(model.rules[0]).startswith(f"FOR EACH {step} that date is after ")
+
+
+def test_an_exception_with_a_ramp_is_one_sentence():
+    rules = (Rule(all_of([Condition(1, (0,)), Condition(0, (0,))]), 80.0),)
+    assert lines(rules, Sum(0), (bmi(20, 35, None), COLOUR))[1] == (
+        "IF colour is red AND bmi is above 20 (fully from 35) THEN y rises by up to 80"
+    )
+
+
+def test_a_number_records_its_values_only_if_they_are_few_and_all_recur():
+    columns = {"term": [36, 60] * 20, "rare": [1] * 39 + [7], "many": list(range(20)) * 2}
+    table = read_table(pd.DataFrame(columns | {"y": np.linspace(0, 1, 40)}), target="y")
+    recorded = {each.name: each.values for each in Examples.of(table).numbers.values()}
+    assert recorded == {"term": (36, 60), "rare": (), "many": ()}
 
 
 def test_a_product_prints_its_factors():

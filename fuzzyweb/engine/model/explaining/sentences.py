@@ -9,22 +9,24 @@ from fuzzyweb.engine.model.words import listed, number
 MOST_REPEATS = 3  # of an average condition; above it, the numbers are given once, after the rules
 
 
-def sentences(model: InferenceSystem) -> list[str]:
+def sentences(model: InferenceSystem, most_labels: int | None = None) -> list[str]:
     """Its start if it has one, its rules, what happens otherwise, and what its terms mean."""
     inline = shows_numbers_inline(model)
-    return _framed(model, [model.sentence(rule, inline) for rule in model.rules])
+    return _framed(model, [model.sentence(rule, inline, most_labels) for rule in model.rules])
 
 
-def reading(model: InferenceSystem) -> list[str]:
+def reading(model: InferenceSystem, most_labels: int | None = None) -> list[str]:
     """As `sentences`. Rules that add up go input by input, and so are given their numbers."""
     if not model.adds_up:
-        return sentences(model)
+        return sentences(model, most_labels)
     by_input, exceptions = grouping(model)
     sections = [(f"The effect of {model.inputs[at].name}", rules) for at, rules in by_input.items()]
     inline, lines = shows_numbers_inline(model), []
     for title, rules in (*sections, ("Exceptions", exceptions)):
         lines += [title] if rules else []
-        lines += (f"{at + 1:>4}. {model.sentence(model.rules[at], inline)}" for at in rules)
+        lines += (
+            f"{at + 1:>4}. {model.sentence(model.rules[at], inline, most_labels)}" for at in rules
+        )
     return _framed(model, lines)
 
 

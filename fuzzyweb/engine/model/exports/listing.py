@@ -62,7 +62,10 @@ def table_rows(model: InferenceSystem) -> Iterator[list[Any]]:
     for place, rule in enumerate(model.rules, 1):
         cells = list(blank)
         for index, condition in (rule.conditions_by_input or {}).items():
-            cells[index] = condition.phrase(model.inputs[index]).words
+            phrase = model.wording.phrase(rule, condition)
+            # The weight is the whole amount, so the cell gives both ends of a ramp.
+            is_ramp = phrase != condition.phrase(model.inputs[index])
+            cells[index] = f"{phrase.words} ({phrase.numbers})" if is_ramp else phrase.words
         then, weight = model.wording.exact_conclusion(rule)
         row = [place, *cells, then, weight, str(rule.enabled).lower(), model.sentence(rule)]
         yield [*row, rule.neutral_degree(model.inputs)] if centring else row

@@ -172,10 +172,18 @@ class InferenceSystem(Vocabulary):
         """The reasoning in words, and the fields in which a person edits it."""
         return WORDINGS[type(self.reasoning)](self, self.reasoning)
 
-    def sentence(self, rule: Rule, with_numbers: bool = True) -> str:
-        """A rule in words and, unless told otherwise, with the numbers that its terms stand for."""
+    def sentence(
+        self, rule: Rule, with_numbers: bool = True, most_labels: int | None = None
+    ) -> str:
+        """Put `rule` in words.
+
+        Args:
+            rule: One of the model's rules.
+            with_numbers: Whether to give the numbers that its terms' names stand for.
+            most_labels: The length to which a list of categories is cut, if any.
+        """
         off = "" if rule.enabled else " (switched off)"
-        return self.wording.sentence(rule, with_numbers) + off
+        return self.wording.sentence(rule, with_numbers, most_labels) + off
 
     @cached_property
     def aggregator(self) -> Aggregator:

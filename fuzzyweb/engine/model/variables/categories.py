@@ -1,5 +1,6 @@
 """Inputs that hold labels. A cell is a category's position, NaN for a blank, or UNSEEN."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, field
 from functools import cached_property
@@ -15,8 +16,11 @@ from fuzzyweb.engine.model.variables.input import Assumption, Input, Terms, in_r
 from fuzzyweb.engine.model.words import Phrase
 from fuzzyweb.engine.tables.cells.labels import TRUTH
 from fuzzyweb.engine.tables.table import MISSING, UNSEEN, Column
+from fuzzyweb.engine.tables.typing.scales import calendar_order
 
 FLAG_SPELLINGS = {"no": ("no", "false", "0", "n", "f"), "yes": ("yes", "true", "1", "y", "t")}
+NEGATIVE = re.compile(r"(no|not|non|none|never|false|without|nothing)(?![^\W_])", re.I)
+FEW_LABELS = 4
 
 
 @part
@@ -82,13 +86,25 @@ class CategoryInput(Input):
         return np.minimum(np.floor(shares * len(self.categories)), len(self.categories) - 1)
 
     def phrase(self, terms: Terms) -> Phrase:
-        names, chosen = self.term_names, set(terms)
-        named = [names[term] for term in terms]
-        others = [name for position, name in enumerate(names) if position not in chosen]
+        names, chosen = self._calendar or self.term_names, {self.term_names[at] for at in terms}
+        named = [name for name in names if name in chosen]
+        others = [name for name in names if name not in chosen]
         if not others:
             return Phrase(self.name, "anything" if self.fills_blanks else "known")
-        excludes = len(others) < len(named)
-        return Phrase.of_labels(self.name, others if excludes else named, excludes)
+        if self._calendar and names.index(named[-1]) - names.index(named[0]) == len(named) - 1 > 1:
+            return Phrase(self.name, f"{named[0]} to {named[-1]}")
+        # "Not No" has to be read twice.
+        is_double_negative = len(others) <= 2 and any(map(NEGATIVE.match, others))
+        if len(named) <= len(others) or (is_double_negative and len(named) <= FEW_LABELS):
+            return Phrase.of_labels(self.name, named, excludes=False)
+        if is_double_negative:
+            return Phrase(self.name, f"anything but {' or '.join(others)}")
+        return Phrase.of_labels(self.name, others, excludes=True)
+
+    @cached_property
+    def _calendar(self) -> tuple[str, ...] | None:
+        """Its categories in order, if they are weekdays or months. A few could be so by chance."""
+        return calendar_order(self.categories) if len(self.categories) > FEW_LABELS else None
 
     def is_known(self, cell: float) -> bool:
         return cell >= 0
@@ -124,14 +140,14 @@ class OrderedInput(CategoryInput):
 
     def phrase(self, terms: Terms) -> Phrase:
         is_run = terms[-1] - terms[0] < len(terms)
-        if not is_run or len(terms) in (1, len(self.categories)):
+        if not is_run or len(terms) in (1, len(self.categories)) or self._calendar:
             return super().phrase(terms)
         first, last = self.categories[terms[0]], self.categories[terms[-1]]
         if terms[0] == 0:
             return Phrase(self.name, f"at most {last}")
         if terms[-1] == len(self.categories) - 1:
             return Phrase(self.name, f"at least {first}")
-        return Phrase(self.name, f"{first} to {last}")
+        return Phrase(self.name, f"{first} {'or' if len(terms) == 2 else 'to'} {last}")
 
 
 def flag_categories(labels: Sequence[str]) -> tuple[str, ...] | None:

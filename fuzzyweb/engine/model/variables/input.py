@@ -145,6 +145,10 @@ class Input:
         """A condition on these terms, in words."""
         raise NotImplementedError
 
+    def gradual_phrase(self, terms: Terms) -> Phrase | None:
+        """A condition that fades in along a ramp, by its ends: "above 20 (fully from 35)"."""
+        return None
+
     def fact(self, terms: Terms, cell: float) -> str:
         """What is true of a cell, in view of a condition on these terms."""
         if self.is_known(cell):

@@ -14,11 +14,19 @@ from fuzzyweb.engine.model.terms.outline import Outline
 from fuzzyweb.engine.model.terms.shapes import AnyTerm
 from fuzzyweb.engine.model.terms.sides import Side
 from fuzzyweb.engine.model.variables.input import Assumption, Input, Terms, in_rows
+from fuzzyweb.engine.model.variables.ramps import (
+    STEPS_OF_DAYS,
+    WAYS_OF_AMOUNTS,
+    WAYS_OF_TIME,
+    Ramp,
+    Step,
+    Way,
+)
 from fuzzyweb.engine.model.variables.scale import Scale
-from fuzzyweb.engine.model.words import Phrase, percent
+from fuzzyweb.engine.model.words import Phrase, number, percent
 from fuzzyweb.engine.tables.table import Column
 
-WIDE_RAMP = 0.5  # a ramp across this share of the rows is a trend, and no longer a threshold
+NARROW_RAMP = 0.1  # of the usual width and of the rows; a ramp under both is a threshold
 YEARS = 1000, 2200
 
 
@@ -38,6 +46,7 @@ class NumberInput(Scale, Input):
     _: KW_ONLY
     whole: bool = False  # whether the training rows held whole numbers only
     deciles: tuple[float, ...] = ()  # of the training rows: nine, or none if they are not known
+    values: tuple[float, ...] = ()  # all that the training rows held, if a few recur throughout
     clamps: bool = False  # whether a value beyond the range counts as the nearer of its ends
     is_stated: bool = False  # whether a person gave the range, whose middle is then the `fill`
 
@@ -139,18 +148,48 @@ class NumberInput(Scale, Input):
         if not outline.sides and not self.fills_blanks:
             return Phrase(self.name, "known")
         if self.terms[terms[0]].name and self.terms[terms[-1]].name:
-            phrase = Phrase(self.name, self._run_words(terms), self.meaning(outline))
-        else:
-            words = self.core_words(outline)
-            phrase = Phrase(self.name, words, self.fading_words(outline), is_named=False)
-        # A trend can stand in for a word such as "high", but not for a person's own "fever".
-        is_own_word = phrase.is_named and phrase.words.split()[-1] not in ("low", "medium", "high")
-        if is_own_word or not self._is_trend(outline):
-            return phrase
-        foot, top = (self.cell_words(outline.sides[0].at(level)) for level in (0, 1))
-        if outline.rising:
-            return phrase._replace(trend="higher", stretch=f"from {foot} to {top}")
-        return phrase._replace(trend="lower", stretch=f"from {foot} down to {top}")
+            return Phrase(self.name, self._run_words(terms), self.meaning(outline))
+        words = self.core_words(outline)
+        return Phrase(self.name, words, self.fading_words(outline), is_named=False)
+
+    def ramp(self, terms: Terms) -> Ramp | None:
+        """The one straight side of a condition, unless a threshold or a name says it better."""
+        outline, name = self.outline(terms), self.terms[terms[0]].name
+        if len(outline.sides) != 1 or not outline.is_straight or self._is_sharp(outline.sides[0]):
+            return None
+        # A ramp's ends can stand in for a word such as "high", but not for a person's own "fever".
+        is_own_word = name and name.split()[-1] not in ("low", "medium", "high")
+        if is_own_word or self.is_partitioned or self._yes_or_no(outline):
+            return None
+        ramp = Ramp(outline.sides[0].at(0), outline.sides[0].at(1))
+        if self.clamps and not self.low <= min(ramp) <= max(ramp) <= self.high:
+            return None
+        share_of_rows = self.share_below(max(ramp)) - self.share_below(min(ramp))
+        return ramp if max(share_of_rows, ramp.width / self.usual_width) >= NARROW_RAMP else None
+
+    def gradual_phrase(self, terms: Terms) -> Phrase | None:
+        if not (ramp := self.ramp(terms)):
+            return None
+        foot, top = map(self.cell_words, ramp)
+        fully = f"fully from {top}" if ramp.foot < ramp.top else f"fully up to {top}"
+        if not self.low < ramp.top < self.high:
+            fully = f"fully at {top}"
+        return Phrase(self.name, f"{self.way(*ramp).side} {foot}", fully, is_named=False)
+
+    def way(self, origin: float, end: float) -> Way:
+        """The words for going from one value to another."""
+        downward, upward = WAYS_OF_TIME if self.format.date_part else WAYS_OF_AMOUNTS
+        return upward if end > origin else downward
+
+    def step(self, ramp: Ramp) -> Step:
+        """The largest round step that fits twice into a ramp, and into the usual width."""
+        room = min(ramp.width, self.usual_width) / 2
+        if self.format.date_part in ("trend", "day of year"):
+            return next((step for step in STEPS_OF_DAYS if step.size <= room), STEPS_OF_DAYS[-1])
+        size = 10.0 ** math.floor(math.log10(room))
+        if self.whole and ramp.width >= 1:
+            size = max(size, 1)
+        return Step(size, number(size))
 
     def match_words(self, terms: Terms, cell: float) -> str:
         outline, phrase, value = self.outline(terms), self.phrase(terms), self.cell_words(cell)
@@ -161,10 +200,12 @@ class NumberInput(Scale, Input):
             return "yes" if cell else "no"
         if degree == 1 and value == phrase.words:
             return value
+        if degree == 0 and (gradual := self.gradual_phrase(terms)):
+            return f"{value}, which is not {gradual.words}"
         if degree in (0, 1):
             words = phrase.words if phrase.is_named else self._core_as_predicate(outline, cell)
             return f"{value}, which is {words}" if degree else f"{value}, which is not {words}"
-        if phrase.is_named and not phrase.trend:
+        if phrase.is_named and not self.ramp(terms):
             return f"{value}, which counts {percent(degree)} as {phrase.words}"
         if not outline.is_straight:
             return f"{value}, which matches “{phrase.words}” by {percent(degree)}"
@@ -173,10 +214,13 @@ class NumberInput(Scale, Input):
         return f"{value}, {percent(degree)} of the way from {foot} to {top}"
 
     def core_words(self, outline: Outline) -> str:
-        """Of a count or an amount, "at most 0" is just "0"."""
-        starts_at_nothing = self.low == 0 or (self.whole and self.low == 1)
-        is_floor = starts_at_nothing and outline.core == (-math.inf, self.low)
-        return self.cell_words(self.low) if is_floor else super().core_words(outline)
+        """On a scale from 1 to 5, "at least 5" is just "5". So is "at most 0" of any amount."""
+        has_steps = self.whole or self.values
+        if outline.core == (-math.inf, self.low) and (has_steps or self.low == 0):
+            return self.cell_words(self.low)
+        if outline.core == (self.high, math.inf) and has_steps:
+            return self.cell_words(self.high)
+        return super().core_words(outline)
 
     def cell_words(self, cell: float) -> str:
         """Years are written without a comma."""
@@ -207,8 +251,9 @@ class NumberInput(Scale, Input):
         return super()._stand_in
 
     def _core_as_predicate(self, outline: Outline, cell: float) -> str:
-        # Below the range, "at most 1" is no longer just "1".
-        words = super().core_words(outline) if cell < self.low else self.core_words(outline)
+        # Beyond the range, "at most 1" is no longer just "1".
+        is_within = self.low <= cell <= self.high
+        words = self.core_words(outline) if is_within else super().core_words(outline)
         is_stretch = len(outline.sides) == 2 and outline.core[0] < outline.core[1]
         return f"within {words}" if is_stretch else words
 
@@ -228,14 +273,6 @@ class NumberInput(Scale, Input):
             return ""
         return {(0, 1): "yes", (1, 0): "no"}.get(tuple(outline.membership(np.arange(2.0))), "")
 
-    def _is_trend(self, outline: Outline) -> bool:
-        if len(outline.sides) != 1 or not outline.is_straight or self._is_sharp(outline.sides[0]):
-            return False
-        low, high = sorted(outline.sides[0].at(level) for level in (0, 1))
-        if self.deciles and not any(low < decile < high for decile in self.deciles):
-            return False  # hardly a row lies on the ramp, as between two doors and four
-        return self.share_below(high) - self.share_below(low) >= WIDE_RAMP
-
     @property
     def usual_width(self) -> float:
         """That of the middle rows, which a few extreme values cannot stretch."""
@@ -243,7 +280,12 @@ class NumberInput(Scale, Input):
         return middle or self.high - self.low
 
     def _is_sharp(self, side: Side) -> bool:
-        """No whole number lies on a side that runs from one whole number to the next."""
+        """Whether no value lies on a side, as between one whole number and the next."""
         foot, top = side.at(0), side.at(1)
         is_one_step = self.whole and math.isfinite(foot) and foot % 1 == 0 and abs(top - foot) == 1
-        return foot == top or is_one_step
+        return foot == top or is_one_step or self._lies_between_values(*sorted((foot, top)))
+
+    def _lies_between_values(self, low: float, high: float) -> bool:
+        """A partition's terms keep their sides, by which alone they differ from each other."""
+        is_empty = bool(self.values) and not any(low < value < high for value in self.values)
+        return is_empty and not self.is_partitioned

@@ -12,11 +12,20 @@ from fuzzyweb.engine.model.consequents import AnyConsequent
 from fuzzyweb.engine.model.parts import require
 from fuzzyweb.engine.model.reasoning.additive import Additive, Sum, Vote
 from fuzzyweb.engine.model.reasoning.product import LARGEST_EXPONENT
-from fuzzyweb.engine.model.rules import Rule, all_of
+from fuzzyweb.engine.model.rules import Leaf, Rule
 from fuzzyweb.engine.model.variables.vocabulary import Vocabulary
 from fuzzyweb.engine.model.wording.base import Wording, limit_entries, limit_words
 from fuzzyweb.engine.model.wording.records import Conclusion, Entered, Entry, Firing, Total, Working
-from fuzzyweb.engine.model.words import listed, number, percent, rounded, signed
+from fuzzyweb.engine.model.wording.slopes import Slope, slope_of
+from fuzzyweb.engine.model.words import (
+    Phrase,
+    factor_words,
+    listed,
+    number,
+    percent,
+    rounded,
+    signed,
+)
 
 A = TypeVar("A", bound=Additive)
 
@@ -24,34 +33,60 @@ PUSH_DIGITS = 3
 
 
 class AdditiveWording(Wording[A]):
-    """A wide ramp in such a rule is a trend, and is worded as one (Dubois and Prade, 1992)."""
+    """Such a rule moves the answer gradually along a ramp, and is worded so."""
 
     default_title = "start"
     size_title = "effect"
     effect_title = "Adds"
     no_reason = "No input moves this case much towards its answer"
 
-    def reads_as_trend(self, rule: Rule) -> bool:
-        return bool(rule.antecedent.conjuncts) and not rule.consequent.inputs
+    def slope(self, rule: Rule) -> Slope | None:
+        return slope_of(rule, self.model.inputs)
 
-    def sentence(self, rule: Rule, with_numbers: bool) -> str:
-        inputs = self.model.inputs
-        conjuncts = rule.antecedent.conjuncts or ()
-        phrases = {each: each.phrase(inputs[each.input]) for each in conjuncts}
-        trends = [
-            f"THE {phrase.trend.upper()} {phrase.subject} ({phrase.stretch})"
-            for phrase in phrases.values()
-            if phrase.trend
-        ]
-        if not (trends and self.reads_as_trend(rule)):
-            return super().sentence(rule, with_numbers)
-        sentence = f"{' AND '.join(trends)}, {self._trend_conclusion(rule)}"
-        if others := [each for each, phrase in phrases.items() if not phrase.trend]:
-            return f"IF {all_of(others).words(inputs, with_numbers)} THEN {sentence}"
-        return sentence
+    def phrase(self, rule: Rule, condition: Leaf) -> Phrase:
+        return self._gradual_phrases(rule).get(condition) or super().phrase(rule, condition)
 
-    def _trend_conclusion(self, rule: Rule) -> str:
-        """What follows "the higher this, …"."""
+    def _gradual_phrases(self, rule: Rule) -> dict[Leaf, Phrase]:
+        """The ramps of an exception, which reads "IF bmi is above 20 AND … THEN up to …"."""
+        conjuncts = () if rule.consequent.inputs else rule.antecedent.conjuncts or ()
+        return {
+            each: phrase
+            for each in conjuncts
+            if each.terms and (phrase := self.model.inputs[each.input].gradual_phrase(each.terms))
+        }
+
+    def sentence(self, rule: Rule, with_numbers: bool, most_labels: int | None = None) -> str:
+        premise = self.premise(rule, with_numbers, most_labels)
+        if slope := self.slope(rule):
+            sentence = f"{premise}, {self._movement(rule)}"
+            return f"{sentence}; {slope.reverse}" if slope.reverse else sentence
+        if self._gradual_phrases(rule):
+            return f"{premise} THEN {self._movement(rule)}"
+        sentence = f"{premise} THEN {self.conclusion(rule)}"
+        return f"{sentence}, {note}" if (note := self._centring(rule)) else sentence
+
+    def _centring(self, rule: Rule) -> str:
+        """What a centred rule is measured from, unless it is a slope, whose words say so."""
+        if self.slope(rule) or not rule.neutral_degree(self.model.inputs):
+            return ""
+        [variable] = (self.model.inputs[index] for index in rule.inputs)
+        return f"measured from the typical {variable.name} of {variable.cell_words(variable.fill)}"
+
+    def conclusion_parts(self, rule: Rule) -> Conclusion:
+        push = self.reasoning.push(self.model, rule)
+        if slope := self.slope(rule):
+            digits = PUSH_DIGITS if slope.step else None
+            return self._push_parts(rule, push * slope.share, digits)._replace(step=slope.step)
+        parts = self._push_parts(rule, push)
+        is_at_most = bool(self._gradual_phrases(rule))
+        return parts._replace(is_at_most=is_at_most, note=self._centring(rule))
+
+    def _push_parts(self, rule: Rule, push: float, digits: int | None = None) -> Conclusion:
+        """A push in words. That of one step of a trend comes with its `digits`."""
+        raise NotImplementedError
+
+    def _movement(self, rule: Rule) -> str:
+        """The conclusion of a rule with a ramp, as a clause: "price rises by 20"."""
         raise NotImplementedError
 
     def effect(self, firings: Sequence[Firing]) -> float:
@@ -99,9 +134,10 @@ class SumWording(AdditiveWording[Sum]):
         if rule.consequent.inputs:
             weight = f"{rule.weight:.3g} × " if rule.weight != 1 else ""
             return Conclusion(f"+{weight}({rule.consequent.words(self.model)})", push=0.0)
-        push = self.reasoning.push(self.model, rule)
-        trend = f"the {'higher' if push > 0 else 'lower'} {self.model.target}"
-        return Conclusion(signed(push), push=push, trend=trend)
+        return super().conclusion_parts(rule)
+
+    def _push_parts(self, rule: Rule, push: float, digits: int | None = None) -> Conclusion:
+        return Conclusion(signed(push, digits or 4), push=push)
 
     def exact_conclusion(self, rule: Rule) -> tuple[str | float, float]:
         """An amount stands as a weight, in the column of the start that it is added to."""
@@ -109,10 +145,9 @@ class SumWording(AdditiveWording[Sum]):
             return super().exact_conclusion(rule)
         return "", self.reasoning.push(self.model, rule)
 
-    def _trend_conclusion(self, rule: Rule) -> str:
-        push = self.reasoning.push(self.model, rule)
-        way = "HIGHER" if push > 0 else "LOWER"
-        return f"THE {way} {self.model.target}, by up to {number(abs(push))}"
+    def _movement(self, rule: Rule) -> str:
+        parts = self.conclusion_parts(rule)
+        return f"{self.model.target} {_by(parts, parts.words)}"
 
     def working(self, firings: list[Firing], evidence: Sequence[float], answer: float) -> Working:
         """Where the sum passes a limit, the rules that push that way share what is left."""
@@ -189,23 +224,23 @@ class ProductWording(SumWording):
         factor = self.push_figures(np.array(self.reasoning.push(self.model, rule))).item()
         return bool(max(factor, 1 / max(factor, 1e-300)) >= max(size, 1 / size))
 
-    def conclusion_parts(self, rule: Rule) -> Conclusion:
-        push = self.reasoning.push(self.model, rule)
+    def _push_parts(self, rule: Rule, push: float, digits: int | None = None) -> Conclusion:
         factor = math.exp(push)
-        change = f"{'+' if push > 0 else '-'}{number(100 * abs(factor - 1), 2)}%"
-        digits = 3 if abs(factor - 1) >= 0.02 else 4
-        parts = super().conclusion_parts(rule)
-        return parts._replace(
-            words=f"× {number(factor, digits)}", numbers=change if factor < 2 else ""
+        size = percent(1 - factor) if factor < 0.1 else f"{number(100 * abs(factor - 1), 2)}%"
+        change = f"{'-' if push < 0 else '+'}{size}" if factor < 2 else ""
+        # The factor of one step is applied many times, so it needs a digit more.
+        return Conclusion(
+            f"× {factor_words(factor, digits + 1 if digits else 3)}", change, push=push
         )
 
     def exact_conclusion(self, rule: Rule) -> tuple[str | float, float]:
         return "×", rule.consequent.typical_answer(self.model) ** rule.weight
 
-    def _trend_conclusion(self, rule: Rule) -> str:
-        is_up = self.reasoning.push(self.model, rule) > 0
-        way = f"HIGHER {self.model.target}, up" if is_up else f"LOWER {self.model.target}, down"
-        return f"THE {way} to {self.conclusion_parts(rule).words}"
+    def _movement(self, rule: Rule) -> str:
+        parts = self.conclusion_parts(rule)
+        if parts.numbers:
+            return f"{self.model.target} {_by(parts, parts.numbers)}"
+        return f"{self.model.target} rises {'up to ' if parts.is_at_most else ''}{parts.words}"
 
     def working(self, firings: list[Firing], evidence: Sequence[float], answer: float) -> Working:
         """The change from the start is shared in proportion to the logarithms of the factors.
@@ -274,22 +309,18 @@ class VoteWording(AdditiveWording[Vote]):
         claim = self._claim(self.reasoning.spoken_class(self.model, rule))
         return f"evidence {parts.words} that {claim} ({parts.numbers})"
 
-    def conclusion_parts(self, rule: Rule) -> Conclusion:
-        spoken, push = self.reasoning.claim(self.model, rule)
-        factor = number(math.exp(min(abs(push), 700)), 2)
+    def _push_parts(self, rule: Rule, push: float, digits: int | None = None) -> Conclusion:
+        spoken = self.reasoning.spoken_class(self.model, rule)
+        factor = factor_words(math.exp(min(abs(push), 700)), 2)
+        label = "" if self.common_claim else self.model.classes[spoken]
         return Conclusion(
-            signed(push, 3),
-            f"odds {'×' if push >= 0 else '÷'} {factor}",
-            "" if self.common_claim else self.model.classes[spoken],
-            push,
-            f"the {'more' if push > 0 else 'less'} likely",
+            signed(push, 3), f"odds {'×' if push >= 0 else '÷'} {factor}", label, push
         )
 
-    def _trend_conclusion(self, rule: Rule) -> str:
+    def _movement(self, rule: Rule) -> str:
         parts = self.conclusion_parts(rule)
-        spoken, push = self.reasoning.claim(self.model, rule)
-        likely = f"THE {'MORE' if push > 0 else 'LESS'} likely {self._claim(spoken)}"
-        return f"{likely}: evidence up to {parts.words} ({parts.numbers})"
+        claim = self._claim(self.reasoning.spoken_class(self.model, rule))
+        return f"the evidence that {claim} {_by(parts, parts.words)} ({parts.numbers})"
 
     def working(self, firings: list[Firing], evidence: Sequence[float], answer: float) -> Working:
         if not self.common_claim:
@@ -358,3 +389,9 @@ class VoteWording(AdditiveWording[Vote]):
             return f"a chance of {chances[self.model.positive]} that {self.common_claim}"
         pairs = zip(chances, self.model.classes, strict=True)
         return f"chances of {listed([f'{chance} for {label}' for chance, label in pairs])}"
+
+
+def _by(parts: Conclusion, change: str) -> str:
+    """A change with its sign, such as "-20%", as a verb and an amount: "falls by 20%"."""
+    verb = "falls" if change.startswith("-") else "rises"
+    return f"{verb} by {'up to ' if parts.is_at_most else ''}{change[1:]}"

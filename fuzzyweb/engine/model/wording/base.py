@@ -10,10 +10,11 @@ import numpy as np
 from fuzzyweb.engine.arrays import Floats
 from fuzzyweb.engine.model.consequents import AnyConsequent, Consequent, Linear, consequent_of
 from fuzzyweb.engine.model.reasoning.base import Limited, Reasoning
-from fuzzyweb.engine.model.rules import Rule
+from fuzzyweb.engine.model.rules import Leaf, Rule
 from fuzzyweb.engine.model.variables.vocabulary import Vocabulary
 from fuzzyweb.engine.model.wording.records import Conclusion, Entered, Entry, Firing, Working
-from fuzzyweb.engine.model.words import number
+from fuzzyweb.engine.model.wording.slopes import Slope
+from fuzzyweb.engine.model.words import Phrase, number
 
 R = TypeVar("R", bound=Reasoning)
 
@@ -48,9 +49,28 @@ class Wording(Generic[R]):
 
     # A rule
 
-    def sentence(self, rule: Rule, with_numbers: bool) -> str:
-        antecedent = rule.antecedent.words(self.model.inputs, with_numbers)
-        return f"IF {antecedent} THEN {self.conclusion(rule)}"
+    def sentence(self, rule: Rule, with_numbers: bool, most_labels: int | None = None) -> str:
+        return f"{self.premise(rule, with_numbers, most_labels)} THEN {self.conclusion(rule)}"
+
+    def premise(self, rule: Rule, with_numbers: bool, most_labels: int | None = None) -> str:
+        """A rule's sentence up to its conclusion. Lists of categories are cut to `most_labels`."""
+        if slope := self.slope(rule):
+            return slope.text()
+        return f"IF {self.conditions(rule, with_numbers, most_labels)}"
+
+    def conditions(self, rule: Rule, with_numbers: bool, most_labels: int | None = None) -> str:
+        """Where a rule holds."""
+        return rule.antecedent.words(
+            lambda each: self.phrase(rule, each).shortened(most_labels).text(with_numbers)
+        )
+
+    def phrase(self, rule: Rule, condition: Leaf) -> Phrase:
+        """One of a rule's conditions, as it reads in that rule."""
+        return condition.phrase(self.model.inputs[condition.input])
+
+    def slope(self, rule: Rule) -> Slope | None:
+        """The rule as a piece of a curve or as a trend, if it reads so and not as IF and THEN."""
+        return None
 
     def conclusion(self, rule: Rule) -> str:
         """What follows THEN."""
@@ -87,10 +107,6 @@ class Wording(Generic[R]):
     def is_at_least(self, rule: Rule, size: float) -> bool:
         """Whether the figure that is shown for a rule's `size_title` reaches this one."""
         return round(rule.weight, 2) >= size
-
-    def reads_as_trend(self, rule: Rule) -> bool:
-        """Whether a wide ramp in this rule is worded as "the higher this, the more that"."""
-        return False
 
     # A case
 

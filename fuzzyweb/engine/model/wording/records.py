@@ -13,7 +13,9 @@ class Conclusion(NamedTuple):
     numbers: str = ""  # what the words stand for, such as a factor on the odds
     label: str = ""  # the class that the words are about, if that differs from rule to rule
     push: float | None = None  # how far up or down the rule moves the answer, if from a start
-    trend: str = ""  # what follows "the higher this, …": "the lower price"
+    is_at_most: bool = False  # whether the words are the most of a push that grows gradually
+    step: str = ""  # of the input, if the words are for each such step of a trend
+    note: str = ""  # what the push is measured from, if the conditions do not say
 
 
 class Firing(NamedTuple):
