@@ -108,7 +108,8 @@ def typed_table(raw: RawTable, options: Options) -> Table:
     table = with_weighting(table, options.weight, options.exposure, raw.lines)
     table = table.with_dependence(options.group, options.time)
     declared = None if raw.target in options.weighting else raw.target
-    target = options.target or declared or default_target(table.columns, raw)
+    candidates = [c for c in table.columns if c.kind == "number" or not options.exposure]
+    target = options.target or declared or default_target(candidates, raw)
     table = with_target(with_asked_parts(table, options), target, options.task)
     table = with_weight_kind(with_rates(table, raw.lines), options.weight_kind, raw.lines)
     return table if options.verbatim else with_telling_parts(table, options)

@@ -96,6 +96,12 @@ def test_an_exposure_makes_few_whole_numbers_a_quantity():
     assert "negative on line 8" in refusal(CLAIMS + "60,-1,2\n", exposure="years")
 
 
+def test_with_an_exposure_the_target_is_a_column_of_numbers():
+    text = "claims,years,town\n0,1.5,a\n2,3,b\n1,2,a\n"
+    assert read(text, exposure="years").target == "claims"
+    assert "must hold numbers, unlike “town”" in refusal(text, exposure="years", target="town")
+
+
 def test_a_row_without_exposure_is_kept_but_not_learned_from():
     table = unpack(pack(read(CLAIMS + "60,0,0\n", exposure="years")))
     assert cells(table)["claims"] == [0, 2, 1, 0, 1, 0, None]

@@ -7,6 +7,7 @@ day share their weather and their news, so a day counts as one case, and for the
 from collections.abc import Mapping
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from fuzzyweb.engine.arrays import Floats, Ints
 from fuzzyweb.engine.tables.associations import ranks
@@ -66,8 +67,9 @@ def _significant(
 
     def fit(without: str | None) -> tuple[Floats, int]:
         x = np.hstack([scales, *(block for part, block in blocks.items() if part != without)])
-        coefficients, _, rank, _ = np.linalg.lstsq(x.T @ x, x.T @ y, rcond=1e-10)
-        return ((y - x @ coefficients) ** 2).sum(axis=0), len(y) - int(rank)
+        with threadpool_limits(1):  # More are slower on so narrow a matrix.
+            coefficients, _, rank, _ = np.linalg.lstsq(x.T @ x, x.T @ y, rcond=1e-10)
+            return ((y - x @ coefficients) ** 2).sum(axis=0), len(y) - int(rank)
 
     unexplained, freedom = fit(None)
     unexplained = np.maximum(unexplained, 1e-12 * (y**2).sum(axis=0))  # more than rounding errors

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from fuzzyweb.engine.errors import InputError
+from fuzzyweb.engine.tables.cells.numerals import is_number
 from fuzzyweb.engine.tables.options import Task
 from fuzzyweb.engine.tables.raw_table import RawTable
 from fuzzyweb.engine.tables.table import MISSING, Column, Table
@@ -39,6 +40,8 @@ def with_target(table: Table, target: str | None, task: Task | None = None) -> T
     column = table[target]
     implied, reason = _implied_task(column)
     if table.exposure is not None:
+        if column.kind != "number" and not all(map(is_number, column.labels)):
+            raise InputError(f"With an exposure, the target must hold numbers, unlike “{target}”.")
         implied, reason = "regression", f"it is a rate times the exposure “{table.exposure}”"
     if task not in (None, implied):
         reason = "that was chosen for it"

@@ -92,7 +92,8 @@ def _numbers(written: pa.ChunkedArray) -> Numbers | None:
     if not marked and _find(r"^0\d", texts, first):
         return None
     shown_mark = decimal if marked and _find(TELLING_MARK, texts, first) else None
-    ends = [texts[int(find(values))].as_py() for find in (np.nanargmin, np.nanargmax)]
+    extremes = (np.fmin.reduce(values), np.fmax.reduce(values))
+    ends = [texts[int((values == extreme).argmax())].as_py() for extreme in extremes]
     return Numbers(values, written, decimal, shown_mark, (*ends, marked), tuple(changes))
 
 
