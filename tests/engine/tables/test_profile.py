@@ -78,8 +78,9 @@ def test_ratings_that_are_equal_by_chance_are_not_called_copies():
     }
     assert "duplicates" not in warnings(columns)
     measured = {"minutes": rng.random(5000)} | columns
-    copied = {name: [*cells, *cells[:40]] for name, cells in measured.items()}
-    assert warnings(copied)["duplicates"] == "40 rows of 5,040 repeat an earlier row."
+    few, many = ({name: [*c, *c[:n]] for name, c in measured.items()} for n in (40, 400))
+    assert "duplicates" not in warnings(few)
+    assert warnings(many)["duplicates"] == "400 rows of 5,400 repeat an earlier row."
 
 
 def tally():

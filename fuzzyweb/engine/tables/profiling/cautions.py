@@ -87,7 +87,7 @@ def _duplicates(table: Table) -> Iterator[Caution]:
     if repeats := copied_rows(table):
         yield Caution(
             "duplicates",
-            f"{_rows(repeats)} of {table.n_rows:,} repeat{'s' * (repeats == 1)} an earlier row.",
+            f"{_rows(repeats)} of {table.n_rows:,} repeat an earlier row.",
             "Every input and the target are the same, more often than chance would make them. "
             "Copies count more than once in learning, so remove them if they are not separate "
             "cases.",

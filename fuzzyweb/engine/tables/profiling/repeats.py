@@ -7,12 +7,14 @@ import numpy as np
 from fuzzyweb.engine.tables.equal_rows import row_digests
 from fuzzyweb.engine.tables.table import Column, Table
 
+LEAST_SHARE = 0.02  # of the rows. Fewer copies change no model.
+FEWEST = 5
 MOST_TRIED = 8
 BEYOND_CHANCE = 3  # times as many equal pairs as chance gives, since columns are related
 
 
 def copied_rows(table: Table) -> int:
-    """How many rows repeat an earlier one, or 0 if chance would make about as many.
+    """How many rows repeat an earlier one, or 0 if they are few or chance would make as many.
 
     Where rows are equal by chance, as two students' ratings of one course are, there are also rows
     that differ in just one column. Their number tells how many equal ones to expect.
@@ -20,15 +22,17 @@ def copied_rows(table: Table) -> int:
     named = (table.target, table.weight, table.exposure)
     columns = [*(table[name] for name in named if name), *table.inputs]
     sizes = _sizes(columns)
-    if not (n_equal := _pairs(sizes)):
+    n_repeats = table.n_rows - len(sizes)
+    if n_repeats < max(FEWEST, LEAST_SHARE * table.n_rows):
         return 0
+    n_equal = _pairs(sizes)
     for column in columns[:MOST_TRIED]:
         agreeing = _pairs(_sizes([column]))
         differing = _pairs(np.array([table.n_rows])) - agreeing
         nearly_equal = _pairs(_sizes([other for other in columns if other is not column])) - n_equal
         if differing and n_equal <= BEYOND_CHANCE * nearly_equal * agreeing / differing:
             return 0
-    return table.n_rows - len(sizes)
+    return n_repeats
 
 
 def _sizes(columns: Sequence[Column]) -> np.ndarray:
