@@ -151,7 +151,9 @@ def _echo_changes(start: RuleBase, model: RuleBase, tables: dict[str, Table]) ->
 
     for line in differences(start, model) or ["The refit found nothing to improve."]:
         click.echo(line, err=True)
-    metric = metric_for(model.task, None)
+    metric = metric_for(
+        model.task, "poisson_deviance" if model.exposure and start.exposure else None
+    )
     for part, rows in tables.items():
         before, after = (metric.format(each.score(rows)[metric.name]) for each in (start, model))
         click.echo(f"{PARTS[part].capitalize()} {metric.title}: {before} → {after}", err=True)

@@ -10,9 +10,11 @@ from django.utils.datastructures import MultiValueDict
 from apps.datasets import drafts
 from apps.datasets.fields import TableFile
 from apps.datasets.models import DatasetVersion
+from apps.datasets.storage import add_dataset
 from apps.experiments import launching
 from apps.experiments.forms.methods import MethodForm
 from apps.experiments.forms.picker import as_form_data
+from apps.experiments.launching import usual_plan
 from apps.experiments.models import Experiment
 from fuzzyweb.engine.evaluation.experiments.contenders import Contender
 from fuzzyweb.engine.evaluation.experiments.learners import LEARNERS
@@ -68,6 +70,21 @@ def test_only_methods_for_the_task_are_offered(owner, classification_data):
     page = owner.get(NEW, {"dataset": classification_data.pk})
     assert "naive-bayes-chosen" in page.text
     assert "walm-cc-chosen" not in page.text
+
+
+def test_only_methods_that_take_weights_are_offered_for_counts(owner):
+    cells = {"sex": list("ffmm"), "n": [30, 70, 90, 10], "saved": ["no", "yes"] * 2}
+    version = add_dataset(owner.user, "cells.csv", csv_bytes(cells), weight="n")
+    page = owner.get(reverse("experiments:new"), {"dataset": version.pk})
+    assert "Only these can take “n” into account" in page.text
+    assert "linear-chosen" in page.text and "furia-chosen" not in page.text
+
+
+def test_a_rare_third_class_gets_a_model_that_finds_it(store):
+    version = store(smooth("classification", rows=400, labels="a" * 10 + "b" * 9 + "c"))
+    plan = usual_plan(version)
+    assert plan.metric == "balanced_accuracy"
+    assert plan.contenders[0].settings["class_weights"] == "balanced"
 
 
 def test_a_method_for_the_other_task_is_refused_by_name(owner, form, classification_data):

@@ -42,17 +42,20 @@ class Copy(NamedTuple):
 
 
 class MethodPicker:
-    """A form for each method that serves the datasets' task, and for any other that is ticked."""
+    """A form for each method that suits the datasets, and for any other that is ticked."""
 
     def __init__(
         self, data: QueryDict, versions: Sequence[DatasetVersion], left_out: Sequence[str] = ()
     ) -> None:
         outlines = [version.outline.without(left_out) for version in versions]
-        self.forms = [
-            MethodForm(learner, data, outlines)
-            for name, learner in all_learners().items()
-            if all(each.task in learner.tasks for each in outlines) or f"{name}-chosen" in data
-        ]
+        # The weight or the exposure, which most methods cannot take.
+        self.weighting = next(filter(None, (each.weight or each.exposure for each in outlines)), "")
+        self.forms = []
+        for name, learner in all_learners().items():
+            serves_task = all(each.task in learner.tasks for each in outlines)
+            suits = serves_task and (learner.takes_weights or not self.weighting)
+            if suits or f"{name}-chosen" in data:
+                self.forms.append(MethodForm(learner, data, outlines))
         self.faults = plugin_faults()
         self._usual = launching.usual_methods(versions)
         self.copies: list[Copy] = []

@@ -32,7 +32,8 @@ class SizePath(NamedTuple):
 def by_size(found: ComparedRuns, dataset: int, styles: Sequence[Style]) -> Drawn | None:
     table = found.comparison.tables[dataset]
     readable = [row for row in table.compared if row.rules is not None]
-    paths = _paths(found, table, readable) if readable else []
+    # A path is a mean over the folds, which misleads where they have to be scored together.
+    paths = _paths(found, table, readable) if readable and not table.is_pooled else []
     if not readable or (len(table.compared) < 2 and not paths):
         return None
     traces = [_path_line(path, styles[path.row.position]) for path in paths]
