@@ -23,8 +23,8 @@ function placeOf(handle) {
     return (Math.min(...places) + Math.max(...places)) / 2;
   }
   const { origin, direction } = handle.dataset;
-  const value = fieldOf(handle).valueAsNumber;
-  return origin ? byId(origin).valueAsNumber + direction * value : value;
+  const value = fields.numberIn(fieldOf(handle));
+  return origin ? fields.numberIn(byId(origin)) + direction * value : value;
 }
 
 // The handle and those that share its corner.
@@ -56,12 +56,14 @@ function moveTo(handle, place) {
   const field = fieldOf(isGrip(handle) ? cornersOf(handle)[0] : handle);
   if (isGrip(handle)) {
     const shift = rounded(inside - placeOf(handle));
-    for (const each of cornersOf(handle).map(fieldOf)) each.value = Number((each.valueAsNumber + shift).toPrecision(14));
+    for (const each of cornersOf(handle).map(fieldOf)) {
+      fields.write(each, Number((fields.numberIn(each) + shift).toPrecision(14)));
+    }
   } else if (origin) {
-    field.value = Math.max(step, rounded(direction * (inside - byId(origin).valueAsNumber)));
+    field.value = Math.max(step, rounded(direction * (inside - fields.numberIn(byId(origin)))));
   } else {
     const [least, most] = limitsOf(movingWith(handle));
-    field.value = Math.min(Math.max(rounded(inside), least), most);
+    fields.write(field, Math.min(Math.max(rounded(inside), least), most));
   }
   field.dispatchEvent(new Event("input", { bubbles: true }));
 }

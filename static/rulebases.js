@@ -7,8 +7,8 @@ document.addEventListener("input", (event) => {
   if (target.closest("dialog")) return;
   if (target.id === "row") return event.stopPropagation();
   const [field = target, slider] = target.closest(".control")?.querySelectorAll("input, select") ?? [];
-  if (target === slider) field.value = slider.value;
-  else if (slider && field.value) slider.value = field.value;
+  if (target === slider) fields.write(field, slider.valueAsNumber);
+  else if (slider && !Number.isNaN(fields.numberIn(field))) slider.value = fields.numberIn(field);
   if (field.dataset.name) field.name = field.dataset.name;
   // Choosing the other axis's input swaps the two.
   const twin = target.matches("[data-axis]") && target.form.querySelector(`[data-axis]:not(#${target.id})`);

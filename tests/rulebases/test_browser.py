@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from fuzzyweb.engine import fit
+from tests.engine.model.test_dates import dated_model
 from tests.engine.samples import loans
 from tests.rulebases.pages import shown, url
 
@@ -127,3 +128,22 @@ def test_the_report_and_a_link_say_that_they_lack_unsaved_edits(
     assert "unsaved edits" in asked[0]
     page.get_by_role("button", name="Share").click()
     expect(page.locator("#share")).to_contain_text("unsaved edits")
+
+
+def test_a_date_is_typed_and_dragged_as_a_date(keep, live_server, new_page, owner):
+    page, stored = new_page(owner), keep(dated_model())
+    page.goto(live_server.url + url("case", stored))
+    page.get_by_role("slider", name="sold (trend)").press("Home")
+    expect(page.locator("#v0")).to_have_value("1 January 2022")
+    page.locator("#v0").fill("2025-01-01")
+    expect(page.locator(".answer")).to_have_text("150.0")
+    expect(page.get_by_text("The trend continues until 1 July 2024")).to_be_visible()
+    page.locator("#v0").fill("1 July 2025")
+    expect(page.locator(".answer")).to_have_text("170.0")
+
+    page.goto(live_server.url + url("edit_terms", stored, 1))
+    page.locator(".handle").first.press("ArrowRight")
+    expect(page.locator("#edit-left-0")).to_have_value(re.compile(r"\d+ March"))
+    page.locator("#edit-left-0").fill("1 April")
+    page.get_by_role("button", name="Apply").click()
+    expect(page.locator("#rules, .effects").first).to_contain_text("1 April")

@@ -10,6 +10,7 @@ from fuzzyweb.engine.arrays import Floats
 from fuzzyweb.engine.model.explaining.explanation import Explanation
 from fuzzyweb.engine.model.explaining.histograms import number_histogram
 from fuzzyweb.engine.model.reasoning.mamdani import Mamdani
+from fuzzyweb.engine.model.variables.calendars import Calendar
 from fuzzyweb.engine.model.variables.scale import Scale
 
 CURVE_STEPS = 200
@@ -35,12 +36,21 @@ def terms_figure(
     if before:
         faint = {"showlegend": False, "hoverinfo": "skip", "opacity": 0.7}
         traces += _term_lines(before, window, "dot", **faint)
-    traces += _term_lines(scale, window, "solid", hovertemplate="%{y:.0%} true at %{x:,.4~g}")
+    hover = "%{y:.0%} true" if scale.calendar else "%{y:.0%} true at %{x:,.4~g}"
+    traces += _term_lines(scale, window, "solid", hovertemplate=hover)
     axes = {
-        "xaxis": {"range": window, "showgrid": False},
+        "xaxis": {"range": window, "showgrid": False, **day_ticks(scale.calendar, window)},
         "yaxis": axis("How true (membership)", **TRUTH_AXIS),
     }
     return figure(traces, bargap=0.08, **axes)
+
+
+def day_ticks(calendar: Calendar | None, window: tuple[float, float]) -> dict[str, Any]:
+    """What makes an axis show dates, if its numbers stand for days."""
+    if not calendar:
+        return {}
+    ticks = calendar.ticks(*window)
+    return {"tickvals": list(ticks), "ticktext": list(ticks.values())}
 
 
 def centroid_figure(explanation: Explanation) -> Figure:

@@ -1,5 +1,6 @@
 """What all forms of the editor share, and the small ones. A valid form holds the `edited` model."""
 
+import math
 from collections.abc import Iterable
 from typing import Any
 
@@ -17,6 +18,7 @@ from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.methods.by_hand import input_for
 from fuzzyweb.engine.model import editing
 from fuzzyweb.engine.model.rule_base import RuleBase
+from fuzzyweb.engine.model.variables.calendars import Calendar
 from fuzzyweb.engine.model.wording.records import Entry
 
 LARGEST = 1e100  # so that no sum of them overflows
@@ -33,6 +35,31 @@ def number_field(label: str, value: float | None, digits: int = 6, **options: An
     field = forms.FloatField(label=label, initial=shown, **options)
     field.validators += [MinValueValidator(-LARGEST), MaxValueValidator(LARGEST)]
     return field
+
+
+class DayField(forms.Field):
+    """A day in words, which is cleaned to the number that stands for it."""
+
+    def __init__(self, label: str, value: float | None, calendar: Calendar) -> None:
+        self.calendar = calendar
+        about = {
+            "data-origin-day": calendar.origin.isoformat(),
+            "data-has-years": "yes" * calendar.has_years,
+        }
+        initial = "" if value is None else calendar.words(value)
+        super().__init__(
+            label=label, initial=initial, required=bool(initial), widget=forms.TextInput(about)
+        )
+
+    def to_python(self, value: str | None) -> float | None:
+        if not value:
+            return None
+        if math.isnan(cell := self.calendar.cell_of(value)) or abs(cell) > LARGEST:
+            raise forms.ValidationError(f"Enter a day such as {self.calendar.words(74)}.")
+        return cell
+
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        return initial != (data or "").strip()
 
 
 def with_column(analysis: ModelAnalysis, model: RuleBase, name: str) -> RuleBase:

@@ -14,7 +14,7 @@ from django.http import QueryDict
 from apps.rulebases.analysis.model_analysis import ModelAnalysis
 from apps.rulebases.display.colors import term_color
 from apps.rulebases.display.pictures import outline_path
-from apps.rulebases.editor.forms import EditForm, number_field
+from apps.rulebases.editor.forms import DayField, EditForm, number_field
 from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.model import editing
 from fuzzyweb.engine.model.explaining.histograms import Histogram, number_histogram, round_step
@@ -61,6 +61,8 @@ class TermsForm(EditForm):
         super().__init__(analysis, data)
         self.index, self.scale = index, editing.scale_of(self.model, index)
         self.name = self.model.target if index is None else self.model.inputs[index].name
+        if self.scale.calendar:
+            self.fields["place"] = DayField("Where it lies", None, self.scale.calendar)
         self.fields["place"].widget.attrs["placeholder"] = "at…"
         for at, (term, label) in enumerate(
             zip(self.scale.terms, self.scale.term_names, strict=True)
@@ -70,11 +72,17 @@ class TermsForm(EditForm):
             )
             self.fields[f"name-{at}"].widget.attrs["placeholder"] = "no name"
             for parameter, value in term.parameters.items():
-                if parameter in term.corners:
-                    value = float(self.scale.cell_words(value).replace(",", ""))
                 title = f"{PARAMETER_TITLES[parameter].capitalize()} of {label}"
-                digits = 15 if parameter in term.corners else 6
-                self.fields[f"{parameter}-{at}"] = number_field(title, value, digits)
+                self.fields[f"{parameter}-{at}"] = self._field(
+                    title, value, parameter in term.corners
+                )
+
+    def _field(self, title: str, value: float, is_corner: bool) -> forms.Field:
+        if not is_corner:
+            return number_field(title, value)
+        if self.scale.calendar:
+            return DayField(title, value, self.scale.calendar)
+        return number_field(title, float(self.scale.cell_words(value).replace(",", "")), 15)
 
     @property
     def subject(self) -> object:
@@ -152,13 +160,15 @@ class TermsForm(EditForm):
         (low, high), counts = self.histogram.window, self.histogram.heights()
         step = round_step((high - low) / TICKS)
         values = np.arange(math.ceil(low / step), math.floor(high / step) + 1) * step
+        key_step = 10.0 ** math.ceil(math.log10((high - low) / KEY_STEPS))
+        ticks = {x: self.scale.cell_words(x) for x in values.tolist()}
+        if self.scale.calendar:
+            ticks = self.scale.calendar.ticks(low, high)
         return {
             "low": repr(low),
             "high": repr(high),
-            "step": repr(10.0 ** math.ceil(math.log10((high - low) / KEY_STEPS))),
-            "ticks": [
-                (f"{(x - low) / (high - low):.2%}", self.scale.cell_words(x)) for x in values
-            ],
+            "step": repr(max(key_step, 1.0) if self.scale.calendar else key_step),
+            "ticks": [(f"{(x - low) / (high - low):.2%}", label) for x, label in ticks.items()],
             "bars": bars_path(0.9 * counts / (counts.max() or 1), WIDTH, HEIGHT),
         }
 

@@ -3,6 +3,7 @@
 import json
 import shlex
 
+import numpy as np
 from django import forms
 from django.http import HttpResponse, HttpResponseBase, HttpResponseNotFound
 from django.shortcuts import redirect, render
@@ -17,7 +18,7 @@ from apps.rulebases.model_page import ModelPage
 from apps.rulebases.models import Batch, StoredModel
 from apps.rulebases.predictions.jobs import BatchAttempt
 from fuzzyweb.engine import InputError, RuleBase
-from fuzzyweb.engine.model.cases import needed_columns
+from fuzzyweb.engine.model.cases import needed_columns, parts_told_by_trends
 
 BATCHES_A_PAGE = 5
 
@@ -75,4 +76,12 @@ def download(request: Request, pk: int) -> HttpResponseBase:
 
 
 def _typical_row(model: RuleBase) -> dict[str, float | str]:
-    return {each.name: each.written(each.fill) for each in model.inputs}
+    """A date stands in for its trend, and for the parts that follow from that."""
+    told = parts_told_by_trends(model)
+    row: dict[str, float | str] = {}
+    for index, each in enumerate(model.variables):
+        if each.calendar and each.calendar.has_years:
+            row[each.format.date_column] = each.calendar.iso(each.fill)
+        elif index not in told:
+            row[each.name] = each.written(each.fill)
+    return row

@@ -43,8 +43,12 @@ class RefitForm(forms.Form):
         max_value=MOST_NEW_RULES,
         help_text="For what is still unexplained. It stops sooner where more do not help.",
     )
-    keep_directions = _switch("keep_directions", "Keep the directions")
-    keep_limits = _switch("keep_limits", "Keep the range")
+    lift_directions = forms.BooleanField(
+        label="Lift the directions", required=False, help_text="Let each input act either way."
+    )
+    lift_limits = forms.BooleanField(
+        label="Lift the range", required=False, help_text="Let answers leave the output’s range."
+    )
 
     def __init__(
         self, model_page: ModelPage, data: QueryDict | None, earlier: Refit | None = None
@@ -54,18 +58,20 @@ class RefitForm(forms.Form):
         self.model = model = start_of(model_page.stored, model_page.model)
         usual = RefitSettings(**earlier.settings if earlier else {})
         initial = usual.model_dump() | {"add_rules": usual.most_new_rules(model)}
+        initial |= {
+            "lift_directions": not usual.keep_directions,
+            "lift_limits": not usual.keep_limits,
+        }
         super().__init__(data, initial=initial)
-        # Train further sends no `seen`, as it shows no choices, and so keeps what the model has.
-        shows_choices = data is None or "seen" in data
-        if not (shows_choices and model.record.directions):
-            del self.fields["keep_directions"]
-        if not (shows_choices and model.record.limits):
-            del self.fields["keep_limits"]
+        if not model.record.directions:
+            del self.fields["lift_directions"]
+        if not model.record.limits:
+            del self.fields["lift_limits"]
         self.locks = {
             "lock_rules": [str(position + 1) for position in usual.locked_rules(model)],
             "lock_terms": [term_name(model, place) for place in usual.locked_terms(model)],
         }
-        if data and shows_choices:
+        if data and "seen" in data:  # Train further shows no locks, and so keeps the model's own.
             self.locks = {name: data.getlist(name) for name in self.locks}
 
     def clean(self) -> None:
@@ -79,7 +85,10 @@ class RefitForm(forms.Form):
     def settings(self) -> dict[str, Any]:
         """To add no rules to a model that has some is the default, and needs no mention."""
         most = self.cleaned_data["add_rules"] or (None if self.model.rules else 0)
-        return self.cleaned_data | self.locks | {"add_rules": most}
+        asked = self.cleaned_data | self.locks | {"add_rules": most}
+        asked["keep_directions"] = not asked.pop("lift_directions", False)
+        asked["keep_limits"] = not asked.pop("lift_limits", False)
+        return asked
 
     @property
     def rules(self) -> list[Lock]:

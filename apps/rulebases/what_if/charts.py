@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from apps.rulebases.analysis.model_analysis import TrainingSample
-from apps.rulebases.display.charts import INK
+from apps.rulebases.display.charts import INK, day_ticks
 from apps.rulebases.display.colors import answer_color
 from apps.ui.charts import (
     Figure,
@@ -51,7 +51,10 @@ def response_figure(model: RuleBase, case: Case, index: int) -> Figure:
         shown = model.positive if model.positive_class else now.answers[0]
         y = now.answers[0] if now.chances is None else now.chances[0, shown]
         traces.append(points([case.values[index]], [y], "This case", INK, marker=RING))
-    y_axis = axis(model.target)
+    for trace in traces if variable.calendar else ():
+        trace["text"] = [variable.cell_words(cell) for cell in trace["x"]]
+        trace["hovertemplate"] = "%{text}: %{y:,.4~g}"
+    y_axis = axis(model.target + model.per_exposure)
     if model.classes:
         title = model.wording.chance_title.capitalize()
         y_axis = axis(title, range=[-0.03, 1.03], tickformat=".0%")
@@ -79,7 +82,7 @@ def surface_figure(
     known = model.reasoning.answered(found.covered)
     low, high = np.percentile(np.append(answers, rows.rates if rows else []), [1, 99])
     low, high = min(low, answers.min()), max(high, answers.max())
-    title = {"text": text(model.target), "side": "right"}
+    title = {"text": text(model.target + model.per_exposure), "side": "right"}
     # Each trace has the scale for itself: Plotly hangs if contours and markers share a colour axis.
     surface = {
         "type": "heatmap",
@@ -119,7 +122,12 @@ def _steps(variable: Input, count: int) -> Floats:
 
 def _axis_of(variable: Input, **options: Any) -> dict[str, Any]:
     if not variable.labels:
-        return axis(variable.name, range=variable.span, **options)
+        return axis(
+            variable.name,
+            range=variable.span,
+            **day_ticks(variable.calendar, variable.span),
+            **options,
+        )
     names = texts(variable.labels[:MOST_CATEGORIES])
     ticks = {"tickvals": range(len(names)), "ticktext": names, "range": [-0.5, len(names) - 0.5]}
     return axis(variable.name, **ticks, **options)

@@ -56,6 +56,8 @@ class Control:
     @property
     def text(self) -> str:
         """Without the noise in the last digits of a number that was stored in single precision."""
+        if self.variable.calendar and self.variable.is_known(self.value):
+            return self.variable.cell_words(self.value)
         value, short = self.value, float(f"{self.value:.7g}")
         is_close = abs(short - value) < 10.0**-self._decimals / 100
         return numerals.spell(short if is_close and not self.is_changed else value)

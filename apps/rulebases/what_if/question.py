@@ -8,7 +8,7 @@ from typing import NamedTuple
 from apps.rulebases.analysis.rows import written
 from apps.rulebases.model_page import ModelPage
 from apps.rulebases.what_if.controls import NEW_CATEGORY, Control
-from fuzzyweb.engine.model.cases import Case
+from fuzzyweb.engine.model.cases import Case, parts_told_by_trends
 from fuzzyweb.engine.tables.cells import numerals
 from fuzzyweb.engine.tables.table import UNSEEN
 
@@ -44,6 +44,7 @@ class Question:
     def change(self, cells: Mapping[int, float]) -> None:
         self.changed |= cells
         self.case = self.case.changed(self.changed)
+        self.case = self.case.with_dates_settled(self.model_page.model, self.changed)
 
     def _pick(self, text: str, in_test_file: bool) -> None:
         stored, model = self.model_page.stored, self.model_page.model
@@ -70,6 +71,8 @@ class Question:
         elif variable.labels:
             position = position_in(text, len(variable.labels))
             value = variable.blank if position is None else position
+        elif variable.calendar:
+            value = variable.calendar.cell_of(text)
         else:
             value = (numerals.value_of(text) or (math.nan,))[0]
         if text and math.isnan(value):
@@ -79,7 +82,9 @@ class Question:
 
     def controls(self, case: Case | None = None) -> list[Control]:
         """For the inputs that the rules read, the most important first, and the exposure."""
-        model, case = self.model_page.model, case or self.case
+        model = self.model_page.model
+        told = set() if case else parts_told_by_trends(model).keys() - self.changed.keys()
+        case = case or self.case
         ranked = self.model_page.analysis.ranked_inputs if model.used_inputs else ()
         cells = (*case.values, case.exposure)
         return [
@@ -91,6 +96,7 @@ class Question:
                 case.unseen.get(index, ""),
             )
             for index in (*ranked, *model.used_variables[len(model.used_inputs) :])
+            if index not in told
         ]
 
 

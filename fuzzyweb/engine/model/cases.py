@@ -1,7 +1,7 @@
 """One case for a model to answer."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -45,6 +45,17 @@ class Case(NamedTuple):
             values.get(len(self.values), self.exposure),
         )
 
+    def with_dates_settled(self, model: InferenceSystem, spared: Container[int] = ()) -> "Case":
+        """With the season and the weekday of each date as its trend tells them."""
+        values = {}
+        for index, leader in parts_told_by_trends(model).items():
+            trend, variable = model.inputs[leader], model.inputs[index]
+            if index not in spared and trend.calendar:
+                dates = {trend.format.date_column: [trend.calendar.iso(self.values[leader])]}
+                column = read_table(dates, verbatim=True).find(variable.name, variable.format)
+                values[index] = float(variable.read(column)[0])
+        return self.changed(values)
+
     def is_known(self, index: int) -> bool:
         """Whether an input has a value: it is neither blank nor an unseen category."""
         return not math.isnan(self.values[index]) and index not in self.unseen
@@ -58,6 +69,17 @@ class Case(NamedTuple):
 
     def columns(self, n_rows: int = 1) -> list[Floats]:
         return list(np.broadcast_to(np.array(self.values)[:, None], (len(self.values), n_rows)))
+
+
+def parts_told_by_trends(model: InferenceSystem) -> dict[int, int]:
+    """For each input that follows from the trend of the same date, the position of that trend."""
+    formats = {index: model.inputs[index].format for index in model.used_inputs}
+    trends = {each.date_column: at for at, each in formats.items() if each.date_part == "trend"}
+    return {
+        index: trends[each.date_column]
+        for index, each in formats.items()
+        if each.date_column in trends and each.date_part not in ("trend", "hour")
+    }
 
 
 def read_columns(model: InferenceSystem, table: Table) -> list[Floats]:

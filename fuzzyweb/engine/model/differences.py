@@ -172,7 +172,7 @@ def _term_lines(name: str, old: Scale, new: Scale, pairs: Positions) -> Iterator
             changes.append(f"renamed “{after.name}”" if after.name else "name taken away")
         if _form(before) == _form(after):
             changes += [
-                f"{PARAMETER_TITLES[parameter]} {_moved(before.parameters[parameter], value)}"
+                f"{PARAMETER_TITLES[parameter]} {_parameter_moved(new, before, parameter, value)}"
                 for parameter, value in after.parameters.items()
                 if value != before.parameters[parameter]
             ]
@@ -185,6 +185,13 @@ def _term_lines(name: str, old: Scale, new: Scale, pairs: Positions) -> Iterator
         meaning = new.meaning(term.outline) if term.name else new.fading_words(term.outline)
         added = f"Added the term “{new.term_names[at]}” to {name}"
         yield f"{added}: {meaning}" if meaning else added
+
+
+def _parameter_moved(scale: Scale, before: Term, parameter: str, value: float) -> str:
+    old = before.parameters[parameter]
+    if scale.calendar and parameter in before.corners:
+        return f"{scale.cell_words(old)} → {scale.cell_words(value)}"
+    return _moved(old, value)
 
 
 def _decision_lines(old: RuleBase, new: RuleBase) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """What has changed in one input."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -21,6 +22,7 @@ from fuzzyweb.engine.analysis.checking.significance import (
 )
 from fuzzyweb.engine.arrays import Bools, Floats
 from fuzzyweb.engine.model.reference import Distribution
+from fuzzyweb.engine.model.variables.calendars import Calendar
 from fuzzyweb.engine.model.variables.input import Input
 from fuzzyweb.engine.model.words import listed, number, percent
 from fuzzyweb.engine.tables.table import UNSEEN, Column
@@ -43,13 +45,14 @@ def shift_of(
     tests: Tests,
     labels: Sequence[str] = (),
     in_percent: bool = False,
+    calendar: Calendar | None = None,
 ) -> Shift:
     """Compare any column with its reference. Categories come with their `labels`.
 
     The index is that of the cells that are filled in, so blanks neither make a shift nor hide one.
     """
     old, new = np.array([*before.counts, before.blanks]), recount(before, cells, rows, labels)
-    names = _category_names(before) if labels else _stretches(before, in_percent)
+    names = _category_names(before) if labels else _stretches(before, in_percent, calendar)
     shares = zip([*names, BLANK], old / old.sum(), new / new.sum(), strict=True)
     independent = old[:-1] / before.design_effect, new[:-1] / rows.design_effect(cells)
     return Shift(
@@ -64,7 +67,10 @@ def _category_names(before: Distribution) -> list[str]:
     return [*before.labels, "(other)" if before.counts[-1] else "(new)"]
 
 
-def _stretches(before: Distribution, in_percent: bool) -> list[str]:
+def _stretches(before: Distribution, in_percent: bool, calendar: Calendar | None) -> list[str]:
+    if calendar and before.edges:
+        days = [calendar.words(math.ceil(edge)) for edge in before.edges]
+        return [f"before {days[0]}", *(f"from {day}" for day in days)]
     edges = [f"{number(100 * e, 12)}%" if in_percent else number(e, 12) for e in before.edges]
     between = (f"{low} to under {high}" for low, high in pairwise(edges))
     return [f"under {edges[0]}", *between, f"{edges[-1]} or more"] if edges else ["(filled in)"]
@@ -95,7 +101,12 @@ class InputCheck:
         compared = Shift(name=self.variable.name)
         if self.before:
             compared = shift_of(
-                self.before, self.cells, self.rows, self.tests, self.variable.labels
+                self.before,
+                self.cells,
+                self.rows,
+                self.tests,
+                self.variable.labels,
+                calendar=self.variable.calendar,
             )
         unseen = unseen_spellings(self.column, self.cells) if "unseen" in counts else {}
         return InputShift(

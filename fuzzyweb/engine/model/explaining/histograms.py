@@ -59,6 +59,11 @@ def number_histogram(
         first, last = math.floor(low), math.ceil(high)
         window, n_bars = (first - 0.5, last + 0.5), last - first + 1
         ends = scale.cell_words(first), scale.cell_words(last)
+    elif scale.calendar:  # A round number is no round date.
+        if not all_corners:
+            low, high = scale.low, scale.high
+        window, n_bars = (float(low), float(high)), MOST_BARS - 2
+        ends = scale.calendar.words(low, is_short=True), scale.calendar.words(high, is_short=True)
     else:
         step = round_step((high - low) / (MOST_BARS - 2), is_whole)
         first, last = math.floor(low / step + 1e-9), math.ceil(high / step - 1e-9)

@@ -10,6 +10,7 @@ from fuzzyweb.engine.arrays import Floats
 from fuzzyweb.engine.model.formulas import Value
 from fuzzyweb.engine.model.parts import part
 from fuzzyweb.engine.model.terms.outline import Outline
+from fuzzyweb.engine.model.variables.calendars import Calendar
 from fuzzyweb.engine.model.variables.scale import Scale
 from fuzzyweb.engine.model.words import Phrase
 from fuzzyweb.engine.tables.column_format import ColumnFormat
@@ -22,7 +23,7 @@ class Assumption(NamedTuple):
     """Cells of one input that could not be taken as they were, and what was done with them."""
 
     input: str
-    cause: Literal["blank", "unseen", "out_of_range"]
+    cause: Literal["blank", "unseen", "out_of_range", "later"]
     cells: int
     sentence: str
 
@@ -69,6 +70,11 @@ class Input:
     @property
     def scale(self) -> Scale | None:
         """Itself, if it has terms with corners on a range of numbers."""
+        return None
+
+    @property
+    def calendar(self) -> Calendar | None:
+        """How its numbers stand for days, if they do."""
         return None
 
     @property

@@ -13,6 +13,7 @@ from fuzzyweb.engine.model.parts import part, require
 from fuzzyweb.engine.model.terms.outline import Outline
 from fuzzyweb.engine.model.terms.shapes import AnyTerm
 from fuzzyweb.engine.model.terms.sides import Side
+from fuzzyweb.engine.model.variables.calendars import CALENDARS, Calendar
 from fuzzyweb.engine.model.variables.input import Assumption, Input, Terms, in_rows
 from fuzzyweb.engine.model.variables.ramps import (
     STEPS_OF_DAYS,
@@ -64,12 +65,16 @@ class NumberInput(Scale, Input):
         return self.clamps
 
     @property
+    def calendar(self) -> Calendar | None:
+        return CALENDARS.get(self.format.date_part)
+
+    @property
     def takes_slope(self) -> bool:
         return self.fills_blanks
 
     @property
     def usual_cells(self) -> tuple[float, float, float] | None:
-        if self.is_stated or (self.whole and self.span == (0, 1)):
+        if self.is_stated or self.calendar or (self.whole and self.span == (0, 1)):
             return None
         low, high = self.deciles[::8] or self.span
         return min(low, self.fill), self.fill, max(high, self.fill)
@@ -223,7 +228,9 @@ class NumberInput(Scale, Input):
         return super().core_words(outline)
 
     def cell_words(self, cell: float) -> str:
-        """Years are written without a comma."""
+        """Days are written as dates, and years without a comma."""
+        if self.calendar:
+            return self.calendar.words(cell)
         words, (first, last) = super().cell_words(cell), YEARS
         is_year = self.whole and first <= self.low and self.high <= last
         return words.replace(",", "") if is_year else words
@@ -234,6 +241,9 @@ class NumberInput(Scale, Input):
     def assumptions(self, cells: Floats) -> list[Assumption]:
         found = super().assumptions(cells)
         below, above = int((cells < self.low).sum()), int((cells > self.high).sum())
+        if above and self.calendar and self.calendar.has_years:
+            found.append(Assumption(self.name, "later", above, self._forecast(above, cells)))
+            above = 0
         if count := below + above:
             side = "outside" if below and above else "below" if below else "above"
             low, high = self.cell_words(self.low), self.cell_words(self.high)
@@ -243,6 +253,19 @@ class NumberInput(Scale, Input):
             sentence += ", so it counts as the nearer end." if self.clamps else "."
             found.append(Assumption(self.name, "out_of_range", count, sentence))
         return found
+
+    def _forecast(self, count: int, cells: Floats) -> str:
+        """What becomes of a trend after the last training date."""
+        last = self.cell_words(self.high)
+        sentence = f"{self.format.date_column} is after the last training date, {last}"
+        sentence += f",{in_rows(count, cells)}." if len(cells) > 1 else "."
+        ends = [
+            side.at(level) for term in self.terms for side in term.outline.sides for level in (0, 1)
+        ]
+        if self.clamps or not self.high < max(ends, default=self.high) < math.inf:
+            return sentence
+        end = self.cell_words(max(ends))
+        return f"{sentence} The trend continues until {end}, and then stays level."
 
     @property
     def _stand_in(self) -> str:

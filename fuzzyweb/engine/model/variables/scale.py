@@ -14,6 +14,7 @@ from fuzzyweb.engine.model.parts import require
 from fuzzyweb.engine.model.terms.outline import Outline
 from fuzzyweb.engine.model.terms.shapes import AnyTerm
 from fuzzyweb.engine.model.terms.sides import Side
+from fuzzyweb.engine.model.variables.calendars import Calendar
 from fuzzyweb.engine.model.words import number_within
 
 SAME_PLACE = 1e-6  # of the range; searches in single precision leave corners this far apart
@@ -35,6 +36,11 @@ class Scale:
     @property
     def scale(self) -> "Scale":
         return self
+
+    @property
+    def calendar(self) -> Calendar | None:
+        """How its numbers stand for days, if they do."""
+        return None
 
     @cached_property
     def term_names(self) -> tuple[str, ...]:
