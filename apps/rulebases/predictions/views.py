@@ -3,7 +3,6 @@
 import json
 import shlex
 
-import numpy as np
 from django import forms
 from django.http import HttpResponse, HttpResponseBase, HttpResponseNotFound
 from django.shortcuts import redirect, render
