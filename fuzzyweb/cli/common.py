@@ -51,6 +51,23 @@ increasing_option = click.option(
 decreasing_option = click.option(
     "--decreasing", metavar="COLUMN", multiple=True, help="An input in which it may never rise."
 )
+leave_out_option = click.option(
+    "--leave-out", metavar="COLUMN", multiple=True, help="An input not to use."
+)
+group_option = click.option(
+    "--group",
+    metavar="COLUMN",
+    help="Hold out rows with one value here together.  [default: an identifier that repeats]",
+)
+time_option = click.option(
+    "--time",
+    metavar="COLUMN",
+    help="Train on earlier rows and test on later ones."
+    "  [default: a date along which the target wanders]",
+)
+shuffle_option = click.option(
+    "--shuffle", is_flag=True, help="Choose no group or time column by default."
+)
 
 
 def start_options(command: Callable[..., Any]) -> Callable[..., Any]:

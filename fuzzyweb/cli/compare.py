@@ -11,11 +11,15 @@ import click
 from fuzzyweb.cli.batch import FILE_OR_FOLDER, jobs_option, json_option, perform_with_progress
 from fuzzyweb.cli.common import (
     decreasing_option,
+    group_option,
     increasing_option,
+    leave_out_option,
     positive_option,
     print_json,
+    shuffle_option,
     start_options,
     test_option,
+    time_option,
 )
 from fuzzyweb.cli.reading import reading_options, weighting_options
 
@@ -42,21 +46,12 @@ class File(NamedTuple):
 )
 @click.option("--target", metavar="COLUMN", help="The column to predict.  [default: the last]")
 @click.option("--task", type=click.Choice(["regression", "classification"]))
-@click.option("--leave-out", metavar="COLUMN", multiple=True, help="An input not to use.")
+@leave_out_option
 @click.option("--folds", type=int, metavar="K", help="[default: the published folds, or else 5]")
 @click.option("--repeats", type=int, help="How often the rows are split afresh.  [default: 1]")
-@click.option(
-    "--group",
-    metavar="COLUMN",
-    help="Keep rows with one value here in one fold.  [default: an identifier that repeats]",
-)
-@click.option(
-    "--time",
-    metavar="COLUMN",
-    help="Train on earlier rows and test on later ones."
-    "  [default: a date along which the target wanders]",
-)
-@click.option("--shuffle", is_flag=True, help="Choose no group or time column by default.")
+@group_option
+@time_option
+@shuffle_option
 @click.option("--holdout", type=float, metavar="SHARE", help="Test on this share of the rows.")
 @test_option
 @click.option("--seed", type=int, default=1, show_default=True, help="For the folds and the fits.")

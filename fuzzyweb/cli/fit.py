@@ -13,13 +13,17 @@ from fuzzyweb.cli.common import (
     EXISTING_FILE,
     NEW_FILE,
     decreasing_option,
+    group_option,
     increasing_option,
+    leave_out_option,
     parse_settings,
     positive_option,
     print_json,
     save,
+    shuffle_option,
     start_options,
     test_option,
+    time_option,
 )
 from fuzzyweb.cli.reading import read_aloud, reading_options, weighting_options
 
@@ -39,6 +43,10 @@ PARTS = {"train": "training", "test": "test"}
 @click.option("--method", default="compact", show_default=True, help="The learning method.")
 @click.option("--target", metavar="COLUMN", help="The column to predict.  [default: the last]")
 @click.option("--task", type=click.Choice(["regression", "classification"]))
+@leave_out_option
+@group_option
+@time_option
+@shuffle_option
 @positive_option
 @increasing_option
 @decreasing_option
@@ -62,6 +70,10 @@ def command(
     method: str,
     target: str | None,
     task: Task | None,
+    leave_out: tuple[str, ...],
+    group: str | None,
+    time: str | None,
+    shuffle: bool,
     positive: str | None,
     increasing: tuple[str, ...],
     decreasing: tuple[str, ...],
@@ -101,7 +113,9 @@ def command(
     if test:
         tables["test"] = weighted_like(read_table(test, **reading), table.weight, table.weight_kind)
     knowledge = Knowledge.of(increasing, decreasing)
-    table = with_found_dependence(table, needed_inputs(knowledge, given))
+    table = table.without(leave_out).with_dependence(group, time)
+    if not shuffle:
+        table = with_found_dependence(table, needed_inputs(knowledge, given))
     result = _fit_with_progress(table, chosen, seed, settings | locks, knowledge)
     model, method = result.rule_base, chosen.name
     if out:  # At once, so that a test file that is refused does not cost the fit.

@@ -20,6 +20,7 @@ def _date_parts(context: Any, option: Any, pairs: Any) -> dict[str, list[str]]:
     return {name: [part for part in parts if part != "none"] for name, parts in by_column.items()}
 
 
+FLAGS = {"kinds": "--type", "date_parts": "--date-part"}  # those that differ from their names
 BY_COLUMN = {"multiple": True, "nargs": 2, "callback": _by_column}
 OPTIONS: dict[str, dict[str, Any]] = {
     "sheet": {"metavar": "NAME", "help": "The sheet of a workbook."},
@@ -31,6 +32,12 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "missing": {"multiple": True, "metavar": "WORD", "help": "Another mark of a missing cell."},
     "missing_in": BY_COLUMN | {"metavar": "COLUMN WORD", "help": "The same, for one column."},
     "keep": BY_COLUMN | {"metavar": "COLUMN VALUE", "help": "A value that is not missing."},
+    "kinds": BY_COLUMN
+    | {
+        "metavar": "COLUMN TYPE",
+        "callback": lambda context, option, pairs: dict(pairs),
+        "help": "Read it as number, category, date or text.",
+    },
     "date_parts": BY_COLUMN
     | {
         "metavar": "COLUMN PART",
@@ -68,7 +75,7 @@ def _gathering(
         command(**{parameter: gathered}, **given)
 
     for name, settings in reversed(options.items()):
-        flag = "--date-part" if name == "date_parts" else f"--{name.replace('_', '-')}"
+        flag = FLAGS.get(name, f"--{name.replace('_', '-')}")
         click.option(flag, name, **settings)(gather)
     return gather
 

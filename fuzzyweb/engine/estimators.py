@@ -27,6 +27,8 @@ from fuzzyweb.engine.tables.reading import read_table
 from fuzzyweb.engine.tables.table import Column, Table
 from fuzzyweb.engine.tables.typing.dates import with_telling_parts
 from fuzzyweb.engine.tables.typing.target import with_target
+from fuzzyweb.engine.tables.typing.weighting import with_weight_kind, with_weighting
+from fuzzyweb.engine.tables.weights import WeightKind
 
 SETTING = "settings__"
 MAIN_SETTINGS = ("max_rules", "max_conditions", "effects", "class_weights")
@@ -52,6 +54,8 @@ class FuzzyEstimator(BaseEstimator):
             Those of an array are named "x0", "x1" and so on.
         decreasing: The columns in which it never rises.
         terms: Your own terms for some columns, as in `fit`.
+        weight_kind: Whether `sample_weight` holds "counts" of equal cases, or "survey" weights. By
+            default the weights decide, and a warning says how.
         random_state: The seed, or a `RandomState` or None to draw one from.
     """
 
@@ -68,6 +72,7 @@ class FuzzyEstimator(BaseEstimator):
         increasing: Sequence[str] = (),
         decreasing: Sequence[str] = (),
         terms: Mapping[str, NamedCorners] | None = None,
+        weight_kind: WeightKind | None = None,
         random_state: Any = 1,
     ) -> None:
         self.method = method
@@ -80,6 +85,7 @@ class FuzzyEstimator(BaseEstimator):
         self.increasing = increasing
         self.decreasing = decreasing
         self.terms = terms
+        self.weight_kind = weight_kind
         self.random_state = random_state
 
     def set_params(self, **params: Any) -> Self:
@@ -91,12 +97,13 @@ class FuzzyEstimator(BaseEstimator):
             self.settings = {**(self.settings or {}), **single}
         return self
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn the rules, and return the estimator.
 
         Args:
             X: An array of numbers, or a pandas or polars frame.
             y: The target of each row.
+            sample_weight: How much each row counts. Only `compact` takes it.
         """
         method, seed = method_named(self.method), self.random_state
         settings = method.configure(self.preset, **self._settings())
@@ -104,13 +111,13 @@ class FuzzyEstimator(BaseEstimator):
             seed = check_random_state(seed).randint(2**31)
         inputs = self._table(X, y, fitting=True)
         name = getattr(y, "name", None)
-        name = name if isinstance(name, str) and name else "y"
-        while name in inputs:
-            name += "_"
+        name = _unused_name(name if isinstance(name, str) and name else "y", inputs)
         y = column_or_1d(check_array(y, ensure_2d=False, dtype=None, input_name="y"), warn=True)
         check_consistent_length(X, y)
         target = self._target(name, y)
         table = Table((*map(_as_input, inputs.columns), target), name)
+        if sample_weight is not None:
+            table = self._weighted(table, sample_weight)
         table = with_telling_parts(table, Options())
         if np.ptp(target.values):
             table.require_learnable()
@@ -132,6 +139,19 @@ class FuzzyEstimator(BaseEstimator):
         check_is_fitted(self)
         table = self._table(X, "no_validation", fitting=False)
         return assumptions(self.rule_base_, table, self.rule_base_.read(table))
+
+    def _weighted(self, table: Table, sample_weight: Any) -> Table:
+        weights = check_array(sample_weight, ensure_2d=False, dtype=np.float64)
+        if weights.shape != (table.n_rows,):
+            raise InputError(f"sample_weight needs one number for each of {table.n_rows:,} rows.")
+        if not weights.any():
+            raise InputError("Every weight is zero, so no row would count.")
+        if (weights == 1).all():
+            return table
+        column = Column(_unused_name("sample_weight", table), "number", weights)
+        table = with_weighting(replace(table, columns=(*table.columns, column)), column.name, None)
+        Options(weight_kind=self.weight_kind).require_valid()
+        return with_weight_kind(table, self.weight_kind)
 
     def _importances(self, table: Table, given: Table) -> Floats:
         """For each of the `given` columns its share. A date has those of its parts together."""
@@ -188,6 +208,12 @@ class FuzzyEstimator(BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
         return tags
+
+
+def _unused_name(name: str, table: Table) -> str:
+    while name in table:
+        name += "_"
+    return name
 
 
 def _as_input(column: Column) -> Column:

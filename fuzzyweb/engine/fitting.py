@@ -60,6 +60,9 @@ class Result:
     def __repr__(self) -> str:
         return repr(self.rule_base)
 
+    def _repr_html_(self) -> str:
+        return self.rule_base._repr_html_()
+
 
 @dataclass(frozen=True)
 class _WithRecord(Sequence[RuleBase]):
@@ -88,6 +91,7 @@ def fit(
     increasing: Sequence[str] = (),
     decreasing: Sequence[str] = (),
     terms: Mapping[str, NamedCorners] | str | None = None,
+    leave_out: Sequence[str] = (),
     group: str | None = None,
     time: str | None = None,
     shuffle: bool = False,
@@ -114,6 +118,7 @@ def fit(
         terms: Your own terms for number inputs, each with its four corners or None for an open
             side: `{"temperature": {"fever": (37.5, 38.5, None, None)}}`. A word, such as
             "gaussian", is the method's own setting of this name.
+        leave_out: Inputs not to use.
         group: A column, such as a patient's number, whose rows are held out together when the
             interval and the expected error are measured. It is no input. By default an
             identifier that repeats.
@@ -136,6 +141,7 @@ def fit(
     if start and not isinstance(table, Table):
         reading = {"target": start.target, "task": start.task} | reading
     table = as_table(table, **reading)
+    table = table.without([leave_out] if isinstance(leave_out, str) else leave_out)
     table.require_learnable()
     if positive is not None:
         table = with_positive(table, str(positive))

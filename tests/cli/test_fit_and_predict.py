@@ -105,3 +105,17 @@ def test_check_opens_with_a_sentence_and_compares_with_the_test_score():
     assert "--training" in run("check old cents.csv").stderr
     assert "too large" in run("check old cents.csv --training loans.csv").stdout
     assert "no class “x”" in run("fit loans.csv --positive x").stderr
+
+
+def test_fit_leaves_out_types_and_groups_columns_as_the_library_does():
+    columns = smooth("regression")
+    columns |= {"ward": [row // 10 for row in range(150)], "code": [1, 5, 9] * 50}
+    columns["y"] = columns.pop("y") + [0, 3, 0] * 50
+    Path("wards.csv").write_bytes(csv_bytes(columns))
+    options = "--leave-out b --group ward --time a --type code category"
+    assert run(f"fit wards.csv {options} --out m").exit_code == 0
+    model = RuleBase.from_json(Path("m").read_text())
+    given = {"leave_out": "b", "group": "ward", "time": "a", "kinds": {"code": "category"}}
+    assert model.to_json() == fit("wards.csv", **given).rule_base.to_json()
+    assert {each.name: each.kind for each in model.inputs} == {"a": "number", "code": "category"}
+    assert "no column named “wart”" in run("fit wards.csv --group wart").stderr

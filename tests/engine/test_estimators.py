@@ -18,6 +18,10 @@ from fuzzyweb.engine.tables.column_format import ColumnFormat
 from tests.engine.samples import smooth
 
 ESTIMATORS = {"classification": FuzzyClassifier, "regression": FuzzyRegressor}
+KNOWN_TO_FAIL = {
+    "check_sample_weight_equivalence_on_dense_data": "Counts and repeated rows give like models,"
+    " but not equal ones."
+}
 
 
 def frame_and_target(task):
@@ -25,7 +29,9 @@ def frame_and_target(task):
     return frame, frame.pop("y")
 
 
-@parametrize_with_checks([FuzzyClassifier(), FuzzyRegressor()])
+@parametrize_with_checks(
+    [FuzzyClassifier(), FuzzyRegressor()], expected_failed_checks=lambda estimator: KNOWN_TO_FAIL
+)
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
 
@@ -106,3 +112,15 @@ def test_importances_and_intervals_follow_the_columns_and_rows_given():
     assert same + day + noise + a == pytest.approx(1)
     lower, upper = estimator.predict_interval(frame, level=0.8).T
     assert 0.7 < np.mean((lower <= y) & (y <= upper)) < 0.92
+
+
+def test_sample_weights_give_the_model_of_a_weighted_table():
+    frame, y = frame_and_target("regression")
+    weights = np.where(y > y.median(), 7.5, 0.5)
+    estimator = FuzzyRegressor(weight_kind="survey").fit(frame, y, weights)
+    table = read_table(frame.assign(w=weights, y=y), weight="w", weight_kind="survey")
+    assert estimator.predict(frame) == pytest.approx(fit(table).rule_base.predict(frame))
+    with pytest.raises(InputError, match="negative in row"):
+        FuzzyRegressor().fit(frame, y, -weights)
+    with pytest.raises(InputError, match="wm"):
+        FuzzyRegressor("wm").fit(frame, y, weights)

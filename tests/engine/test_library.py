@@ -2,16 +2,21 @@
 
 import subprocess
 import sys
+from pathlib import Path
 
+import nbclient
+import nbformat
 import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from bs4 import BeautifulSoup
 from click.testing import CliRunner
 
-from fuzzyweb import InputError, compare, fit, read_table
+from fuzzyweb import InputError, RuleBase, compare, fit, read_table
 from fuzzyweb.cli import main
 from fuzzyweb.engine.analysis.checking.check import check
+from fuzzyweb.engine.model.rule_base import PUBLIC_NAMES
 
 
 @pytest.fixture(scope="module")
@@ -85,3 +90,29 @@ def test_compare_agrees_with_the_command(frame, tmp_path):
     assert repr(result).startswith(result.verdict.paragraphs[0])
     assert len(result.to_frame()) == 3
     assert all(f",{mean!r}," in printed for mean in result.to_frame()["mean"])
+
+
+def test_a_saved_model_opens_and_offers_only_its_main_names(model, tmp_path):
+    model.save(tmp_path / "model.json")
+    assert RuleBase.from_json((tmp_path / "model.json").read_bytes()) == model
+    assert {name for name in dir(model) if name[0] != "_"} == set(PUBLIC_NAMES)
+
+
+@pytest.mark.parametrize("method", ["compact", "wm"])
+def test_a_notebook_shows_every_rule_and_users_words_stay_text(frame, method):
+    frame = frame.rename(columns={"area": "<i>area", "rent": "<i>rent"}).replace("01", "<i>01")
+    model = fit(frame, method, target="<i>rent").rule_base
+    page = BeautifulSoup(model._repr_html_(), "html.parser")
+    assert sorted(int(each["value"]) - 1 for each in page("li")) == list(range(len(model.rules)))
+    assert "<i>area" in page.text and not page("i")
+    assert "<i>" not in (model.explain(frame.iloc[0])._repr_html_() or "")
+
+
+def test_the_example_notebook_runs_in_a_real_kernel(tmp_path):
+    notebook = nbformat.read(Path(__file__).parents[2] / "docs/example.ipynb", as_version=4)
+    nbclient.execute(notebook, cwd=tmp_path, startup_timeout=300)
+    outputs = [each for cell in notebook.cells for each in cell.get("outputs", ())]
+    model, explanation, _, verdict, _ = (each.data for each in outputs if "data" in each)
+    assert "The effect of area" in model["text/html"]
+    assert "waterfall" in explanation["text/html"] and "<svg" in explanation["text/html"]
+    assert "RMSE" in verdict["text/plain"]

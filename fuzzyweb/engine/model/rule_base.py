@@ -1,7 +1,9 @@
 """The model that every fuzzy method returns."""
 
+import os
 from copy import copy
 from dataclasses import field, replace
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -12,7 +14,8 @@ from fuzzyweb.engine.metrics import Scores, score_answers
 from fuzzyweb.engine.model.cases import Case, read_columns, read_for, table_of_rows
 from fuzzyweb.engine.model.explaining.contributions import averaged, contributions
 from fuzzyweb.engine.model.explaining.explanation import Explanation, explain
-from fuzzyweb.engine.model.explaining.sentences import reading
+from fuzzyweb.engine.model.explaining.notebook import model_html
+from fuzzyweb.engine.model.explaining.sentences import MOST_LABELS, reading
 from fuzzyweb.engine.model.inference.calibration import USUAL_LEVEL
 from fuzzyweb.engine.model.inference.prediction import Prediction
 from fuzzyweb.engine.model.inference.system import InferenceSystem
@@ -26,7 +29,11 @@ from fuzzyweb.engine.tables.readers.frames import cells_of_row
 from fuzzyweb.engine.tables.reading import Data
 from fuzzyweb.engine.tables.table import NoColumnError, Table
 
-MOST_LABELS = 8  # in a printed list of categories
+PUBLIC_NAMES = """
+    predict prediction probabilities interval covered score explain contributions
+    save to_json from_json
+    target task classes positive_class inputs used_inputs rules n_conditions
+""".split()  # noqa: SIM905
 
 
 @part
@@ -177,6 +184,19 @@ class RuleBase(InferenceSystem):
         model = document.load(cls, text)
         model.record.check(model)
         return model
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the whole model to `path`, as JSON."""
+        if Path(path).suffix.lower() in (".fis", ".fll"):
+            raise InputError("A model is saved as JSON. For a .fis or .fll file, use export.")
+        Path(path).write_text(self.to_json(indent=1), encoding="utf-8")
+
+    def __dir__(self) -> list[str]:
+        """What Tab offers in a notebook. The other names serve fuzzyweb's own parts."""
+        return [name for name in super().__dir__() if name in PUBLIC_NAMES or name[0] == "_"]
+
+    def _repr_html_(self) -> str:
+        return model_html(self, self.reference)
 
     def __repr__(self) -> str:
         return "\n".join(reading(self, MOST_LABELS))

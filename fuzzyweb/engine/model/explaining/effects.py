@@ -72,6 +72,7 @@ def effects(
     columns: Sequence[Floats] | None = None,
     weights: Floats | None = None,
     others: Sequence[InferenceSystem] = (),
+    given: Mapping[int, Histogram] | None = None,
 ) -> list[Effect]:
     """The effect of each input that has rules of its own, the strongest first.
 
@@ -80,10 +81,12 @@ def effects(
         columns: Rows for the histograms, as `RuleBase.read` gives them.
         weights: How much each of those rows counts.
         others: Models of the same target. Those on another scale are left out.
+        given: By input, a histogram to use in place of that of the rows.
     """
     by_input = grouping(model).by_input
     histograms = {
-        index: histogram_of(model.inputs[index], columns[index] if columns else None, weights)
+        index: (given or {}).get(index)
+        or histogram_of(model.inputs[index], columns[index] if columns else None, weights)
         for index in by_input
     }
     cells = {index: _cells(model, index, rows) for index, rows in histograms.items()}

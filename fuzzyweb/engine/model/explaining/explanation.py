@@ -10,6 +10,7 @@ import numpy as np
 from fuzzyweb.engine.arrays import Floats
 from fuzzyweb.engine.model.cases import Case
 from fuzzyweb.engine.model.explaining.facts import rule_facts
+from fuzzyweb.engine.model.explaining.notebook import explanation_html
 from fuzzyweb.engine.model.explaining.reasons import UNCOVERED, Reason, main_reasons, ties
 from fuzzyweb.engine.model.explaining.sentences import opening
 from fuzzyweb.engine.model.explaining.waterfall import Waterfall, origin_notes, waterfall
@@ -108,9 +109,20 @@ class Explanation:
         product = f"The rules give {rate}{self.model.per_exposure}, and {rate} × {size} is {total}."
         return [*(each.sentence for each in assumed), product]
 
+    @property
+    def _headline(self) -> str:
+        return f"{self.model.target} is {self.model.answer_words(self.total)}"
+
+    def _repr_html_(self) -> str | None:
+        """With None, a notebook shows the text."""
+        if not self.waterfall:
+            return None
+        notes = [*self.notes, *origin_notes(self.model)]
+        return explanation_html(self._headline, notes, self.waterfall)
+
     def __repr__(self) -> str:
         model, wording = self.model, self.model.wording
-        lines = [f"{model.target} is {model.answer_words(self.total)}", *self.notes]
+        lines = [self._headline, *self.notes]
         lines += origin_notes(model)
         if self.waterfall:
             lines.append(f"Input by input, to the {self.waterfall.results}:")

@@ -6,6 +6,7 @@ from fuzzyweb.engine.model.explaining.grouping import grouping
 from fuzzyweb.engine.model.inference.system import InferenceSystem
 from fuzzyweb.engine.model.words import listed, number
 
+MOST_LABELS = 8  # in a list of categories that is printed or shown
 MOST_REPEATS = 3  # of an average condition; above it, the numbers are given once, after the rules
 
 
@@ -31,10 +32,13 @@ def reading(model: InferenceSystem, most_labels: int | None = None) -> list[str]
 
 
 def _framed(model: InferenceSystem, rules: list[str]) -> list[str]:
+    return [*opening(model), *rules, *closing(model)]
+
+
+def closing(model: InferenceSystem) -> list[str]:
+    """The lines after the rules: the default, the limits, the decision and the terms' meanings."""
     inline, wording = shows_numbers_inline(model), model.wording
     return [
-        *opening(model),
-        *rules,
         *([f"OTHERWISE {model.target} is {wording.otherwise}"] if wording.otherwise else ()),
         *([f"{model.target} is NEVER {wording.limits}"] if wording.limits else ()),
         *exposure_sentences(model),
