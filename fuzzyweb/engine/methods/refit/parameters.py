@@ -191,6 +191,9 @@ def _of_rule(response: Response, at: int, locks: Locks) -> Iterator[Parameter]:
             spread, low, high = WEIGHT, min(SMALLEST_WEIGHT, value), 1.0
     elif isinstance(reasoning, Product):
         neutral, spread, low = 1.0, AMOUNT * max(value, 1), SMALLEST_FACTOR * value
+    elif not adds_up and not slopes:  # An average stays within its limits if each answer does.
+        low = min(reasoning.limited(low), value)
+        high = max(reasoning.limited(high), value)
     if any(model.inputs[index].name in locks.directed for index in rule.inputs):
         low, high = neutral if value >= neutral else low, neutral if value <= neutral else high
     for index, slope in slopes.items():

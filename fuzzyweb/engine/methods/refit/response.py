@@ -62,7 +62,16 @@ class Response:
             every_gain[touched] = gains
             for at in added:
                 totals[at] = self._total(every_gain, at)
-        return {0: self._sums(model, reasoning, totals, strength + own_strength) - self.sums}
+        strength = strength + own_strength
+        rows: Any = slice(None)
+        if self.tally.aggregation != SUM and "output" not in changes:
+            # A maximum changes in few rows, and a centroid is slow.
+            rows = (totals != self.totals).any(axis=0)
+        shift = np.zeros(len(strength))
+        shift[rows] = (
+            self._sums(model, reasoning, totals[:, rows], strength[rows]) - self.sums[rows]
+        )
+        return {0: shift}
 
     @cached_property
     def soundness(self) -> Bools:

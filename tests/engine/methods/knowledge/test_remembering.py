@@ -127,6 +127,9 @@ def test_an_outputs_range_is_a_limit_unless_it_is_lifted(terms):
     table = read_table({"tilt": tilt, "force": 14 * tilt})
     refitted = fit(table, start=model, tune_terms=False).rule_base
     assert 9 < np.abs(refitted.predict(table)).max() <= 10
+    if terms[0].startswith("Constant"):
+        assert [rule.consequent.number for rule in refitted.rules] == [-10, 10]
+        assert export(refitted, "fis")
     back = SystemFile(export(refitted, "fll").encode()).model()[0]
     np.testing.assert_allclose(back.predict(table), refitted.predict(table), atol=1e-9)
     assert fit(table, start=model, keep_limits=False).rule_base.predict(table).max() > 13
