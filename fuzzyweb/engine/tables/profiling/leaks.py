@@ -50,7 +50,7 @@ def joint_giveaway(table: Table, single_strengths: Mapping[str, float]) -> list[
 
 def _sum_parts(x: Floats, y: Floats, weights: Floats) -> list[int]:
     """The fewest columns of x of which y is a weighted sum, or none."""
-    if np.average(is_finite := np.isfinite(y), weights=weights) < 0.5:
+    if np.average(is_finite := np.isfinite(y), weights=weights) < 0.5 or not np.ptp(y[is_finite]):
         return []
     x, y, weights = _standardised(x[is_finite]), _standardised(y[is_finite]), weights[is_finite]
     order = _by_coefficient(x, y, weights)
