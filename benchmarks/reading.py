@@ -107,9 +107,9 @@ def measure(work):
 
 
 def compare(case, path):
-    """The median of five readings by each side in turn, each in a new process."""
+    """The median of three readings by each side in turn, each in a new process."""
     in_new_process(write, case, path)
-    readings = [[in_new_process(side, case, path) for side in (ours, theirs)] for _ in range(5)]
+    readings = [[in_new_process(side, case, path) for side in (ours, theirs)] for _ in range(3)]
     (seconds, work, peak), (peer_seconds, peer_work, peer_peak) = np.median(readings, axis=0)
     size = path.stat().st_size / MEGABYTE
     ratios = seconds / peer_seconds, work / peer_work

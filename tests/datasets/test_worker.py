@@ -1,12 +1,15 @@
+import os
+import sys
 from datetime import timedelta
 
 import pytest
 from django.utils import timezone
 
 from apps.core.jobs.dispatch import MAX_LOSSES
-from apps.core.models import Blob
+from apps.core.models import Blob, Queue
 from apps.datasets import drafts
 from apps.datasets.models import Draft
+from apps.operations import worker
 from apps.operations.sweep import sweep
 from fuzzyweb.engine.tables.readers import sources
 from tests.datasets.helpers import correct, save, upload
@@ -77,6 +80,17 @@ def test_a_slow_reading_keeps_its_lease_while_its_heart_beats(owner):
     sweep()
     attempt.perform()
     assert Draft.objects.values_list("state", "attempt").get() == ("finished", 1)
+
+
+def test_a_reading_past_the_memory_limit_fails_and_ends_its_process(owner, settings, monkeypatch):
+    draft, process = upload(owner), worker.WorkerProcess()
+    process.queue, process.attempt = Queue.FILES, drafts.ReadAttempt.claim(draft.pk)
+    settings.FUZZYWEB_RUN_MEGABYTES = 1
+    monkeypatch.setattr(worker, "BEAT_SECONDS", 0)
+    monkeypatch.setattr(os, "_exit", sys.exit)
+    with pytest.raises(SystemExit):
+        process._beat()
+    assert "memory limit of 1 MB" in Draft.objects.get().error
 
 
 def test_a_fault_in_reading_fails_the_upload_at_once(owner, monkeypatch):

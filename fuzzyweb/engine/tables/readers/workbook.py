@@ -177,6 +177,8 @@ def _as_shown(value: Any) -> Any:
 
 
 def _cells(values: tuple[Any, ...]) -> Cells:
+    if set(map(type, values)) <= {float, int}:
+        return value_cells(values)
     return value_cells([None if value == "" else _as_shown(value) for value in values])
 
 
