@@ -141,7 +141,7 @@ class ConditionWriter:
         if not self.case:
             return ""
         variable, cell = self.model.inputs[condition.input], self.case.values[condition.input]
-        if slope and (slope.step or self._rule.is_centred):  # Its words tell of no match.
+        if slope:  # Its words tell of no match.
             return format_html('<div class="match">This case: {}</div>', variable.value_words(cell))
         degree = condition.degree_at(variable, cell)
         match = {0.0: "does not match", 1.0: "matches"}.get(degree) or f"matches {percent(degree)}"

@@ -148,11 +148,11 @@ class Reasons:
         return [
             FiringLine(
                 display,
-                percent(firing.degree),
+                model.wording.match_words(display.rule, firing),
                 firing.strength / total,
                 abs(firing.contribution) / largest,
                 self._effect([firing]),
-                model.wording.effect_note(firing),
+                model.wording.effect_note(display.rule, firing),
                 firing == self.explanation.working.winner,
             )
             for firing, display in zip(listed, shown, strict=True)

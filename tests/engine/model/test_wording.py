@@ -202,6 +202,14 @@ def test_a_trend_in_time_is_stated_for_a_step_of_the_calendar(days, step):
     assert model.sentence(model.rules[0]).startswith(f"FOR EACH {step} that date is after ")
 
 
+def test_a_case_is_worked_in_the_steps_that_a_trend_is_worded_in():
+    model = on_bmi(bmi(10, 90, None), Product(100), 1.05**80, is_centred=True)
+    [rule], [firing] = model.rules, model.explain({"bmi": 24.5}).firings
+    assert "y rises by 5%" in model.sentence(rule)
+    assert model.wording.match_words(rule, firing) == "-2.5 steps"
+    assert model.wording.effect_note(rule, firing) == "1.05 to the power -2.5"
+
+
 def test_an_exception_with_a_ramp_is_one_sentence():
     rules = (Rule(all_of([Condition(1, (0,)), Condition(0, (0,))]), 80.0),)
     assert lines(rules, Sum(0), (bmi(20, 35, None), COLOUR))[1] == (

@@ -18,7 +18,6 @@ from fuzzyweb.engine.model.inference.system import InferenceSystem
 from fuzzyweb.engine.model.rules import Join, Not
 from fuzzyweb.engine.model.variables.input import Input
 from fuzzyweb.engine.model.wording.records import Firing, Working
-from fuzzyweb.engine.model.words import percent
 
 
 class Reading(NamedTuple):
@@ -133,7 +132,8 @@ class Explanation:
         for firing in self.firings:
             effect = wording.effect_words(wording.effect([firing]), ".4g")
             sentence = model.sentence(model.rules[firing.rule])
-            lines.append(f"{effect:>10}  {sentence}, matching {percent(firing.degree)}")
+            match = model.wording.match_words(model.rules[firing.rule], firing)
+            lines.append(f"{effect:>10}  {sentence}, matching {match}")
         return "\n".join(lines)
 
 

@@ -98,8 +98,32 @@ class AdditiveWording(Wording[A]):
     def gain_words(self, firing: Firing) -> str:
         return signed(firing.gain, PUSH_DIGITS)
 
-    def effect_note(self, firing: Firing) -> str:
-        return f"counted from a match of {percent(firing.neutral)}" if firing.neutral else ""
+    def match_words(self, rule: Rule, firing: Firing) -> str:
+        if not (slope := self.slope(rule)):
+            return super().match_words(rule, firing)
+        times = self._times(rule, firing)
+        if not slope.step:
+            return percent(times)
+        count = number(times, PUSH_DIGITS)
+        return f"{count} step" if count in ("1", "-1") else f"{count} steps"
+
+    def _times(self, rule: Rule, firing: Firing) -> float:
+        """How many times a case gets the push that a rule's words state."""
+        slope = self.slope(rule)
+        return (firing.degree - firing.neutral) / (slope.share if slope else 1) + 0.0
+
+    def effect_note(self, rule: Rule, firing: Firing) -> str:
+        if self.slope(rule) or not firing.neutral:
+            return ""
+        return f"counted from a match of {percent(firing.neutral)}"
+
+    def _amount_help(self, rule: Rule | None, usual: str) -> str:
+        """A trend is worded for one step, but entered as a whole."""
+        slope = self.slope(rule) if rule else None
+        if not (rule and (rule.is_centred or (slope and slope.step))):
+            return usual
+        whole = "For the whole way from no match to a full one."
+        return f"{whole} A typical case stays at the start." if rule.is_centred else whole
 
     def is_at_least(self, rule: Rule, size: float) -> bool:
         digits = PUSH_DIGITS if self.model.classes else 4
@@ -191,7 +215,9 @@ class SumWording(AdditiveWording[Sum]):
     def entries(self, rule: Rule | None) -> list[Entry]:
         """A weight says nothing that the amount cannot, so it is offered only if there is one."""
         amount, weight, *slopes = super().entries(rule)
-        amount = amount._replace(title=self.amount_title, help=self.amount_help)
+        amount = amount._replace(
+            title=self.amount_title, help=self._amount_help(rule, self.amount_help)
+        )
         return [amount, *slopes] if weight.value == 1 else [amount, weight, *slopes]
 
     def default_entries(self) -> list[Entry]:
@@ -261,11 +287,11 @@ class ProductWording(SumWording):
     def gain_words(self, firing: Firing) -> str:
         return self.push_words(firing.gain)
 
-    def effect_note(self, firing: Firing) -> str:
-        if (power := firing.degree - firing.neutral) in (0, 1):
-            return super().effect_note(firing)
+    def effect_note(self, rule: Rule, firing: Firing) -> str:
+        if (power := self._times(rule, firing)) in (0, 1):
+            return super().effect_note(rule, firing)
         note = f"{number(math.exp(firing.gain / power))} to the power {number(power)}"
-        return ", ".join(filter(None, (note, super().effect_note(firing))))
+        return ", ".join(filter(None, (note, super().effect_note(rule, firing))))
 
     def push_figures(self, pushes: Floats) -> Floats:
         return rounded(np.exp(np.minimum(pushes, LARGEST_EXPONENT)), PUSH_DIGITS)
@@ -349,7 +375,7 @@ class VoteWording(AdditiveWording[Vote]):
 
     def entries(self, rule: Rule | None) -> list[Entry]:
         push = self.reasoning.push(self.model, rule) if rule else None
-        evidence = Entry("weight", "evidence", push, help=self.weight_help)
+        evidence = Entry("weight", "evidence", push, help=self._amount_help(rule, self.weight_help))
         if self.common_claim:
             return [evidence._replace(title=f"evidence that {self.common_claim}")]
         return [super().entries(rule)[0]._replace(title="class"), evidence]

@@ -14,7 +14,7 @@ from fuzzyweb.engine.model.rules import Leaf, Rule
 from fuzzyweb.engine.model.variables.vocabulary import Vocabulary
 from fuzzyweb.engine.model.wording.records import Conclusion, Entered, Entry, Firing, Working
 from fuzzyweb.engine.model.wording.slopes import Slope
-from fuzzyweb.engine.model.words import Phrase, number
+from fuzzyweb.engine.model.words import Phrase, number, percent
 
 R = TypeVar("R", bound=Reasoning)
 
@@ -126,7 +126,11 @@ class Wording(Generic[R]):
         """What a rule does in one case, where rules add up, as briefly as its conclusion."""
         raise NotImplementedError
 
-    def effect_note(self, firing: Firing) -> str:
+    def match_words(self, rule: Rule, firing: Firing) -> str:
+        """How much of a rule applies to one case."""
+        return percent(firing.degree)
+
+    def effect_note(self, rule: Rule, firing: Firing) -> str:
         """How a rule's effect arises, unless it is simply its amount times its match."""
         return ""
 
