@@ -65,7 +65,10 @@ def test_the_factors_shown_multiply_to_the_answer(keep, owner):
     response = opened(owner, "case", keep(RuleBase("y", (size,), rules, Product(50))), v0=6)
     start, *factors, total = words_of(response, "#firings tbody .amount")
     assert factors == ["× 3.482", "× 0.7401"]
-    assert words_of(response, "td.match") == ["60% 8 to the power 0.6", "25% 0.3 to the power 0.25"]
+    assert words_of(response, "td.match") == [
+        "6 steps 1.231 to the power 6",
+        "25% 0.3 to the power 0.25",
+    ]
     by_hand = float(start) * math.prod(float(each.split()[1]) for each in factors)
     assert by_hand == pytest.approx(float(total), rel=1e-3)
 

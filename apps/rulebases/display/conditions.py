@@ -66,7 +66,7 @@ class ConditionWriter:
         if slope := self.model.wording.slope(rule):
             [condition] = rule.antecedent.conditions
             clause = self._clause(condition, self._slope_words(condition, slope), slope)
-            return _block([ClauseLine("for" if slope.step else "as", clause)])
+            return _block([ClauseLine("as", clause)])
         lines = rule.antecedent.fold(self)
         first = _nested(lines) if lines[0].keyword else lines[0].html
         return _block([ClauseLine("if", first), *lines[1:]])
@@ -102,12 +102,11 @@ class ConditionWriter:
         # A centred rule adds nothing for a blank, which counts as the typical value.
         blanks = "" if self._rule.is_centred else self._blanks(condition)
         return format_html(
-            "{}<b>{}</b> {} {}{}",
-            f"each {slope.step} that " if slope.step else "",
+            "<b>{}</b> {} {}{}",
             slope.subject,
             slope.verb,
             chip(slope.words, color),
-            _details(slope.limit, slope.reverse, blanks),
+            _details(blanks),
         )
 
     def _words(self, condition: Leaf, phrase: Phrase) -> str:

@@ -139,7 +139,7 @@ def test_the_exposure_is_the_last_step():
     assert found.prediction == pytest.approx(0.6)
     assert found.start + found.firings[0].contribution == pytest.approx(0.2)
     assert [step.result for step in found.waterfall.steps[-3:]] == ["0.2", "0.6", "0.6"]
-    assert model.wording.effect_note(model.rules[0], found.firings[0]) == "4 to the power 0.5"
+    assert model.wording.effect_note(model.rules[0], found.firings[0]) == "1.057 to the power 12.5"
 
 
 def test_rules_that_compete_have_no_contributions():

@@ -145,12 +145,20 @@ def on_bmi(variable, reasoning, consequent, weight=1.0, is_centred=False):
         ),
         (
             on_bmi(bmi(30, 90, None), Sum(0), 120),
-            "FOR EACH 1 that bmi is above 30 (up to 90), y rises by 2",
+            "AS bmi rises from 30 to 90, y rises by 2 for each step of 1",
         ),
         (
             on_bmi(bmi(None, 10, 90), Sum(0), 240, is_centred=True),
-            "FOR EACH 1 that bmi is above 27 (up to 90), y falls by 3;"
-            " the reverse below 27 (down to 10)",
+            "AS bmi rises from 10 to 90, y falls by 3 for each step of 1,"
+            " counted from the typical 27",
+        ),
+        (
+            on_bmi(bmi(None, 24, 30), Sum(0), 60, is_centred=True),
+            "AS bmi rises from 24 to 30, y falls by 60, counted from the typical 27",
+        ),
+        (
+            on_bmi(bmi(20, 30, 80), Sum(0), 80),
+            "IF bmi is between 20 and 80 (fully at 30) THEN y rises by up to 80",
         ),
         (
             on_bmi(bmi(20, 27, None), Sum(0), 80, is_centred=True),
@@ -158,8 +166,7 @@ def on_bmi(variable, reasoning, consequent, weight=1.0, is_centred=False):
         ),
         (
             on_bmi(bmi(20, 30, 40), Sum(0), 80, is_centred=True),
-            "IF bmi is about 30 (partly between 20 and 40) THEN y +80,"
-            " measured from the typical bmi of 27",
+            "IF bmi is between 20 and 40 (fully at 30) THEN y +80, counted from the typical 27",
         ),
         (
             on_bmi(bmi(30, 30.5, None), Sum(0), 80),
@@ -187,8 +194,9 @@ def test_a_trends_amount_is_what_one_step_from_its_origin_does(corners, is_centr
         model.wording.slope(model.rules[0]),
         model.wording.conclusion_parts(model.rules[0]),
     )
-    side, origin = slope.words.split()
-    cells = float(origin) + np.array([0, 1 if side == "above" else -1]) * float(slope.step)
+    origin = 27 if is_centred else float(slope.words.split()[1])
+    step = float(slope.step.split()[-1])
+    cells = np.array([origin, origin + step if slope.verb == "rises" else origin - step])
     answers = model.infer([cells, np.zeros(2)]).answers
     assert answers == pytest.approx([100, 100 * float(parts.words[2:])], abs=0.1)
 
@@ -199,7 +207,8 @@ def test_a_trend_in_time_is_stated_for_a_step_of_the_calendar(days, step):
     ramp = Triangle("", first, first + days, None)
     date = NumberInput("date", first, first + days, first + days // 2, (ramp,), format=format)
     model = on_bmi(date, Sum(0), 10, is_centred=True)
-    assert model.sentence(model.rules[0]).startswith(f"FOR EACH {step} that date is after ")
+    assert model.sentence(model.rules[0]).startswith("AS date goes from ")
+    assert f" for each {step}, " in model.sentence(model.rules[0])
 
 
 def test_a_case_is_worked_in_the_steps_that_a_trend_is_worded_in():

@@ -159,42 +159,64 @@ class NumberInput(Scale, Input):
 
     def ramp(self, terms: Terms) -> Ramp | None:
         """The one straight side of a condition, unless a threshold or a name says it better."""
+        ramps = self._ramps(terms)
+        return ramps[0] if len(ramps) == 1 else None
+
+    def _ramps(self, terms: Terms) -> list[Ramp]:
+        """All the sides of a condition, if they are straight and say more than its name."""
         outline, name = self.outline(terms), self.terms[terms[0]].name
-        if len(outline.sides) != 1 or not outline.is_straight or self._is_sharp(outline.sides[0]):
-            return None
         # A ramp's ends can stand in for a word such as "high", but not for a person's own "fever".
         is_own_word = name and name.split()[-1] not in ("low", "medium", "high")
-        if is_own_word or self.is_partitioned or self._yes_or_no(outline):
-            return None
-        ramp = Ramp(outline.sides[0].at(0), outline.sides[0].at(1))
-        if self.clamps and not self.low <= min(ramp) <= max(ramp) <= self.high:
-            return None
+        if not outline.is_straight or is_own_word or self._is_grid or self._yes_or_no(outline):
+            return []
+        ramps = [Ramp(side.at(0), side.at(1)) for side in outline.sides]
+        if self.clamps and not all(self.low <= end <= self.high for ramp in ramps for end in ramp):
+            return []
+        pairs = zip(outline.sides, ramps, strict=True)
+        is_gradual = any(not self._is_sharp(side) and self._is_wide(ramp) for side, ramp in pairs)
+        return ramps if is_gradual else []
+
+    def _is_wide(self, ramp: Ramp) -> bool:
         share_of_rows = self.share_below(max(ramp)) - self.share_below(min(ramp))
-        return ramp if max(share_of_rows, ramp.width / self.usual_width) >= NARROW_RAMP else None
+        return max(share_of_rows, ramp.width / self.usual_width) >= NARROW_RAMP
+
+    @cached_property
+    def _is_grid(self) -> bool:
+        """Whether its terms are words that follow each other, such as low, medium and high."""
+        n_shoulders = sum(len(term.outline.sides) < 2 for term in self.terms)
+        return n_shoulders <= 2 and self.is_partitioned
 
     def gradual_phrase(self, terms: Terms) -> Phrase | None:
-        if not (ramp := self.ramp(terms)):
+        if not (ramps := self._ramps(terms)):
             return None
-        foot, top = map(self.cell_words, ramp)
-        fully = f"fully from {top}" if ramp.foot < ramp.top else f"fully up to {top}"
-        if not self.low < ramp.top < self.high:
-            fully = f"fully at {top}"
-        return Phrase(self.name, f"{self.way(*ramp).side} {foot}", fully, is_named=False)
+        feet, tops = ([self.cell_words(end) for end in ends] for ends in zip(*ramps, strict=True))
+        if len(ramps) == 2:
+            words = f"between {feet[0]} and {feet[1]}"
+            fully = f"at {tops[0]}" if tops[0] == tops[1] else f"from {tops[0]} to {tops[1]}"
+        else:
+            [ramp] = ramps
+            words = f"{self.way(*ramp).side} {feet[0]}"
+            beyond = "from" if ramp.foot < ramp.top else "up to"
+            fully = f"{beyond if self.low < ramp.top < self.high else 'at'} {tops[0]}"
+        return Phrase(self.name, words, f"fully {fully}", is_named=False)
 
     def way(self, origin: float, end: float) -> Way:
         """The words for going from one value to another."""
-        downward, upward = WAYS_OF_TIME if self.format.date_part else WAYS_OF_AMOUNTS
+        is_time = self.format.date_part or self._is_year
+        downward, upward = WAYS_OF_TIME if is_time else WAYS_OF_AMOUNTS
         return upward if end > origin else downward
 
     def step(self, ramp: Ramp) -> Step:
         """The largest round step that fits twice into a ramp, and into the usual width."""
         room = min(ramp.width, self.usual_width) / 2
-        if self.format.date_part in ("trend", "day of year"):
+        if self.calendar:
             return next((step for step in STEPS_OF_DAYS if step.size <= room), STEPS_OF_DAYS[-1])
         size = 10.0 ** math.floor(math.log10(room))
         if self.whole and ramp.width >= 1:
             size = max(size, 1)
-        return Step(size, number(size))
+        if self._is_year:
+            return Step(size, "year" if size == 1 else f"{number(size)} years")
+        return Step(size, f"step of {number(size)}")
 
     def match_words(self, terms: Terms, cell: float) -> str:
         outline, phrase, value = self.outline(terms), self.phrase(terms), self.cell_words(cell)
@@ -205,7 +227,7 @@ class NumberInput(Scale, Input):
             return "yes" if cell else "no"
         if degree == 1 and value == phrase.words:
             return value
-        if degree == 0 and (gradual := self.gradual_phrase(terms)):
+        if degree == 0 and self.ramp(terms) and (gradual := self.gradual_phrase(terms)):
             return f"{value}, which is not {gradual.words}"
         if degree in (0, 1):
             words = phrase.words if phrase.is_named else self._core_as_predicate(outline, cell)
@@ -231,9 +253,16 @@ class NumberInput(Scale, Input):
         """Days are written as dates, and years without a comma."""
         if self.calendar:
             return self.calendar.words(cell)
-        words, (first, last) = super().cell_words(cell), YEARS
-        is_year = self.whole and first <= self.low and self.high <= last
-        return words.replace(",", "") if is_year else words
+        words = super().cell_words(cell)
+        return words.replace(",", "") if self._may_be_years else words
+
+    @property
+    def _may_be_years(self) -> bool:
+        return YEARS[0] <= self.low and self.high <= YEARS[1]
+
+    @property
+    def _is_year(self) -> bool:
+        return self._may_be_years and "year" in self.name.casefold()
 
     def written(self, cell: float) -> float:
         return float(f"{cell:.12g}")
@@ -309,6 +338,6 @@ class NumberInput(Scale, Input):
         return foot == top or is_one_step or self._lies_between_values(*sorted((foot, top)))
 
     def _lies_between_values(self, low: float, high: float) -> bool:
-        """A partition's terms keep their sides, by which alone they differ from each other."""
+        """A grid's terms keep their sides, by which alone they differ from each other."""
         is_empty = bool(self.values) and not any(low < value < high for value in self.values)
-        return is_empty and not self.is_partitioned
+        return is_empty and not self._is_grid

@@ -11,21 +11,17 @@ class Ramp(NamedTuple):
     def width(self) -> float:
         return abs(self.top - self.foot)
 
-    def degree(self, cell: float) -> float:
-        return min(max((cell - self.foot) / (self.top - self.foot), 0), 1)
-
 
 class Way(NamedTuple):
     """One direction along a number."""
 
     verb: str  # age "rises" from 20 to 60
     side: str  # age is "above" 20
-    limit: str  # "up to" 60
 
 
 # Each pair is downward, then upward.
-WAYS_OF_AMOUNTS = Way("falls", "below", "down to"), Way("rises", "above", "up to")
-WAYS_OF_TIME = Way("goes back", "before", "back to"), Way("goes", "after", "up to")
+WAYS_OF_AMOUNTS = Way("falls", "below"), Way("rises", "above")
+WAYS_OF_TIME = Way("goes back", "before"), Way("goes", "after")
 
 
 class Step(NamedTuple):

@@ -57,29 +57,28 @@ class AdditiveWording(Wording[A]):
 
     def sentence(self, rule: Rule, with_numbers: bool, most_labels: int | None = None) -> str:
         premise = self.premise(rule, with_numbers, most_labels)
-        if slope := self.slope(rule):
-            sentence = f"{premise}, {self._movement(rule)}"
-            return f"{sentence}; {slope.reverse}" if slope.reverse else sentence
-        if self._gradual_phrases(rule):
-            return f"{premise} THEN {self._movement(rule)}"
-        sentence = f"{premise} THEN {self.conclusion(rule)}"
-        return f"{sentence}, {note}" if (note := self._centring(rule)) else sentence
+        parts = self.conclusion_parts(rule)
+        if self.slope(rule):
+            step = f" for each {parts.step}" if parts.step else ""
+            sentence = f"{premise}, {self._movement(rule)}{step}"
+        else:
+            conclusion = self._movement(rule) if parts.is_at_most else self.conclusion(rule)
+            sentence = f"{premise} THEN {conclusion}"
+        return f"{sentence}, {parts.note}" if parts.note else sentence
 
     def _centring(self, rule: Rule) -> str:
-        """What a centred rule is measured from, unless it is a slope, whose words say so."""
-        if self.slope(rule) or not rule.neutral_degree(self.model.inputs):
-            return ""
         [variable] = (self.model.inputs[index] for index in rule.inputs)
-        return f"measured from the typical {variable.name} of {variable.cell_words(variable.fill)}"
+        return f"counted from the typical {variable.cell_words(variable.fill)}"
 
     def conclusion_parts(self, rule: Rule) -> Conclusion:
         push = self.reasoning.push(self.model, rule)
         if slope := self.slope(rule):
-            digits = PUSH_DIGITS if slope.step else None
-            return self._push_parts(rule, push * slope.share, digits)._replace(step=slope.step)
-        parts = self._push_parts(rule, push)
-        is_at_most = bool(self._gradual_phrases(rule))
-        return parts._replace(is_at_most=is_at_most, note=self._centring(rule))
+            parts = self._push_parts(rule, push * slope.share, PUSH_DIGITS if slope.step else None)
+            note = self._centring(rule) if slope.passes_typical else ""
+            return parts._replace(step=slope.step, note=note)
+        if rule.neutral_degree(self.model.inputs):
+            return self._push_parts(rule, push)._replace(note=self._centring(rule))
+        return self._push_parts(rule, push)._replace(is_at_most=bool(self._gradual_phrases(rule)))
 
     def _push_parts(self, rule: Rule, push: float, digits: int | None = None) -> Conclusion:
         """A push in words. That of one step of a trend comes with its `digits`."""
@@ -337,7 +336,8 @@ class VoteWording(AdditiveWording[Vote]):
 
     def _push_parts(self, rule: Rule, push: float, digits: int | None = None) -> Conclusion:
         spoken = self.reasoning.spoken_class(self.model, rule)
-        factor = factor_words(math.exp(min(abs(push), 700)), 2)
+        odds = math.exp(min(abs(push), 700))
+        factor = factor_words(float(f"{odds:.2g}") if odds >= 100 else odds, 2)
         label = "" if self.common_claim else self.model.classes[spoken]
         return Conclusion(
             signed(push, 3), f"odds {'×' if push >= 0 else '÷'} {factor}", label, push
@@ -410,7 +410,10 @@ class VoteWording(AdditiveWording[Vote]):
         )
 
     def _chance_words(self, evidence: Sequence[float]) -> str:
-        chances = [percent(chance) for chance in self.reasoning.chances(evidence)]
+        chances = [
+            percent(chance) if chance >= 1e-6 else "under 0.0001%"
+            for chance in self.reasoning.chances(evidence)
+        ]
         if self.common_claim:
             return f"a chance of {chances[self.model.positive]} that {self.common_claim}"
         pairs = zip(chances, self.model.classes, strict=True)

@@ -13,19 +13,17 @@ from fuzzyweb.engine.model.variables.numbers import NumberInput
 
 
 class Slope(NamedTuple):
-    """Such as "AS carat rises from 1 to 2", or "FOR EACH 10 that age is above 50 (up to 80)"."""
+    """Such as "AS carat rises from 1 to 2"."""
 
     subject: str
-    verb: str  # "rises", or "is"
-    words: str  # "from 1 to 2", or "above 50"
+    verb: str  # "rises"
+    words: str  # "from 1 to 2"
     share: float  # of the rule's push, for the whole piece or for one step
-    step: str = ""  # of a trend: "10", or "year"
-    limit: str = ""  # where a trend ends: "up to 80"
-    reverse: str = ""  # what a trend does on the other side of the typical value
+    step: str  # if it is a trend: "step of 10", or "year"
+    passes_typical: bool  # whether the rule adds nothing somewhere along it, and not at its start
 
     def text(self) -> str:
-        clause = f"{self.subject} {self.verb} {self.words}"
-        return f"FOR EACH {self.step} that {clause} ({self.limit})" if self.step else f"AS {clause}"
+        return f"AS {self.subject} {self.verb} {self.words}"
 
 
 def slope_of(rule: Rule, inputs: Sequence[Input]) -> Slope | None:
@@ -36,24 +34,15 @@ def slope_of(rule: Rule, inputs: Sequence[Input]) -> Slope | None:
     variable = inputs[condition.input]
     if not (isinstance(variable, NumberInput) and (ramp := variable.ramp(condition.terms))):
         return None
-    # The words lead away from the origin, where the rule adds nothing.
+    # The words lead away from where the rule adds nothing, or upward if that is along the way.
     low, high = sorted(ramp)
     origin = min(max(variable.fill, low), high) if rule.is_centred else ramp.foot
-    end = high if origin < high else low
-    way, has_two_sides = variable.way(origin, end), low < origin < high
-    rise = ramp.degree(end) - ramp.degree(origin)
-    first, last = variable.cell_words(origin), variable.cell_words(end)
-    # The whole amount of so long a ramp is one that hardly any row gets.
-    if not (has_two_sides or ramp.width >= variable.usual_width):
-        return Slope(variable.name, way.verb, f"from {first} to {last}", rise)
-    step, back = variable.step(ramp), variable.way(origin, low)
-    reverse = f"the reverse {back.side} {first} ({back.limit} {variable.cell_words(low)})"
-    return Slope(
-        variable.name,
-        "is",
-        f"{way.side} {first}",
-        rise * step.size / abs(end - origin),
-        step.words,
-        f"{way.limit} {last}",
-        reverse if has_two_sides else "",
-    )
+    first, last = (low, high) if origin < high else (high, low)
+    words = f"from {variable.cell_words(first)} to {variable.cell_words(last)}"
+    share = 1.0 if first == ramp.foot else -1.0
+    step = ""
+    if ramp.width >= variable.usual_width:  # Hardly any row gets the whole of so long a ramp.
+        size, step = variable.step(ramp)
+        share *= size / ramp.width
+    verb = variable.way(first, last).verb
+    return Slope(variable.name, verb, words, share, step, low < origin < high)

@@ -57,9 +57,7 @@ def test_every_model_can_be_listed_and_read_back(kind):
     for model in (cases.awkward(random_model(*kind, 1)), varied_model(*kind, 1)):
         assert RuleBase.from_json(export(model, "json")) == model
         lines = export(model, "text").splitlines()
-        assert sum(line.startswith(("IF ", "AS ", "FOR EACH ")) for line in lines) == len(
-            model.rules
-        )
+        assert sum(line.startswith(("IF ", "AS ")) for line in lines) == len(model.rules)
         rows = list(csv.reader(io.StringIO(export(model, "csv"))))
         is_centred = any(rule.is_centred for rule in model.rules)
         assert {len(row) for row in rows} == {len(model.inputs) + 5 + is_centred}
