@@ -113,6 +113,9 @@ def command(
     if test:
         tables["test"] = weighted_like(read_table(test, **reading), table.weight, table.weight_kind)
     knowledge = Knowledge.of(increasing, decreasing)
+    # Where the fit itself chooses the class, it says so in a note.
+    if knowledge.directions and (known := table.positive or (given and given.positive_class)):
+        click.echo(f"Directions refer to the chance of “{known}”.", err=True)
     table = table.without(leave_out).with_dependence(group, time)
     if not shuffle:
         table = with_found_dependence(table, needed_inputs(knowledge, given))

@@ -210,7 +210,7 @@ def learn(
     examples, method, dropped = _prepared(table, method, settings, knowledge)
     reader_notes = noted(() if is_fold else table.origin.notes)
     before = [*(() if is_fold else table_notes(table)), *examples.notes, *dropped]
-    if knowledge.directions and examples.classes and not table.positive:
+    if knowledge.directions and examples.classes and not (table.positive or method.start):
         before.append(f"Directions refer to the chance of “{examples.classes[examples.positive]}”.")
     notes = noted(before)
     start = time.perf_counter()

@@ -118,6 +118,10 @@ def test_locks_outlive_edits_and_are_shown(mine, owner):
     assert (
         "locked" in words_of(rules, "#rule-2")[0] and "a is high" in words_of(rules, "#record")[0]
     )
+    assert (
+        "a is high"
+        in words_of(owner.get(reverse("reports:model", args=[version.pk])), "#the-rules .facts")[0]
+    )
     trained = refitted(owner, version, tune_terms="on", tune_weights="on", add_rules=2)
     assert trained.context["model"].rules[1] == mine.rule_base.rules[1]
 

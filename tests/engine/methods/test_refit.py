@@ -180,8 +180,7 @@ def test_other_spellings_of_columns_categories_and_classes_give_the_same_refit()
 def test_directions_refer_to_the_positive_class_of_the_model():
     start = empty_model(replace(applicants(), positive="good"))
     falling = fit(applicants(), start=start, decreasing=["debt"])
-    assert 0 in falling.rule_base.used_inputs
-    assert falling.notes == ("Directions refer to the chance of “good”.",)
+    assert 0 in falling.rule_base.used_inputs and not falling.notes
     rising = fit(applicants(), start=start, increasing=["debt"])
     assert 0 not in rising.rule_base.used_inputs and "“good” falls" in rising.notes[0]
 
