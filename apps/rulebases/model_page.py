@@ -16,7 +16,9 @@ from apps.core.access import Request, fetch
 from apps.core.viewer import Viewer
 from apps.datasets.models import DatasetVersion
 from apps.rulebases.analysis.decision_rows import decision_rows
+from apps.rulebases.analysis.judged_rows import judged_rows
 from apps.rulebases.analysis.model_analysis import ModelAnalysis, score_title
+from apps.rulebases.display.groups import WhereItErrs
 from apps.rulebases.display.record import Fact, told
 from apps.rulebases.models import LearningRun, StoredModel
 from apps.rulebases.unsaved_edits import UnsavedEdits, one_edit_at_a_time
@@ -141,6 +143,14 @@ class ModelPage:
         thresholds = dict.fromkeys([original.deciding_chance, model.deciding_chance])
         columns = [(f"At {number(100 * each)}%", rows.trade_off.at(each)) for each in thresholds]
         return ThresholdMove(f"On {rows.trade_off.n_rows:,} {rows.name}", columns)
+
+    @cached_property
+    def where_it_errs(self) -> WhereItErrs | None:
+        """By the columns that the address names under `by`. None if the rows are too few."""
+        if not (rows := judged_rows(self.stored, self.edits.document)):
+            return None
+        errs = WhereItErrs(self.analysis, rows, self.viewer, self.request.GET.getlist("by"))
+        return errs if errs.overall else None
 
     @property
     def run(self) -> LearningRun | None:

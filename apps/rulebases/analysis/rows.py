@@ -50,7 +50,7 @@ class Part(NamedTuple):
 class Mistake(NamedTuple):
     row: int  # in its file, from 0
     answer: float
-    size: float  # the answer less the truth, or the wrong class's lead over the right one
+    size: float  # the answer less the truth, or the wrong class's lead over the right one, if any
     covered: bool
 
 
@@ -135,6 +135,7 @@ def result_on(model: RuleBase, part: Part, metric: Metric) -> PartResult:
         each = np.arange(len(wrong))
         right = np.minimum(truth[wrong], len(model.classes))  # an unknown class has no share
         sizes = shares[each, answers[wrong]] - shares[each, right]
+        sizes[~model.reasoning.answered(covered[wrong])] = np.nan  # A default is sure of nothing.
         order = np.argsort(-sizes, kind="stable")[:WORST_ROWS]
     else:
         sizes = answers[wrong] - truth[wrong]
