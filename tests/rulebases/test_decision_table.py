@@ -69,11 +69,9 @@ def test_a_cell_is_the_round_value_in_its_heading_and_shows_what_each_rule_adds(
 
 def test_the_list_numbers_its_rules_and_keeps_a_trend(keep, owner):
     response = opened(owner, "table", keep(HOUSES), show="list")
-    assert words_of(response, "#listed tbody td")[:3] == [
-        "1",
-        "the higher from 0 to 4,000",
-        "up to +2,841",
-    ]
+    number, condition, conclusion = words_of(response, "#listed tbody td")[:3]
+    sentence = HOUSES.sentence(HOUSES.rules[0])
+    assert number == "1" and "for each" in conclusion and f"area {condition}" in sentence
 
 
 def test_the_colours_of_formulas_follow_the_numbers_shown(keep, owner):

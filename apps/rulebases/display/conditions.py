@@ -10,6 +10,7 @@ from apps.rulebases.analysis.model_analysis import ModelAnalysis
 from apps.rulebases.display.colors import term_color
 from apps.rulebases.display.pictures import picture
 from fuzzyweb.engine.model.cases import Case
+from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.model.rules import Leaf, Rule
 from fuzzyweb.engine.model.variables.input import Input
 from fuzzyweb.engine.model.wording.slopes import Slope
@@ -26,13 +27,19 @@ def chip(words: str, color: str, title: str = "") -> str:
     return format_html('<span class="term" style="--color: {}"{}>{}</span>', color, hint, words)
 
 
-def condition_chip(variable: Input, condition: Leaf, as_trend: bool = False) -> str:
-    """What follows "is", with the numbers on hover. A trend has its stretch beside it."""
+def condition_chip(variable: Input, condition: Leaf) -> str:
+    """What follows "is", with the numbers on hover."""
     phrase = condition.phrase(variable)
-    if as_trend and phrase.trend:
-        trend = chip(f"the {phrase.trend}", term_color(variable, condition.terms))
-        return format_html('{} <small class="muted">{}</small>', trend, phrase.stretch)
     return chip(phrase.words, term_color(variable, condition.terms), phrase.numbers)
+
+
+def chip_in_rule(model: RuleBase, rule: Rule, condition: Leaf) -> str:
+    """As `condition_chip`, but in the words that it has in this rule, which may be a slope's."""
+    color = term_color(model.inputs[condition.input], condition.terms)
+    if slope := model.wording.slope(rule):
+        return chip(f"{slope.verb} {slope.words}", color)
+    phrase = model.wording.phrase(rule, condition)
+    return chip(phrase.shortened(MOST_LISTED).words, color, phrase.numbers)
 
 
 class ClauseLine(NamedTuple):

@@ -137,7 +137,7 @@ class RuleDisplay:
         if value is not None and not model.choices:
             color = answer_color(model, value, *scale)
             words = f"≈ {number(value)}" if self.rule.consequent.inputs else words
-        elif self.is_trend:
+        elif self.conclusion.is_at_most:
             words = f"up to {words}"
         details = self.conclusion.label
         if step := self.conclusion.step:

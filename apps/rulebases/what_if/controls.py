@@ -13,6 +13,8 @@ NEW_CATEGORY = "new"  # in an address, for one that the training rows did not ha
 
 def in_address(variable: Input, cell: float) -> str:
     """A cell as the address of a page gives it."""
+    if variable.calendar and variable.is_known(cell):
+        return variable.cell_words(cell)
     return NEW_CATEGORY if variable.is_unseen(cell) else numerals.spell(cell)
 
 

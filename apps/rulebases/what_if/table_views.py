@@ -1,7 +1,6 @@
 """The page of the decision table: a grid with one cell selected, or a list."""
 
 from collections.abc import Iterable
-from functools import cache
 from typing import Any
 from urllib.parse import urlencode
 
@@ -10,7 +9,7 @@ from django.http import HttpResponse
 from apps.core.access import Request, shareable
 from apps.core.lists import paginate
 from apps.rulebases.analysis.model_analysis import ModelAnalysis
-from apps.rulebases.display.conditions import condition_chip
+from apps.rulebases.display.conditions import chip_in_rule, condition_chip
 from apps.rulebases.display.rules import displays
 from apps.rulebases.model_page import ModelPage
 from apps.rulebases.what_if.controls import Control, in_address
@@ -19,7 +18,7 @@ from apps.rulebases.what_if.question import Question
 from apps.rulebases.what_if.reasons import Reasons
 from fuzzyweb.engine.analysis.decision_table import Level, rules_reaching
 from fuzzyweb.engine.analysis.grid import MARGIN
-from fuzzyweb.engine.model.cases import Case
+from fuzzyweb.engine.model.cases import Case, parts_told_by_trends
 from fuzzyweb.engine.model.explaining.explanation import explain
 from fuzzyweb.engine.model.rules import Condition
 from fuzzyweb.engine.model.variables.input import Input
@@ -77,14 +76,12 @@ def _listed(analysis: ModelAnalysis, groups: Iterable[list[int]]) -> dict[str, A
     columns = sorted({index for conditions in named for index in conditions or ()})
     if len(columns) > MOST_COLUMNS:
         named, columns = [None] * len(groups), []
-    chip = cache(lambda each, as_trend: condition_chip(model.inputs[each.input], each, as_trend))
     shown = iter(displays(analysis, (i for group in groups for i in group), with_pictures=False))
     lines = []
     for by_input, group in zip(named, groups, strict=True):
         rules = [next(shown) for _ in group]
-        as_trend = all(each.is_trend for each in rules)
-        chips = by_input and [chip(by_input[i], as_trend) if i in by_input else "" for i in columns]
-        lines.append((chips, rules))
+        chips = {i: chip_in_rule(model, rules[0].rule, c) for i, c in (by_input or {}).items()}
+        lines.append((by_input and [chips.get(index, "") for index in columns], rules))
     return {"columns": [model.inputs[index].name for index in columns], "lines": lines}
 
 
@@ -101,7 +98,7 @@ def _selection(table: DecisionTable, cell: TableCell) -> dict[str, Any]:
     values = {
         f"v{i}": in_address(model.inputs[i], case.values[i])
         for i in model.used_inputs
-        if case.values[i] != usual[i]
+        if case.values[i] != usual[i] or i in parts_told_by_trends(model)
     }
     return {
         "cell": cell,

@@ -30,6 +30,7 @@ from fuzzyweb.engine.tables.typing.dates import timestamps
 FEWEST_CASES = 20  # in a group; smaller ones are pooled
 MOST_GROUPS = 40
 MISSES = 0.05  # the share of intervals that miss, and of tables with a false alarm
+NOTABLE = 0.05  # a gap, against the prediction or the outcomes' spread, whichever is smaller
 
 
 class Estimate(NamedTuple):
@@ -47,7 +48,7 @@ class GroupErrors(NamedTuple):
     n_cases: int
     predicted: float  # the mean answer, or the mean chance of the outcome
     observed: Estimate
-    is_off: bool  # whether they differ by more than chance, among this many groups
+    is_off: bool  # whether they differ notably, and by more than chance among this many groups
     flagged: float  # of two classes, the share that is answered with the positive one
     score: Estimate
 
@@ -114,6 +115,11 @@ class Judged:
         labels = self.model.positive if self.model.positive_class else self.found.answers
         return 1.0 * (self.truth == labels)
 
+    @cached_property
+    def _spread(self) -> float:
+        rates = self._outcomes / np.where(self.exposures > 0, self.exposures, 1)
+        return math.sqrt(np.cov(rates, aweights=self.rows.weights.values, ddof=0))
+
     # The groups, as the positions of their rows by name
 
     def _grouped(self, column: Column) -> dict[str, Ints]:
@@ -174,12 +180,15 @@ class Judged:
         weights, answers = rows.weights.values, self.found.answers[at]
         predicted = self._mean(self._predicted, at)
         _, low, high = self._observed(at, rows, MISSES / n_groups)
+        observed = self._observed(at, rows, MISSES)
+        size = min(predicted, 1 - predicted) if self.model.classes else abs(predicted)
+        is_notable = abs(observed.value - predicted) > NOTABLE * min(size, self._spread)
         return GroupErrors(
             name,
             round(rows.weights.counts.sum()),
             predicted,
-            self._observed(at, rows, MISSES),
-            bool(predicted < low - 1e-9 * abs(low) or predicted > high + 1e-9 * abs(high)),
+            observed,
+            bool(is_notable and not low <= predicted <= high),
             float(np.average(answers == self.model.positive, weights=weights)),
             self._score(at, rows, metric) if metric else Estimate(*[math.nan] * 3),
         )

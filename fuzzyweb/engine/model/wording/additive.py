@@ -126,7 +126,11 @@ class AdditiveWording(Wording[A]):
 
     def is_at_least(self, rule: Rule, size: float) -> bool:
         digits = PUSH_DIGITS if self.model.classes else 4
-        return bool(rounded(np.array(self.reasoning.size(self.model, rule)), digits) >= size)
+        return bool(rounded(np.abs(self._shown_push(rule)), digits) >= size)
+
+    def _shown_push(self, rule: Rule) -> Floats:
+        """A formula shows none, and goes by its push in the typical case."""
+        return np.array(self.conclusion_parts(rule).push or self.reasoning.push(self.model, rule))
 
     def subject(self, rule: Rule) -> Hashable:
         """Amounts on one scale simply add up."""
@@ -201,10 +205,8 @@ class SumWording(AdditiveWording[Sum]):
         return signed(figure, PUSH_DIGITS)
 
     def level_words(self, level: float) -> str:
-        is_zero = abs(answer := self.reasoning.moved(level)) < 1e-12 * abs(
-            level
-        )  # but for rounding
-        return "0" if is_zero else number(answer)
+        answer = self.reasoning.moved(level)
+        return "0" if abs(answer) < 1e-12 * abs(level) else number(answer)  # 0, but for rounding
 
     def limit_at(self, level: float) -> str:
         unlimited = self.reasoning.moved(level)
@@ -246,7 +248,7 @@ class ProductWording(SumWording):
 
     def is_at_least(self, rule: Rule, size: float) -> bool:
         """Halving is as strong as doubling."""
-        factor = self.push_figures(np.array(self.reasoning.push(self.model, rule))).item()
+        factor = self.push_figures(self._shown_push(rule)).item()
         return bool(max(factor, 1 / max(factor, 1e-300)) >= max(size, 1 / size))
 
     def _push_parts(self, rule: Rule, push: float, digits: int | None = None) -> Conclusion:

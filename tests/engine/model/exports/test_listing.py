@@ -7,6 +7,7 @@ from click.testing import CliRunner
 
 from fuzzyweb.cli import main
 from fuzzyweb.engine import InputError, RuleBase
+from fuzzyweb.engine.model.explaining.sentences import sentences
 from fuzzyweb.engine.model.exports import FORMATS, export
 from fuzzyweb.engine.model.reasoning.additive import Sum
 from fuzzyweb.engine.model.reasoning.product import Product
@@ -29,7 +30,7 @@ MODEL = RuleBase(
 
 def test_the_text_has_the_rules_and_what_their_terms_mean():
     text = export(MODEL, "text")
-    assert text.startswith(repr(MODEL))
+    assert text.startswith("\n".join(sentences(MODEL)))
     assert "âge (missing: 4)\n  low: fully up to 0, partly below 5\n" in text
     assert "  medium: fully at 5, partly between 0 and 10\n" in text
     assert "  high: fully from 10, partly above 5\n\nk (missing or unseen: b)\n" in text
