@@ -44,3 +44,17 @@ def test_the_class_of_a_direction_is_named_before_the_search():
     with pytest.warns(FitWarning) as warned, pytest.raises(KeyboardInterrupt):
         fit(STAFF[["age", "stayed"]], increasing=["age"], on_progress=stop)
     assert "Directions refer to the chance of “0”." in [str(each.message) for each in warned]
+
+
+def test_a_disagreement_is_judged_by_the_rate_and_by_the_counts():
+    rng = np.random.default_rng(0)
+    age = rng.uniform(20, 70, 3000).round()
+    years = np.where(age < 45, 10.0, 1.0)  # The young have more claims, at a lower rate.
+    policies = {"age": age, "years": years, "claims": rng.poisson(years * age / 50)}
+    assert not fit(policies, exposure="years", increasing=["age"]).notes
+    [note] = fit(policies, exposure="years", decreasing=["age"]).notes
+    assert "the rate of “claims” rises" in note
+
+    cells = {"dose": [1, 1, 2, 2], "cured": ["yes", "no"] * 2, "n": [300, 700, 100, 900]}
+    result = fit(cells, target="cured", weight="n", positive="yes", increasing=["dose"])
+    assert "falls by about 20 points" in result.notes[-1]
