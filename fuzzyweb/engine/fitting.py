@@ -132,6 +132,11 @@ def fit(
     Raises:
         InputError: The table or a setting does not suit the method.
     """
+    if not isinstance(method, str):
+        raise InputError(
+            'Give one table and name its target: fit(frame, target="rent"). FuzzyRegressor and'
+            " FuzzyClassifier take X and y."
+        )
     if isinstance(terms, str):
         settings["terms"], terms = terms, None
     chosen = method_for(method, start)

@@ -66,6 +66,13 @@ def test_fit_takes_the_readers_options_and_a_refit_its_models_target(frame, mode
         fit(read_table(frame), target="rent")
 
 
+def test_the_usual_slips_are_named(frame):
+    with pytest.raises(InputError, match="name its target"):
+        fit(frame[["area"]], frame.rent)
+    with pytest.raises(InputError, match="no option “tagret”"):
+        compare(frame, tagret="rent")
+
+
 def test_explain_takes_any_kind_of_row(frame, model):
     other = pl.DataFrame(frame.to_dict("list"))
     rows = [frame.iloc[3], frame[3:4], list(frame.itertuples())[3], other[3]]

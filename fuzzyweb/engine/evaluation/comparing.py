@@ -7,6 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from joblib import effective_n_jobs
+
 from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.evaluation.experiments.contenders import Contender, Start
 from fuzzyweb.engine.evaluation.experiments.defining import (
@@ -27,6 +29,9 @@ from fuzzyweb.engine.tables.reading import Data, as_table
 from fuzzyweb.engine.tables.table import Table
 from fuzzyweb.engine.tables.validation.folds import Folds
 from fuzzyweb.engine.tables.validation.outline import Outline
+
+# The options that test rows take from the training rows.
+ROLES = ("target", "task", "use", "weight", "weight_kind", "exposure")
 
 
 class NamedTable(NamedTuple):
@@ -89,7 +94,7 @@ def compare(
         leave_out: Inputs not to use.
         start: A model to refit in each fold, beside the methods.
         control: The label of a method to test each of the others against.
-        jobs: How many runs at once, each in a process of its own.
+        jobs: How many runs at once, each in a process of its own. -1 gives one to each core.
         reading: The options of `read_table`, such as `target`.
 
     Returns:
@@ -97,7 +102,7 @@ def compare(
     """
     sources = data if isinstance(data, list) else [data]
     tables = [_named(each, place, len(sources), reading) for place, each in enumerate(sources, 1)]
-    layout = {name: value for name, value in reading.items() if name not in ("target", "task")}
+    layout = {name: value for name, value in reading.items() if name not in ROLES}
     definition, datasets, cautions = plan(
         tables,
         None if test is None else as_table(test, **layout),
@@ -124,7 +129,7 @@ def compare(
     if jobs == 1:
         records = [perform_cell(definition, datasets, cell) for cell in cells]
     else:
-        records = list(perform_all(definition, datasets, cells, jobs))
+        records = list(perform_all(definition, datasets, cells, effective_n_jobs(jobs)))
     for position, error in {run.cell.contender: run.error for run in records if run.error}.items():
         warnings.warn(f"{definition.contenders[position].label} failed: {error}", stacklevel=2)
     tasks = [(each.name, each.table.task or "regression") for each in tables]

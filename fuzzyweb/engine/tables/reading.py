@@ -1,7 +1,7 @@
 """Read a file or a frame into a typed table: from bytes to cells, to typed columns, to roles."""
 
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import fields, replace
 from numbers import Real
 from typing import Any, TypeAlias
 
@@ -80,6 +80,8 @@ def as_table(data: Data, **options: Any) -> Table:
 
 def checked_options(**given: Any) -> Options:
     """The keyword arguments of `read_table`, refused if no file could be read with them."""
+    if unknown := given.keys() - {each.name for each in fields(Options)}:
+        raise InputError(f"There is no option “{unknown.pop()}”.")
     options = Options(**given)
     options.require_valid()
     keep = {name: _texts(spellings) for name, spellings in options.keep.items()}
