@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import accumulate
 from typing import TypeVar
 
-from fuzzyweb.engine.model.directions import direction_words, rules_against
+from fuzzyweb.engine.model.directions import newly_broken
 from fuzzyweb.engine.model.editing import set_positive
 from fuzzyweb.engine.model.reference import Costs
 from fuzzyweb.engine.model.renumbering import Positions, Renumbering
@@ -44,16 +44,12 @@ def differences(old: RuleBase, new: RuleBase) -> list[str]:
     lines = [*_rule_lines(old, new, inputs, terms), *_input_lines(old, new, inputs)]
     for index, (name, before_scale, after_scale) in scales.items():
         lines += _term_lines(name, before_scale, after_scale, terms[index])
-    return [*lines, *turned, *_decision_lines(old, new), *_direction_lines(old, new)]
-
-
-def _direction_lines(old: RuleBase, new: RuleBase) -> Iterator[str]:
-    directions = new.record.directions
-    already = rules_against(old, old.record.directions)
-    for name, position in rules_against(new, directions).items():
-        if name not in already:
-            words = direction_words(new, name, directions[name])
-            yield f"Rule {position + 1} can now go against a direction: {words}."
+    return [
+        *lines,
+        *turned,
+        *_decision_lines(old, new),
+        *newly_broken(old, new, new.record.directions),
+    ]
 
 
 def _pair(

@@ -21,6 +21,19 @@ def rules_against(model: InferenceSystem, directions: Mapping[str, int]) -> dict
     return found
 
 
+def newly_broken(
+    old: InferenceSystem, new: InferenceSystem, directions: Mapping[str, int]
+) -> list[str]:
+    """A sentence for each direction that a model kept to, and that an edit of it does not."""
+    already = rules_against(old, directions)
+    return [
+        f"Rule {position + 1} can now go against a direction:"
+        f" {direction_words(new, name, directions[name])}."
+        for name, position in rules_against(new, directions).items()
+        if name not in already
+    ]
+
+
 def direction_words(model: InferenceSystem, name: str, direction: int) -> str:
     """A direction as a clause: "price never falls as size rises"."""
     subject = f"the chance of “{model.positive_class}”" if model.classes else model.target

@@ -1,5 +1,6 @@
 """Changes by hand. Each gives a new model, and leaves the one that it is given as it was."""
 
+import warnings
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -10,6 +11,7 @@ from pydantic import ValidationError
 
 from fuzzyweb.engine.errors import InputError, plain_message
 from fuzzyweb.engine.model.consequents import AnyConsequent, consequent_of
+from fuzzyweb.engine.model.directions import newly_broken
 from fuzzyweb.engine.model.partitions import GRADED_NAMES
 from fuzzyweb.engine.model.reasoning.additive import Additive
 from fuzzyweb.engine.model.record import Record
@@ -45,7 +47,10 @@ def with_other_answers(model: RuleBase, **changes: Any) -> RuleBase:
 
 def _unmeasured(model: RuleBase, **changes: Any) -> RuleBase:
     reference = model.reference and model.reference.of_data_only()
-    return replace(model, calibration=None, reference=reference, **changes)
+    edited = replace(model, calibration=None, reference=reference, **changes)
+    for sentence in newly_broken(model, edited, model.record.directions):
+        warnings.warn(sentence, stacklevel=2)
+    return edited
 
 
 @refusing()

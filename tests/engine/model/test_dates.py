@@ -41,6 +41,8 @@ def test_corners_and_values_are_written_as_dates():
     for words in ("1 January 2022", "1 July 2024", "15 March", "15 October"):
         assert words in str(model)
     assert "3 May 2023" in " ".join(model.explain({"sold": "2023-05-03"}).facts(0))
+    later = change_terms(model, 1, {0: {"right": None}}).inputs[1].phrase([0])
+    assert later.text() == "sold (day of year) is on or after 1 July (partly after 15 March)"
     moved = change_terms(model, 1, {0: {"left": 60}})
     assert "15 March → 1 March" in differences(model, moved)[0]
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple, Self
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.methods.method import Settings
@@ -37,6 +37,12 @@ class RefitSettings(Settings):
     )
     keep_directions: bool = Field(True, description="Follow the directions that the model has.")
     keep_limits: bool = Field(True, description="Keep the answers within the output’s range.")
+
+    @field_validator("lock_rules", "lock_terms", mode="before")
+    @classmethod
+    def _none_is_empty(cls, value: object) -> object:
+        """The command line has no way to write an empty list."""
+        return () if value == "none" else value
 
     def most_new_rules(self, model: RuleBase) -> int:
         if self.add_rules is None:

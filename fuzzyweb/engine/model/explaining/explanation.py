@@ -106,7 +106,8 @@ class Explanation:
         rate, total = map(self.model.answer_words, (self.answer, self.total))
         size = exposure.cell_words(float(exposure.filled(self.case.exposure)))
         product = f"The rules give {rate}{self.model.per_exposure}, and {rate} × {size} is {total}."
-        return [*(each.sentence for each in assumed), product]
+        # Where rules add up, the steps from the average row end with that product.
+        return [*(each.sentence for each in assumed), *([] if self.waterfall else [product])]
 
     @property
     def _headline(self) -> str:

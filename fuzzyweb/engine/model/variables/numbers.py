@@ -291,10 +291,12 @@ class NumberInput(Scale, Input):
         ends = [
             side.at(level) for term in self.terms for side in term.outline.sides for level in (0, 1)
         ]
-        if self.clamps or not self.high < max(ends, default=self.high) < math.inf:
+        if self.clamps or max(ends, default=self.high) <= self.high:
+            is_level = self.clamps or not self.takes_slope
+            return f"{sentence} It counts as that date." if is_level else sentence
+        if math.isinf(end := max(ends)):
             return sentence
-        end = self.cell_words(max(ends))
-        return f"{sentence} The trend continues until {end}, and then stays level."
+        return f"{sentence} The trend continues until {self.cell_words(end)}, and then stays level."
 
     @property
     def _stand_in(self) -> str:

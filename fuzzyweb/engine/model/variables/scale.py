@@ -15,6 +15,7 @@ from fuzzyweb.engine.model.terms.outline import Outline
 from fuzzyweb.engine.model.terms.shapes import AnyTerm
 from fuzzyweb.engine.model.terms.sides import Side
 from fuzzyweb.engine.model.variables.calendars import Calendar
+from fuzzyweb.engine.model.variables.ramps import WAYS_OF_AMOUNTS, WAYS_OF_TIME
 from fuzzyweb.engine.model.words import number_within
 
 SAME_PLACE = 1e-6  # of the range; searches in single precision leave corners this far apart
@@ -94,10 +95,13 @@ class Scale:
     def core_words(self, outline: Outline) -> str:
         """Say where an outline is fully true: "at least 35", "30 to 35", "about 30"."""
         first, last = outline.core
+        at_most, at_least = (
+            ("on or before", "on or after") if self.calendar else ("at most", "at least")
+        )
         if math.isinf(first):
-            return "anything" if math.isinf(last) else f"at most {self.cell_words(last)}"
+            return "anything" if math.isinf(last) else f"{at_most} {self.cell_words(last)}"
         if math.isinf(last):
-            return f"at least {self.cell_words(first)}"
+            return f"{at_least} {self.cell_words(first)}"
         if first < last:
             return f"{self.cell_words(first)} to {self.cell_words(last)}"
         return (
@@ -118,7 +122,8 @@ class Scale:
         feet = [self.cell_words(side.at(0)) for side in soft]
         if len(soft) == 2:
             return f"partly between {feet[0]} and {feet[1]}"
-        return f"partly {'above' if soft[0] is outline.rising else 'below'} {feet[0]}"
+        downward, upward = WAYS_OF_TIME if self.calendar else WAYS_OF_AMOUNTS
+        return f"partly {(upward if soft[0] is outline.rising else downward).side} {feet[0]}"
 
     def meaning(self, outline: Outline) -> str:
         """Say what a named term stands for: "fully from 35, partly above 20"."""

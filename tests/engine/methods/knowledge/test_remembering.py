@@ -55,8 +55,9 @@ def by_hand(**told):
 
 def test_an_edit_against_a_direction_is_named_and_so_is_the_refit_that_drops_it():
     model = by_hand().with_record(directions={"dose": 1})
-    edited = editing.change_rule(model, 0, consequent=-1.0)
     words = "effect never falls as dose rises"
+    with pytest.warns(UserWarning, match=words):
+        edited = editing.change_rule(model, 0, consequent=-1.0)
     assert f"Rule 1 can now go against a direction: {words}." in differences(model, edited)
     result = fit(TABLE, start=edited)
     assert any(words in note for note in result.notes) and not result.rule_base.record.directions
@@ -72,7 +73,8 @@ def test_locks_follow_their_rules_and_terms_through_edits():
     [(index, position)] = again.record.locked_terms
     assert again.rules[0] == start.rules[1]
     assert again.inputs[index].terms[position] == start.inputs[0].terms[1]
-    assert fit(TABLE, start=model, lock_rules=[]).rule_base.rules[0] != start.rules[1]
+    for lifted in ([], "none"):
+        assert fit(TABLE, start=model, lock_rules=lifted).rule_base.rules[0] != start.rules[1]
 
 
 def test_a_lock_on_nothing_is_refused():
