@@ -85,10 +85,15 @@ def test_few_rows_of_a_dead_model_never_hold(model):
     assert checked(model, 100).headline.startswith("There are too few rows to tell")
 
 
-def test_without_a_target_or_on_its_training_rows_a_model_is_not_said_to_hold(model):
+def test_without_a_target_a_model_is_not_said_to_hold(model):
     assert checked(model, 3000, outcome=None).verdict == "unknown"
-    again = checked(model, 4000, seed=0)
-    assert again.verdict == "unknown" and "has learned from" in again.limits[0]
+
+
+def test_rows_that_a_model_has_learned_are_named_and_prove_nothing_of_many_rules(model):
+    assert "has learned from" in checked(model, 4000, seed=0).limits[0]
+    a, b = np.random.default_rng(0).random((2, 200))
+    table = read_table({"a": a, "b": b, "y": a + b})
+    assert check(fit(table, "wm", labels=7).rule_base, table).verdict == "unknown"
 
 
 def test_blanks_do_not_hide_a_change_of_unit(model):

@@ -124,6 +124,11 @@ def test_the_interval_of_a_fit_holds_for_new_patients(told):
     assert np.mean((lower <= new["y"]) & (new["y"] <= upper)) > 0.8
 
 
+def test_a_time_that_gives_no_order_is_refused():
+    with pytest.raises(InputError, match="“shift” gives no order"):
+        fit({"shift": ["early", "late"] * 20, "x": range(40), "y": np.arange(40) / 3}, time="shift")
+
+
 def test_a_fit_on_a_log_promises_no_more_than_later_rows_give():
     a, b, level = np.random.default_rng(0).normal(size=(3, 600)).cumsum(axis=1)
     table = read_table({"time": np.arange(600) / 2, "a": a, "b": b, "level": level})

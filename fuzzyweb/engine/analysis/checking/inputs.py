@@ -127,8 +127,6 @@ class InputCheck:
     def findings(self) -> list[Finding]:
         """A shift that new categories explain is not told a second time."""
         unseen = list(self._unseen())
-        if self.is_of_calendar:
-            return [*unseen, *self._blanks()]
         shifts = self._shifted() if self.before else self._cramped()
         return [*(unseen or shifts), *self._blanks(), *self._out_of_range()]
 
@@ -187,13 +185,16 @@ class InputCheck:
         if not self.shift.out_of_range:
             return
         low, high = self.variable.span
-        if self._is_unusual((self.cells < low) | (self.cells > high), NOTABLE_SHARE):
+        is_outside = self.cells < low
+        if not self.is_of_calendar:  # whose later values are no surprise
+            is_outside |= self.cells > high
+        if self._is_unusual(is_outside, NOTABLE_SHARE):
             ends = " to ".join(map(self.variable.cell_words, (low, high)))
             details = f", {ends}, in {self._rows(self.shift.out_of_range)}."
             yield self._finding("out_of_range", "is outside the model’s range", details)
 
     def _shifted(self) -> Iterator[Finding]:
-        if self.shift.has_shifted:
+        if self.shift.has_shifted and (self._unit_hint or not self.is_of_calendar):
             details = f" (PSI {self.shift.psi:.2f}): {largest_move(self.shift)}.{self._unit_hint}"
             yield self._finding("shift", "has shifted", details)
 

@@ -109,7 +109,8 @@ class ScoreCheck:
         if not self.is_judged:
             return "unknown"
         if self._end(Z_WORST) <= self._harmful_loss:
-            return "unknown" if self.are_learned else "holds"
+            may_have_memorised = self.are_learned and not is_comparable(self.model)
+            return "unknown" if may_have_memorised else "holds"
         return "fails" if self._has_fallen else "unknown"
 
     @property

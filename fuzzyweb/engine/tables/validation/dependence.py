@@ -66,6 +66,8 @@ def with_found_group(table: Table, spared: Container[str]) -> Table:
 
 def with_found_dependence(table: Table, spared: Container[str] = ()) -> Table:
     """The table with the columns of `dependence_of`, and a note of each that was found."""
+    if table.time:
+        moments(table[table.time], table)  # One that gives no order is refused.
     group, time = dependence_of(table, spared)
     notes = []
     if group and not table.group:
