@@ -133,9 +133,9 @@ class InferenceSystem(Vocabulary):
         are_all_on = len(self.aggregator.positions) == len(self.rules)
         return (self.aggregator if are_all_on else self._every_antecedent).degrees(columns)
 
+    @np.errstate(all="ignore")  # in the branches of a formula that are not taken
     def evidence(self, totals: Totals) -> Evidence:
-        with np.errstate(all="ignore"):  # in the branches of a formula that are not taken
-            return self.reasoning.evidence(self, self.aggregator.tally, *totals)  # type: ignore[arg-type]
+        return self.reasoning.evidence(self, self.aggregator.tally, *totals)  # type: ignore[arg-type]
 
     def decide(self, evidence: Sequence[Value]) -> Value:
         """The formula for the number, or for the position of the class."""
@@ -165,7 +165,11 @@ class InferenceSystem(Vocabulary):
 
     def labelled(self, answers: np.ndarray) -> np.ndarray:
         """The answers of `infer`, with each class's label in place of its position."""
-        return np.array(self.classes, dtype=object)[answers] if self.classes else answers
+        return self._labels[answers] if self.classes else answers
+
+    @cached_property
+    def _labels(self) -> np.ndarray:
+        return np.array(self.classes, dtype=object)
 
     @cached_property
     def wording(self) -> Wording:
