@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, fields
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -23,6 +23,7 @@ from fuzzyweb.engine.methods.method import Learned, Method, S, Snapshot
 from fuzzyweb.engine.methods.refit.learner import REFIT, refit_of
 from fuzzyweb.engine.methods.refit.settings import RefitSettings
 from fuzzyweb.engine.methods.refit.starting import starting_point, with_record_of
+from fuzzyweb.engine.methods.true_words import with_true_words
 from fuzzyweb.engine.model.record import Record
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.tables.options import Options
@@ -70,6 +71,7 @@ class _WithRecord(Sequence[RuleBase]):
 
     models: Sequence[RuleBase]
     record: Record
+    worded: Callable[[RuleBase], RuleBase]
 
     def __len__(self) -> int:
         return len(self.models)
@@ -77,7 +79,7 @@ class _WithRecord(Sequence[RuleBase]):
     def __getitem__(self, at: Any) -> Any:
         if isinstance(at, slice):
             return [self[each] for each in range(len(self))[at]]
-        return self.models[at].with_record(**vars(self.record))
+        return self.worded(self.models[at]).with_record(**vars(self.record))
 
 
 def fit(
@@ -222,8 +224,10 @@ def learn(
     search = method.run(examples, settings, np.random.default_rng(seed))
     learned, trace = follow(search, start, on_progress)
     model = remembering(method.start, measured(learned.rule_base, examples.table), examples)
-    sizes = _WithRecord(learned.sizes, model.record)
-    untuned = learned.untuned and learned.untuned.with_record(**vars(model.record))
+    worded = partial(with_true_words, examples=examples, start=method.start)
+    model = worded(model)
+    sizes = _WithRecord(learned.sizes, model.record, worded)
+    untuned = learned.untuned and worded(learned.untuned).with_record(**vars(model.record))
     learned = learned._replace(rule_base=model, sizes=sizes, untuned=untuned)
     notes += noted([*learned.notes, *disagreements(model, examples)])
     return Result(learned, trace, time.perf_counter() - start, reader_notes, notes)

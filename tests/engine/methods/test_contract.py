@@ -192,3 +192,16 @@ def test_another_process_learns_the_same_models_and_they_load_whole():
         table, model = table_of(tied(task)), quick(method, tied(task), seed=5).rule_base
         assert RuleBase.from_json(line) == model, method
         assert list(RuleBase.from_json(line).predict(table)) == list(model.predict(table))
+
+
+@every_case
+def test_a_terms_word_is_true_of_skewed_rows(method, task):
+    columns = smooth(task)
+    columns["a"] = np.exp(6 * columns["a"])
+    model = quick(method, columns).rule_base
+    for variable in (model.inputs[index] for index in model.used_inputs):
+        low, below, above, high = np.quantile(columns[variable.name], [0.15, 0.45, 0.55, 0.85])
+        for term, centre in zip(variable.terms, variable.centres, strict=True):
+            assert not term.name.endswith("low") or centre <= above
+            assert not term.name.endswith("high") or centre >= below
+            assert term.name != "medium" or low <= centre <= high

@@ -20,6 +20,8 @@ from fuzzyweb.engine.model.reasoning.additive import Additive, Sum, Vote
 from fuzzyweb.engine.model.reasoning.product import Product
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.model.rules import Rule
+from fuzzyweb.engine.model.variables.input import Input
+from fuzzyweb.engine.model.variables.output import Output
 from fuzzyweb.engine.model.variables.scale import SAME_PLACE, Scale
 
 # How far each kind of number is expected to move. An amount's is a multiple of the target's spread.
@@ -254,6 +256,8 @@ def _room(scale: Scale, fields: list[tuple[int, str]], value: float) -> tuple[fl
     reach = scale.high - scale.low
     if any(term.name for term in terms):
         reach /= 2 * max(sum(bool(term.name) for term in scale.terms) - 1, 2)
+    elif isinstance(scale, Output) or (isinstance(scale, Input) and scale.is_partitioned):
+        reach /= 2 * max(len(scale.terms) - 1, 2)  # a row whose words have given way to numbers
     low, high = value - reach, value + reach
     low = max(low, scale.low) if value >= scale.low else low
     high = min(high, scale.high) if value <= scale.high else high

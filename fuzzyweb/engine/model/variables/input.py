@@ -89,7 +89,7 @@ class Input:
 
     @property
     def is_partitioned(self) -> bool:
-        """Whether it has named terms that share out its whole range among them."""
+        """Whether it has a row of terms that share out its whole range among them."""
         return True
 
     @property

@@ -89,7 +89,9 @@ class NumberInput(Scale, Input):
 
     @cached_property
     def is_partitioned(self) -> bool:
-        if len(self.terms) < 2 or not all(term.name for term in self.terms):
+        inner = [term.outline for term in self.terms[1:-1]]
+        is_row = inner and all(len(outline.sides) == 2 for outline in inner)
+        if len(self.terms) < 2 or not (is_row or all(term.name for term in self.terms)):
             return False
         inside = np.linspace(self.low, self.high, 101)[1:-1]
         totals = self.term_degrees(np.union1d(inside, self.landmarks)).sum(axis=0)

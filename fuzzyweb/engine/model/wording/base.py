@@ -92,7 +92,7 @@ class Wording(Generic[R]):
             return ""
         meant = self.stands_for(consequent)
         if not model.classes:
-            return f"stands for {meant}"
+            return "" if consequent.words(model) == f"about {meant}" else f"stands for {meant}"
         return "" if meant == consequent.words(model) else f"class {meant}"
 
     def stands_for(self, term: Consequent) -> str:
