@@ -1,9 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# The tests start hundreds of processes, which would each compile every module again.
+unexport PYTHONDONTWRITEBYTECODE
 # Many tests wait for a server, so there is one more process than two cores would take.
-PARALLEL := --numprocesses 3 --dist worksteal
+# The slow tests come first, and are handed out one at a time.
+PARALLEL := --numprocesses 3 --maxschedchunk 1
 
-.PHONY: run test test-postgres test-install lint bench settings pictures constraints
+.PHONY: run test test-quick test-postgres test-install lint bench settings pictures constraints
 
 # Start the web server and a worker. Pass options as ARGS="--port 8080".
 run: .venv/installed
@@ -11,6 +14,10 @@ run: .venv/installed
 
 test: .venv/installed-dev
 	$(BIN)/pytest $(PARALLEL) $(ARGS)
+
+# A first look at a change: one case of each test that needs no server, browser or long fit.
+test-quick: .venv/installed-dev
+	$(BIN)/pytest --numprocesses 2 --quick $(ARGS)
 
 # The tests of the pages and the API again, on a temporary PostgreSQL.
 test-postgres: .venv/installed-dev

@@ -4,20 +4,38 @@ import os
 import subprocess
 import tempfile
 import time
+from collections import Counter
 from pathlib import Path
 
-from benchmarks.site import api, installation
+import psutil
+
+from benchmarks.site import api, get, installation
 from benchmarks.tools import fastest, print_table, timed
 from tests.fixtures.server import FUZZYWEB
 from tests.processes import wait_for
 
 WALL = time.perf_counter
+SETTLING_SECONDS = 10  # in which the workers finish loading
 
 
 def main():
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     with tempfile.TemporaryDirectory() as cache, installation(FUZZYWEB_CACHE=cache) as site:
         print_table("Starting", ["What", "Figure"], figures(site, Path(cache)))
+
+
+def memory(processes):
+    """Bytes, with each page that they share counted once, whoever else has the same libraries."""
+    own = 0
+    of_files = Counter()
+    for process in processes:
+        for region in process.memory_maps():
+            if region.path.startswith("/"):
+                own += region.anonymous * region.pss / max(region.rss, 1)
+                of_files[region.path] = max(of_files[region.path], region.rss - region.anonymous)
+            else:
+                own += region.pss
+    return own + of_files.total()
 
 
 def figures(site, cache):
@@ -33,6 +51,11 @@ def figures(site, cache):
         wait_for(lambda: not Run.objects.active().exists())
         return server
 
+    def first_page():
+        server = site.serve()
+        get(site, server.url)
+        return server
+
     def compiled():
         return {(path, path.stat().st_mtime) for path in cache.rglob("*.nbc")}
 
@@ -46,6 +69,12 @@ def figures(site, cache):
     server, seconds = timed(first_result, WALL)
     yield "A later start to a finished default experiment (s)", seconds
     yield "Kernels compiled again by then", len(compiled() - before)
+    server.stop()
+    server, seconds = timed(first_page, WALL)
+    yield "A later start to the first page (s)", seconds
+    time.sleep(SETTLING_SECONDS)
+    processes = [psutil.Process(server.popen.pid), *server.children()]
+    yield f"The idle server's {len(processes)} processes (MB)", memory(processes) / 1e6
     server.stop()
 
     (site.folder / "iris.csv").write_bytes(version.content())

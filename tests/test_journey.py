@@ -13,10 +13,7 @@ from tests.processes import wait_for
 
 
 def test_upload_launch_watch_compare_read_and_share(server, new_page, owner, tmp_path):
-    journey(new_page(owner), new_page, server, tmp_path)
-
-
-def journey(page, new_page, server, tmp_path):
+    page = new_page(owner)
     (tmp_path / "heights.csv").write_bytes(csv_bytes(smooth("regression")))
     (tmp_path / "empty.csv").touch()
 
@@ -93,14 +90,20 @@ def test_a_team_on_postgresql_and_redis(empty_installation, postgres, redis, new
 
     create_account_and_sign_in_again(page, server)
     wait_for(lambda: count("core_worker WHERE queue = 'fits'") == 2)
-    journey(page, new_page, server, tmp_path)
+    small = tmp_path / "small.csv"
+    small.write_bytes(csv_bytes(smooth("regression")))
+    upload(page, server, small)
+    page.get_by_role("link", name="Learn rules").click()
+    page.get_by_role("button", name="Launch", exact=True).click()
+    wait_for(
+        lambda: count("experiments_run WHERE state = 'finished'") == count("experiments_run") > 0
+    )
+    expect(page.locator("#verdict")).to_contain_text("compact")
     assert count("(SELECT DISTINCT worker FROM experiments_run) AS workers") == 2
 
     large = tmp_path / "large.csv"
     large.write_bytes(csv_bytes(smooth("regression", rows=60_000)))
-    page.goto(f"{server.url}/datasets/upload/")
-    page.locator("input[type=file]").set_input_files(large)
-    page.get_by_role("button", name="Save dataset").click()
+    upload(page, server, large)
     expect(page.get_by_role("link", name="Learn rules")).to_be_visible()
     expect(page.get_by_role("main")).to_contain_text("60,000")
 
@@ -135,6 +138,12 @@ def create_account_and_sign_in_again(page, server):
     page.get_by_label("Password").fill(PASSWORD)
     page.get_by_role("button", name="Sign in").click()
     expect(page.get_by_label("Account menu")).to_be_visible()
+
+
+def upload(page, server, file):
+    page.goto(f"{server.url}/datasets/upload/")
+    page.locator("input[type=file]").set_input_files(file)
+    page.get_by_role("button", name="Save dataset").click()
 
 
 def delete_all_in_the_admin(page, address):

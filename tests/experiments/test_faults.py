@@ -80,34 +80,39 @@ def assert_finished_once(runs):
     return run
 
 
-def test_a_run_outlives_its_process_and_then_its_whole_worker(either_broker, one_run):
-    runs, worker = one_run(SLOW), either_broker.worker()
+def test_a_run_outlives_every_end_of_its_worker(either_broker, one_run):
+    worker = either_broker.worker()
     either_broker.sweep()
+    idle = reached(Worker.objects)
+    psutil.Process(idle.pid).kill()
+    reached(Worker.objects, pk__gt=idle.pk)
+
+    runs = one_run(SLOW)
     in_the_middle(runs, attempt=1).kill()
     in_the_middle(runs, attempt=2)
+
+    assert worker.stop() == 0  # A worker that is shut down hands its run back, and that is no loss.
+    assert runs.get().state in (State.WAITING, State.QUEUED)
+    assert runs.get().losses == 1
+    assert not Worker.objects.alive().exists()
+
+    worker.start()
+    in_the_middle(runs, attempt=3)
     worker.kill()
     worker.start()
-    assert assert_finished_once(runs).attempt == 3
+    finished = assert_finished_once(runs)
+    assert (finished.attempt, finished.losses) == (4, 2)
 
 
-def test_work_goes_on_when_idle_processes_are_killed(either_broker, one_run):
-    either_broker.worker(2)
-    either_broker.sweep()
-    wait_for(lambda: Worker.objects.count() == 2)
-    for idle in Worker.objects.all():
-        psutil.Process(idle.pid).kill()
-    wait_for(lambda: Worker.objects.count() == 4, 30)
-    wait_for(one_run("wm").filter(state=State.FINISHED).exists, 30)
-
-
-def test_a_frozen_worker_wakes_to_find_its_run_given_away(either_broker, one_run):
-    runs, frozen = one_run(SLOW), either_broker.worker()
-    either_broker.sweep()
+def test_a_frozen_worker_wakes_to_find_its_run_given_away(site, redis_url, one_run):
+    site.env["REDIS_URL"] = redis_url
+    runs, frozen = one_run(SLOW), site.worker()
+    site.sweep()
     in_the_middle(runs, attempt=1)
     with transaction.atomic():
         # On SQLite a process frozen in the middle of a write would hold up every other.
         frozen.freeze()
-    other = either_broker.worker()
+    other = site.worker()
     finished = assert_finished_once(runs)
     other.kill()
     frozen.thaw()
@@ -116,25 +121,14 @@ def test_a_frozen_worker_wakes_to_find_its_run_given_away(either_broker, one_run
     assert StoredModel.objects.count() == 2
 
 
-def test_a_worker_that_is_shut_down_hands_its_run_back(either_broker, one_run):
-    runs, worker = one_run(SLOW), either_broker.worker()
-    either_broker.sweep()
-    in_the_middle(runs, attempt=1)
-    assert worker.stop() == 0
-    assert runs.get().state in (State.WAITING, State.QUEUED)
-    assert not Worker.objects.alive().exists()
-    worker.start()
-    assert assert_finished_once(runs).losses == 0
-
-
-def test_a_message_that_comes_twice_or_mangled_makes_one_run(either_broker, one_run):
+def test_a_message_that_comes_twice_or_mangled_makes_one_run(site, one_run):
     runs = one_run(SLOW)
     twice_and_unknown = [runs.get().pk, runs.get().pk, 0]
     messages = [f"broker.send('fits', 'experiments.Run', {pk})" for pk in twice_and_unknown]
-    either_broker.shell("; ".join(["from fuzzyweb.celery import broker", *messages]))
-    (either_broker.home / "queue").mkdir(exist_ok=True)
-    (either_broker.home / "queue" / "0_half.fits.msg").write_text('{"body": "W1sx')
-    either_broker.worker(2)
+    site.shell("; ".join(["from fuzzyweb.celery import broker", *messages]))
+    (site.home / "queue").mkdir(exist_ok=True)
+    (site.home / "queue" / "0_half.fits.msg").write_text('{"body": "W1sx')
+    site.worker(2)
     assert assert_finished_once(runs).attempt == 1
 
 
@@ -175,11 +169,9 @@ def test_stop_frees_the_worker_and_races_leave_a_consistent_state(
     assert Experiment.objects.count() == 4
 
 
-def test_files_do_not_wait_for_the_fits_that_fill_the_workers(
-    either_broker, experiment, one_run, teammate
-):
-    either_broker.start([*either_broker.fuzzyweb, "serve", "--only=worker", "--workers=1"])
-    either_broker.sweep()
+def test_files_do_not_wait_for_the_fits_that_fill_the_workers(site, experiment, one_run, teammate):
+    site.start([*site.fuzzyweb, "serve", "--only=worker", "--workers=1"])
+    site.sweep()
     endless = one_run(ENDLESS)
     reached(endless, state=State.RUNNING)
     reached(one_run(ENDLESS), state=State.QUEUED)
