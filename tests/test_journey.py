@@ -69,7 +69,7 @@ def test_upload_launch_watch_compare_read_and_share(server, new_page, owner, tmp
     visitor.get_by_role("link", name="Decision table").click()
     visitor.wait_for_load_state()
     visitor.locator("label:has(#cell-1-1)").click()
-    expect(visitor.locator("#selection")).to_contain_text("a is medium and b is medium")
+    expect(visitor.locator("#selection .clause")).to_contain_text(["a is medium", "b is medium"])
 
     page.get_by_role("button", name="Revoke").click()
     expect(page.get_by_role("button", name="Create a link")).to_be_visible()

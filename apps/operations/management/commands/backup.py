@@ -15,6 +15,7 @@ from apps.operations.backups import roomiest_folder, snapshot
 
 class Command(BaseCommand):
     help = "Write everything to one file, while the server runs."
+    requires_system_checks: list[str] = []  # They would import every page.
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", help="a new file, or - for standard output")

@@ -18,6 +18,7 @@ class Command(BaseCommand):
     help = (
         "Fill the database, SQLite or PostgreSQL, from a backup of either. Stop the server first."
     )
+    requires_system_checks: list[str] = []  # They would import every page.
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", help="a backup, or - for standard input")
