@@ -5,9 +5,10 @@ import io
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
-from fuzzyweb.engine import InputError, RuleBase
+from fuzzyweb.engine import InputError, RuleBase, fit, read_table
 from fuzzyweb.engine.analysis.rule_statistics import rule_statistics
 from fuzzyweb.engine.model import editing
 from fuzzyweb.engine.model.consequents import Linear
@@ -111,3 +112,12 @@ def test_a_person_cannot_put_the_start_beyond_a_limit():
 def test_the_table_of_rules_gives_the_degree_that_a_centred_rule_is_measured_from():
     rows = list(csv.DictReader(io.StringIO(as_csv(COST))))
     assert [row["typical degree"] for row in rows] == ["", "0.5", "0.0", ""]
+
+
+def test_a_refit_keeps_a_rule_centred():
+    age = np.linspace(20, 80, 60)
+    rows = pd.DataFrame({"age": age, "smoker": ["no", "yes"] * 30, "cost": 100 + 2 * (age - 50)})
+    model = fit(read_table(rows, target="cost"), start=COST).rule_base
+    assert model.rules[0].is_centred
+    assert model.reasoning.start == pytest.approx(100, abs=2)
+    assert model.predict(rows) == pytest.approx(rows.cost, abs=3)
