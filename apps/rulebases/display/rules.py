@@ -91,6 +91,11 @@ class RuleDisplay:
     def conclusion(self) -> Conclusion:
         return self.analysis.model.wording.conclusion_parts(self.rule)
 
+    @property
+    def bound(self) -> str:
+        """What stands before the most of a push that grows gradually."""
+        return "down to" if (self.conclusion.push or 0) < 0 else "up to"
+
     @cached_property
     def color(self) -> str:
         model, answers = self.analysis.model, self.analysis.lone_answers
@@ -138,7 +143,7 @@ class RuleDisplay:
             color = answer_color(model, value, *scale)
             words = f"≈ {number(value)}" if self.rule.consequent.inputs else words
         elif self.conclusion.is_at_most:
-            words = f"up to {words}"
+            words = f"{self.bound} {words}"
         details = self.conclusion.label
         if step := self.conclusion.step:
             details = f"{details} for each {step}".strip()

@@ -14,6 +14,8 @@ from fuzzyweb.engine.model import editing
 from fuzzyweb.engine.model.consequents import Linear
 from fuzzyweb.engine.model.differences import differences
 from fuzzyweb.engine.model.explaining.reasons import main_reasons
+from fuzzyweb.engine.model.exports import export
+from fuzzyweb.engine.model.exports.importing import SystemFile
 from fuzzyweb.engine.model.exports.listing import as_csv
 from fuzzyweb.engine.model.reasoning.additive import Sum
 from fuzzyweb.engine.model.reasoning.average import Average
@@ -121,3 +123,10 @@ def test_a_refit_keeps_a_rule_centred():
     assert model.rules[0].is_centred
     assert model.reasoning.start == pytest.approx(100, abs=2)
     assert model.predict(rows) == pytest.approx(rows.cost, abs=3)
+
+
+@pytest.mark.parametrize("format", ["fll", "fis"])
+def test_a_rule_comes_back_centred_from_the_file_of_another_tool(format):
+    model = replace(COST, reasoning=Sum(10))
+    back, _ = SystemFile(export(model, format).encode()).model()
+    assert (back.rules, back.reasoning) == (model.rules, model.reasoning)
