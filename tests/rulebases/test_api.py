@@ -8,6 +8,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from fuzzyweb.engine import RuleBase, fit, read_table
 from fuzzyweb.engine.model.inference.calibration import Calibration
+from tests.engine.model.exports.cases import exposed
 from tests.engine.model.random_models import random_model
 
 
@@ -99,3 +100,13 @@ def test_rows_come_with_an_interval_main_reasons_and_what_was_assumed(stored, ap
     assert "b is missing" in batch["notes"][0]
     sheet = b"".join(api.get(f"/api/batches/{batch['id']}/download").streaming_content)
     assert sheet.decode("utf-8-sig").startswith("a;b;prediction;covered;lower;upper\r\n")
+
+
+def test_a_row_gets_the_rate_times_its_exposure(api, keep):
+    model, _ = next(exposed())
+    row = {each.name: each.written(each.fill) for each in model.inputs}
+    address = f"/api/models/{keep(model).pk}/predict"
+    rows = [row | {"years": years} for years in (1, 7)]
+    one, seven = api.post(address, {"rows": rows}, "application/json").json()["answers"]
+    assert seven["prediction"] == pytest.approx(7 * one["prediction"]) and one["prediction"]
+    assert "years" in api.post(address, {"rows": [row]}, "application/json").json()["detail"]

@@ -294,8 +294,7 @@ class NumberInput(Scale, Input):
             side.at(level) for term in self.terms for side in term.outline.sides for level in (0, 1)
         ]
         if self.clamps or max(ends, default=self.high) <= self.high:
-            is_level = self.clamps or not self.takes_slope
-            return f"{sentence} It counts as that date." if is_level else sentence
+            return f"{sentence} No condition tells it from that date."
         if math.isinf(end := max(ends)):
             return sentence
         return f"{sentence} The trend continues until {self.cell_words(end)}, and then stays level."
