@@ -139,7 +139,9 @@ def launch(request: Request, wanted: ExperimentIn) -> Status:
     chosen = wanted.methods or launching.usual_methods(versions)
     outlines = [version.outline for version in versions]
     grids = (
-        Contender.grid(each, usual_settings(each, outlines, wanted.metric))
+        Contender.grid(
+            each, {} if wanted.methods else usual_settings(each, outlines, wanted.metric)
+        )
         if isinstance(each, str)
         else Contender.grid(each.method, each.settings, _start(each.start))
         for each in chosen

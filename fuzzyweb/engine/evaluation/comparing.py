@@ -214,7 +214,7 @@ def _contenders(
     values = {key: [word or None for word in words.split(",")] for key, words in settings.items()}
     if start and name == "refit":
         return Contender.grid(name, {**values, **locks}, start)
-    return Contender.grid(name, usual(name) | values)
+    return Contender.grid(name, values, usual=usual(name))
 
 
 def _named(source: Data, place: int, count: int, reading: Mapping[str, Any]) -> NamedTable:

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from fuzzyweb.engine import InputError, fit, read_table
+from fuzzyweb.engine.evaluation import comparing
 from fuzzyweb.engine.evaluation.experiments.contenders import Contender, Start
 from fuzzyweb.engine.evaluation.experiments.defining import Dataset, define
 from fuzzyweb.engine.evaluation.experiments.predictions import Predictions
@@ -12,6 +13,7 @@ from fuzzyweb.engine.evaluation.statistics.comparison import compare
 from fuzzyweb.engine.tables.validation.folds import Folds, Validation
 from fuzzyweb.engine.tables.validation.outline import Outline
 from tests.engine.evaluation.made_up import UNFINISHED, compared
+from tests.engine.samples import smooth
 
 
 def comparison_of(table, *methods, metric=None, start=None, **validation):
@@ -46,6 +48,13 @@ def test_folds_that_lack_a_class_do_not_overrate_a_constant_answer():
     heat = np.random.default_rng(0).normal(size=320)
     table = read_table({"machine_id": machine * 7, "heat": heat, "state": state})
     assert scores_of(table, "mean") == pytest.approx({"mean": 1 / 3, "guess": 1 / 3})
+
+
+def test_with_a_rare_third_class_compact_is_balanced_under_its_own_label():
+    table = read_table(smooth("classification", rows=200, labels="a" * 10 + "b" * 9 + "c"))
+    found = comparing.compare(table, ["compact", "mean"], folds=2, control="compact")
+    assert found.definition.contenders[0].settings["class_weights"] == "balanced"
+    assert "as if all classes were equally common" in str(found.verdict)
 
 
 def test_a_table_of_counts_scores_as_its_cases_do():

@@ -58,7 +58,11 @@ class Contender(BaseModel):
 
     @classmethod
     def grid(
-        cls, method: str, values: Mapping[str, Any] | None = None, start: Start | None = None
+        cls,
+        method: str,
+        values: Mapping[str, Any] | None = None,
+        start: Start | None = None,
+        usual: Mapping[str, Any] | None = None,
     ) -> list[Self]:
         """A contender for each combination of settings.
 
@@ -67,6 +71,7 @@ class Contender(BaseModel):
             values: For each setting, and for "preset", a value or a list of values to try. For a
                 number, "3-7" stands for each whole one from 3 to 7.
             start: For the method "refit", the model to start from.
+            usual: Settings that stand in for the method's defaults, and so are not in the label.
         """
         learner = _learner(method, start)
         lists = {name: _listed(learner, name, value) for name, value in (values or {}).items()}
@@ -75,8 +80,10 @@ class Contender(BaseModel):
         found = {}
         for combination in product(*lists.values()):
             chosen = dict(zip(lists, combination, strict=True))
-            settings = learner.configure(**chosen).model_dump()
-            label = _label(learner, chosen.get("preset"), settings, varied, start)
+            settings = learner.configure(**{**(usual or {}), **chosen}).model_dump()
+            preset = chosen.get("preset")
+            defaults = learner.configure(preset, **(usual or {})).model_dump()
+            label = _label(learner, preset, settings, defaults, varied, start)
             found[label] = cls(
                 method=method,
                 settings=settings,
@@ -175,12 +182,12 @@ def _label(
     learner: Method[Any],
     preset: str | None,
     settings: Mapping[str, Any],
+    defaults: Mapping[str, Any],
     varied: set[str],
     start: Start | None,
 ) -> str:
     """The method's name, and what sets this contender apart: "walm-cc (labels=7)"."""
-    usual = learner.configure(preset).model_dump()
-    changed = {k: v for k, v in settings.items() if k in varied or v != usual[k]}
+    changed = {k: v for k, v in settings.items() if k in varied or v != defaults[k]}
     changes = [f"{k}={v}" for k, v in changed.items() if not isinstance(v, tuple)]
     if n_locks := sum(len(v) for v in changed.values() if isinstance(v, tuple)):
         changes.append(counted(n_locks, "lock"))

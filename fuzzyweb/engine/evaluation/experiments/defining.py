@@ -67,6 +67,11 @@ def define(
     else:
         metric, reasons = _metric_for(outlines)
     contenders = tuple(contenders)
+    if any(each.settings.get("class_weights") == "balanced" for each in contenders):
+        reasons.append(
+            f"With class_weights=balanced, {DEFAULT} decides as if all classes were equally common."
+            " The other methods do not."
+        )
     fields |= _with_directions_of_starts(fields, contenders, outlines)
     if fields.get("increasing") or fields.get("decreasing"):
         positives = dict.fromkeys(each.positive(fields.get("positive")) for each in outlines)
