@@ -11,6 +11,7 @@ from fuzzyweb.engine.methods.farc_hd.learner import LateralTuning
 from fuzzyweb.engine.methods.farc_hd.mining import ANY, Items, frequent_rules, prescreen
 from fuzzyweb.engine.methods.farc_hd.settings import FarcSettings, too_large
 from fuzzyweb.engine.methods.method import Shape
+from fuzzyweb.engine.search.rng import stream_from
 from tests.engine.methods.mixed import mixed
 from tests.engine.methods.published import mean_accuracy_and_rules
 from tests.engine.samples import outcome_of, table_of
@@ -82,33 +83,75 @@ def test_the_kernel_counts_as_the_finished_model_does():
     items, rules = mined()
     problem = SelectionProblem.of(EXAMPLES, 4, items, outcome_of(prescreen(items, rules, 2)))
     tuning, rng = LateralTuning(EXAMPLES, SETTINGS, problem), np.random.default_rng(0)
-    selections = rng.random((12, len(problem.classes))) < np.linspace(0, 1, 12)[:, None] ** 2
-    shifts = rng.uniform(-0.5, 0.5, (12, len(problem.inputs))).astype(np.float32)
-    outcomes = count_outcomes(problem, selections, shifts * problem.is_number, tuning.otherwise)
-    for selection, own, counts in zip(selections, shifts, outcomes, strict=True):
-        scores = tuning.rule_base(selection, own).score(TABLE)
-        assert counts / 150 == pytest.approx([scores["accuracy"], 1 - scores["coverage"]])
-    assert 0 < outcomes[2, 1] < 150
+    n_rules = len(problem.weights)
+    selections = rng.random((6, 2, n_rules)) < np.linspace(0, 1, 12).reshape(6, 2, 1) ** 2
+    shifts = rng.uniform(-0.5, 0.5, (6, 2, len(problem.inputs))).astype(np.float32)
+    outcomes = count_outcomes(problem, selections, shifts)
+    costs = tuning.evaluate(selections, shifts)
+    for family, shift, selection in np.ndindex(costs.shape):
+        model = tuning.rule_base(selections[family, selection], shifts[family, shift])
+        scores = model.score(TABLE)
+        right, uncovered = outcomes[family, shift, selection]
+        assert right / 150 == pytest.approx(scores["accuracy"])
+        assert uncovered / 150 == pytest.approx(1 - scores["coverage"])
+        size = 0.2 * n_rules / (n_rules - len(model.rules) + 1)
+        lost = 3 - len({rule.consequent for rule in model.rules})
+        cost = 1 - scores["accuracy"] + size + uncovered + lost
+        assert costs[family, shift, selection] == pytest.approx(cost)
+    assert any(0 < uncovered < 150 for uncovered in outcomes[..., 1].flat)
 
 
 def test_crossover_swaps_half_of_what_differs_and_stays_near_a_parent():
     rng = np.random.default_rng(0)
-    mothers, fathers = rng.random((2, 50, 21)) < 0.5
-    first, second = chc.half_uniform(mothers, fathers, rng)
-    assert ((first != mothers).sum(axis=1) == (mothers != fathers).sum(axis=1) // 2).all()
-    assert (first.astype(int) + second == mothers.astype(int) + fathers).all()
-    near_mother, near_father = chc.parent_centric(np.full(999, 0.1), np.full(999, 0.4), rng)
+    stream, children = stream_from(rng), np.empty((2, 21), bool)
+    for mother, father in rng.random((50, 2, 21)) < 0.5:
+        chc.half_uniform(stream, mother, father, children, np.empty(21, np.int64))
+        assert (children[0] != mother).sum() == (mother != father).sum() // 2
+        assert (children.sum(axis=0) == mother.astype(int) + father).all()
+    near_mother, near_father = children = np.empty((2, 999), np.float32)
+    chc.parent_centric(stream, *np.full((2, 999), [[0.1], [0.4]], np.float32), children)
     assert (near_mother.min(), near_mother.max()) == pytest.approx((-0.2, 0.4), abs=0.01)
     assert (near_father.min(), near_father.max()) == pytest.approx((0.1, 0.5), abs=0.01)
 
 
+def random_population(rng):
+    shifts = rng.uniform(-0.49, 0.49, (8, 3)).astype(np.float32)
+    return chc.Population(rng.random((8, 12)) < 0.5, shifts, rng.random(8))
+
+
+def test_the_distance_counts_the_bits_that_differ_in_gray_code():
+    def bits(at):
+        codes = [int((float(shift) + 0.5) * 2**30) for shift in population.shifts[at]]
+        gray = "".join(f"{code ^ code >> 1:030b}" for code in codes)
+        return np.array([*population.selections[at], *map(int, gray)])
+
+    population = random_population(np.random.default_rng(0))
+    for mother, father in combinations(range(8), 2):
+        assert chc.distance(population, mother, father) == (bits(mother) != bits(father)).sum()
+
+
+def test_the_best_of_the_parents_and_of_each_familys_best_two_survive():
+    rng = np.random.default_rng(0)
+    population = random_population(rng)
+    selections, shifts = chc.breed(stream_from(rng), population, 0.0)
+    costs = rng.random((4, 2, 2))
+    expected = np.sort([*population.costs, *np.sort(costs.reshape(4, 4))[:, :2].flat])[:8]
+    assert chc.admit(population, selections, shifts, costs)
+    assert (np.sort(population.costs) == expected).all()
+    for own_selection, own_shifts, cost in zip(*population, strict=True):
+        for family, shift, selection in np.argwhere(costs == cost):
+            assert (own_selection == selections[family, selection]).all()
+            assert (own_shifts == shifts[family, shift]).all()
+    assert not chc.admit(population, selections, shifts, costs + 1)
+
+
 def test_chc_finds_a_known_optimum_and_never_loses_its_best():
     def evaluate(selections, shifts):
-        costs = (selections != np.arange(12) % 2).sum(axis=1) + abs(shifts - 0.2).sum(axis=1)
-        return chc.Population(selections, shifts, costs)
+        wrong = (selections != np.arange(12) % 2).sum(axis=2)
+        return wrong[:, None, :] + abs(shifts - 0.2).sum(axis=2)[:, :, None]
 
     populations = chc.generations(evaluate, 12, 3, 20, np.random.default_rng(0))
-    costs = [next(populations).costs[0] for _ in range(150)]
+    costs = [next(populations).costs.min() for _ in range(150)]
     assert (np.diff(costs) <= 0).all()
     assert costs[-1] < 0.02
 

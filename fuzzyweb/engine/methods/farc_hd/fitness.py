@@ -1,20 +1,31 @@
-"""The kernel that counts the errors of a selection of rules on displaced terms."""
+"""The kernels that give the cost of a selection of rules on displaced terms."""
 
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from fuzzyweb.engine.arrays import Bools, Floats, Ints
-from fuzzyweb.engine.compiling import kernel
+from fuzzyweb.engine.compiling import inplace_kernel, kernel
 from fuzzyweb.engine.methods.examples import Examples
 from fuzzyweb.engine.methods.farc_hd.mining import ANY, AssociationRules, Items
 from fuzzyweb.engine.methods.grid import ROUNDING, Grid
 from fuzzyweb.engine.model.terms.membership import ONE, ZERO
-from fuzzyweb.engine.simd import above, aligned_zeros, broadcast, load, minimum, store, total, where
+from fuzzyweb.engine.simd import (
+    above,
+    aligned_zeros,
+    broadcast,
+    load,
+    maximum,
+    minimum,
+    store,
+    total,
+    where,
+)
 
 WIDTH = 32  # rows
-NO_CLASS = -1  # of a row that no rule covers
-NO_ROW = -2  # the class of the rows that fill up the last block
+NO_ROW = -1  # the class of the rows that fill up the last block
+
+Pair = tuple[Any, Any]  # of vectors
 
 
 class SelectionProblem(NamedTuple):
@@ -27,8 +38,10 @@ class SelectionProblem(NamedTuple):
     is_lowest: Bools  # the outer terms are shoulders
     is_highest: Bools
     itemsets: Ints  # rules x conditions: positions among these terms; the one after them is ANY
-    classes: Ints
+    class_starts: Ints  # where each class's rules start, and where the last one's end
     weights: Floats
+    n_rows: int
+    otherwise: int  # the class of a row that no rule covers
 
     @classmethod
     def of(cls, examples: Examples, labels: int, items: Items, rules: AssociationRules) -> Self:
@@ -51,73 +64,148 @@ class SelectionProblem(NamedTuple):
             is_lowest=is_number & (terms == 0),
             is_highest=is_number & (terms == labels - 1),
             itemsets=itemsets.astype(np.uint32),
-            classes=rules.classes,
+            class_starts=rules.classes.searchsorted(np.arange(len(examples.classes) + 1)),
             weights=rules.confidences.astype(np.float32),
+            n_rows=examples.n_rows,
+            otherwise=int(examples.otherwise),
         )
 
 
 @kernel
-def count_outcomes(
-    problem: SelectionProblem, selections: Bools, shifts: Floats, otherwise: int
-) -> Ints:
-    """Individuals x 2: how many rows each gets right, and how many it leaves uncovered.
+def family_costs(
+    problem: SelectionProblem, selections: Bools, shifts: Floats, size_penalty: float
+) -> Floats:
+    """Families x shifts x selections: the error rate + delta N / (N - n + 1), for n of N rules.
 
-    An individual selects rules, and shifts each term by a share of the distance between peaks. A
-    class's strength is the sum over its rules of weight x the product of the terms' degrees.
+    Each uncovered row adds 1, and so does each class that has candidates and keeps none.
     """
-    cells, inputs, peaks, _, is_lowest, is_highest, itemsets, classes, weights = problem
-    n_terms, n_lines = len(inputs), cells.shape[1]
-    outcomes = np.zeros((len(selections), 2), np.int64)
+    outcomes = count_outcomes(problem, selections, shifts)
+    costs = np.empty((len(shifts), shifts.shape[1], selections.shape[1]))
+    for family in range(len(selections)):
+        for selection in range(selections.shape[1]):
+            penalty = _penalty(selections[family, selection], problem.class_starts, size_penalty)
+            for shift in range(shifts.shape[1]):
+                right, uncovered = outcomes[family, shift, selection]
+                costs[family, shift, selection] = 1 - right / problem.n_rows + uncovered + penalty
+    return costs
+
+
+@kernel
+def _penalty(selection: Bools, class_starts: Ints, size_penalty: float) -> float:
+    n_selected = n_classes_lost = 0
+    for label in range(len(class_starts) - 1):
+        own = selection[class_starts[label] : class_starts[label + 1]]
+        count = 0
+        for rule in range(len(own)):
+            count += own[rule]
+        n_selected += count
+        n_classes_lost += len(own) > 0 and count == 0
+    return size_penalty * len(selection) / (len(selection) - n_selected + 1) + n_classes_lost
+
+
+class Selected(NamedTuple):
+    """The rules of either of two selections, in order of class, and the terms that they name."""
+
+    itemsets: Ints
+    weights: Floats  # rules x 2: the weight in each selection, or 0 where that lacks the rule
+    class_starts: Ints
+    terms: Ints
+
+
+@kernel
+def count_outcomes(problem: SelectionProblem, selections: Bools, shifts: Floats) -> Ints:
+    """Families x shifts x 2 selections x 2: the rows that are right, and those left uncovered.
+
+    An individual selects rules, and shifts each term by a share of the distance between peaks. The
+    first and the last selection of a family are scored together, since they share the degrees.
+    """
+    n_terms = len(problem.inputs)
+    outcomes = np.zeros((len(shifts), shifts.shape[1], 2, 2), np.int64)
     degrees = aligned_zeros(n_terms + 1, WIDTH)
     store(degrees, n_terms, broadcast(ONE, WIDTH))
-    rules, terms = np.empty(len(classes), np.uint32), np.empty(n_terms, np.uint32)
     feet = np.empty((n_terms, 2), np.float32)
-    for individual in range(len(selections)):
-        n_selected, n_needed = _list_selected(selections[individual], itemsets, rules, terms)
-        for term in range(n_terms):
-            peak = peaks[term] + shifts[individual, term]
-            feet[term, 0] = -np.inf if is_lowest[term] else peak - ONE
-            feet[term, 1] = np.inf if is_highest[term] else peak + ONE
-        right = uncovered = broadcast(ZERO, WIDTH)
-        for block in range(len(cells)):
-            for term in terms[:n_needed]:
-                x = load(cells, block * n_lines + inputs[term], WIDTH)
-                degree = minimum(minimum(x - feet[term, 0], feet[term, 1] - x), ONE)
-                store(degrees, term, above(degree, np.float32(ROUNDING)))
-            highest, winner = broadcast(ZERO, WIDTH), broadcast(NO_CLASS, WIDTH)
-            at = np.uint32(0)
-            while at < n_selected:
-                label, strength = classes[rules[at]], broadcast(ZERO, WIDTH)
-                while at < n_selected and classes[rules[at]] == label:
-                    rule = rules[at]
-                    degree = broadcast(weights[rule], WIDTH)
-                    for place in range(np.uint32(itemsets.shape[1])):
-                        degree = degree * load(degrees, itemsets[rule, place], WIDTH)
-                    strength = strength + degree
-                    at += np.uint32(1)
-                winner = where(strength > highest, broadcast(label, WIDTH), winner)
-                highest = where(strength > highest, strength, highest)
-            truth, ones = load(cells, (block + 1) * n_lines - 1, WIDTH), broadcast(ONE, WIDTH)
-            is_row = where(truth > NO_ROW, ones, 0)
-            uncovered = uncovered + where(winner == NO_CLASS, is_row, 0)
-            right = right + where(where(winner > NO_CLASS, winner, otherwise) == truth, ones, 0)
-        outcomes[individual, 0], outcomes[individual, 1] = total(right), total(uncovered)
+    for family in range(len(selections)):
+        selected = _selected(problem, selections[family, 0], selections[family, -1])
+        for shift in range(shifts.shape[1]):
+            for term in range(n_terms):
+                peak = problem.peaks[term] + shifts[family, shift, term] * problem.is_number[term]
+                feet[term, 0] = -np.inf if problem.is_lowest[term] else peak - ONE
+                feet[term, 1] = np.inf if problem.is_highest[term] else peak + ONE
+            _count_both(problem, selected, feet, degrees, outcomes[family, shift])
     return outcomes
 
 
 @kernel
-def _list_selected(selection: Bools, itemsets: Ints, rules: Ints, terms: Ints) -> tuple[int, int]:
-    """List the selected rules and the terms that they name, and return how many of each."""
-    is_needed = np.zeros(len(terms) + 1, np.bool_)
-    n_rules = n_terms = 0
-    for rule in range(len(selection)):
-        if selection[rule]:
-            rules[n_rules] = rule
-            n_rules += 1
-            for place in range(itemsets.shape[1]):
-                is_needed[itemsets[rule, place]] = True
-    for term in range(len(terms)):
-        if is_needed[term]:
-            terms[n_terms] = term
-            n_terms += 1
-    return n_rules, n_terms
+def _selected(problem: SelectionProblem, first: Bools, second: Bools) -> Selected:
+    itemsets = np.empty_like(problem.itemsets)
+    weights = np.empty((len(first), 2), np.float32)
+    class_starts = np.zeros(len(problem.class_starts), np.uint32)
+    is_named = np.zeros(len(problem.inputs) + 1, np.bool_)
+    count = 0
+    for label in range(len(class_starts) - 1):
+        for rule in range(problem.class_starts[label], problem.class_starts[label + 1]):
+            if first[rule] or second[rule]:
+                for place in range(itemsets.shape[1]):
+                    itemsets[count, place] = problem.itemsets[rule, place]
+                    is_named[problem.itemsets[rule, place]] = True
+                weights[count, 0] = problem.weights[rule] * first[rule]
+                weights[count, 1] = problem.weights[rule] * second[rule]
+                count += 1
+        class_starts[label + 1] = count
+    terms = np.empty(len(is_named), np.uint32)
+    count = 0
+    for term in range(len(problem.inputs)):
+        terms[count] = term
+        count += is_named[term]
+    return Selected(itemsets, weights, class_starts, terms[:count])
+
+
+@inplace_kernel
+def _count_both(
+    problem: SelectionProblem, selected: Selected, feet: Floats, degrees: Floats, outcomes: Ints
+) -> None:
+    """A class's strength is the sum over its rules of weight x the product of their degrees."""
+    cells = problem.cells
+    itemsets, weights, class_starts, terms = selected
+    zeros = broadcast(ZERO, WIDTH)
+    first_counts = second_counts = (zeros, zeros)
+    for block in range(len(cells)):
+        line = block * cells.shape[1]
+        for term in terms:
+            x = load(cells, line + problem.inputs[term], WIDTH)
+            degree = minimum(minimum(x - feet[term, 0], feet[term, 1] - x), ONE)
+            store(degrees, term, above(degree, np.float32(ROUNDING)))
+        first_lead = second_lead = (zeros, broadcast(problem.otherwise, WIDTH))
+        for label in range(len(class_starts) - 1):
+            first = second = zeros
+            for rule in range(class_starts[label], class_starts[label + 1]):
+                degree = load(degrees, itemsets[rule, 0], WIDTH)
+                for place in range(np.uint32(1), np.uint32(itemsets.shape[1])):
+                    degree = degree * load(degrees, itemsets[rule, place], WIDTH)
+                first = first + degree * weights[rule, 0]
+                second = second + degree * weights[rule, 1]
+            first_lead = _stronger(first_lead, first, label)
+            second_lead = _stronger(second_lead, second, label)
+        truth = load(cells, line + cells.shape[1] - 1, WIDTH)
+        first_counts = _counted(first_counts, first_lead, truth)
+        second_counts = _counted(second_counts, second_lead, truth)
+    for outcome in range(2):
+        outcomes[0, outcome] = total(first_counts[outcome])
+        outcomes[1, outcome] = total(second_counts[outcome])
+
+
+@kernel
+def _stronger(lead: Pair, strength: Any, label: int) -> Pair:
+    """Each row's highest strength so far, and the class that has it."""
+    highest, winner = lead
+    return maximum(strength, highest), where(strength > highest, broadcast(label, WIDTH), winner)
+
+
+@kernel
+def _counted(counts: Pair, lead: Pair, truth: Any) -> Pair:
+    """The counts of rows that are right and of those uncovered, with this block's added."""
+    right, uncovered = counts
+    highest, winner = lead
+    ones = broadcast(ONE, WIDTH)
+    is_row = where(truth > NO_ROW, ones, 0)
+    return right + where(winner == truth, ones, 0), uncovered + where(highest == ZERO, is_row, 0)

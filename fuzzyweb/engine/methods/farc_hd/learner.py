@@ -7,8 +7,8 @@ import numpy as np
 
 from fuzzyweb.engine.arrays import Bools, Floats
 from fuzzyweb.engine.methods.examples import Examples, Number
-from fuzzyweb.engine.methods.farc_hd.chc import Population, generations
-from fuzzyweb.engine.methods.farc_hd.fitness import SelectionProblem, count_outcomes
+from fuzzyweb.engine.methods.farc_hd.chc import generations
+from fuzzyweb.engine.methods.farc_hd.fitness import SelectionProblem, count_outcomes, family_costs
 from fuzzyweb.engine.methods.farc_hd.mining import Items, frequent_rules, prescreen
 from fuzzyweb.engine.methods.farc_hd.settings import FarcSettings, too_large
 from fuzzyweb.engine.methods.method import Learned, Method, Search, Snapshot
@@ -46,12 +46,14 @@ def search(examples: Examples, settings: FarcSettings, rng: np.random.Generator)
     for population in generations(tuning.evaluate, *sizes, rng):
         done = tuning.evaluations / settings.evaluations
         if done == 1 or not reported or tuning.evaluations - reported >= stride:
-            reported, details = tuning.evaluations, {"Rules": int(population.selections[0].sum())}
-            error = tuning.error_rate(population.take(slice(1)))
+            reported = tuning.evaluations
+            selection, shifts = population.best
+            details = {"Rules": int(np.count_nonzero(selection))}
+            error = tuning.error_rate(selection, shifts)
             yield Snapshot(done, reported, error, "Selecting and tuning", details)
         if done == 1:
             break
-    selection, shifts, _ = population.take(0)
+    selection, shifts = population.best
     untuned = tuning.rule_base(selection, np.zeros_like(shifts))
     return Learned(tuning.rule_base(selection, shifts), facts=facts, untuned=untuned)
 
@@ -73,32 +75,19 @@ class LateralTuning:
         self, examples: Examples, settings: FarcSettings, problem: SelectionProblem
     ) -> None:
         self.examples, self.settings, self.problem = examples, settings, problem
-        self.otherwise, self.evaluations = int(examples.otherwise), 0
-        self.class_starts = np.unique(problem.classes, return_index=True)[1]
+        self.evaluations = 0
 
-    def evaluate(self, selections: Bools, shifts: Floats) -> Population:
-        """The cost is the error rate + delta x N / (N - n + 1), for n of the N candidate rules.
+    def evaluate(self, selections: Bools, shifts: Floats) -> Floats:
+        """The costs of these families' members. Those past the budget cost infinitely much."""
+        costs = family_costs(self.problem, selections, shifts, self.settings.size_penalty)
+        left = self.settings.evaluations - self.evaluations
+        costs.flat[left:] = np.inf
+        self.evaluations += min(costs.size, left)
+        return costs
 
-        Each uncovered row adds 1, and so does each class that has candidates and keeps none.
-        Individuals past the budget cost infinitely much.
-        """
-        costs = np.full(len(selections), np.inf)
-        count = min(len(selections), self.settings.evaluations - self.evaluations)
-        self.evaluations += count
-        right, uncovered = self._outcomes(selections[:count], shifts[:count]).T
-        n_candidates, n_rules = selections.shape[1], selections[:count].sum(axis=1)
-        size = self.settings.size_penalty * n_candidates / (n_candidates - n_rules + 1)
-        has_rule = np.logical_or.reduceat(selections[:count], self.class_starts, axis=1)
-        penalties = uncovered + (~has_rule).sum(axis=1)
-        costs[:count] = 1 - right / self.examples.n_rows + size + penalties
-        return Population(selections, shifts, costs)
-
-    def error_rate(self, best: Population) -> float:
-        return 1 - int(self._outcomes(best.selections, best.shifts)[0, 0]) / self.examples.n_rows
-
-    def _outcomes(self, selections: Bools, shifts: Floats) -> np.ndarray:
-        shifts = shifts * self.problem.is_number
-        return count_outcomes(self.problem, selections, shifts, self.otherwise)
+    def error_rate(self, selection: Bools, shifts: Floats) -> float:
+        outcomes = count_outcomes(self.problem, selection[None, None], shifts[None, None])
+        return 1 - int(outcomes[0, 0, 0, 0]) / self.examples.n_rows
 
     def rule_base(self, selection: Bools, shifts: Floats) -> RuleBase:
         """Only the terms that a selected rule names are shifted."""
@@ -116,13 +105,16 @@ class LateralTuning:
                     place, [position] = conditions[term].input, conditions[term].terms
                     peaks[place, position] = position + float(shifts[term])
             antecedent = all_of(conditions[term] for term in terms)
-            label, weight = int(problem.classes[rule]), min(float(problem.weights[rule]), 1.0)
+            label = int(problem.class_starts.searchsorted(rule, "right")) - 1
+            weight = min(float(problem.weights[rule]), 1.0)
             rules.append(Rule(antecedent, ClassLabel(label), weight))
         numbers = self.examples.numbers.items()
         inputs = self.examples.inputs_with(
             {at: each.with_partition(_triangles(each, peaks[at])) for at, each in numbers}
         )
-        return self.examples.rule_base(inputs, rules, Poll(self.otherwise), conjunction="product")
+        return self.examples.rule_base(
+            inputs, rules, Poll(problem.otherwise), conjunction="product"
+        )
 
 
 def _triangles(feature: Number, peaks: Floats) -> list[Triangle]:
@@ -141,4 +133,5 @@ METHOD = Method(
     objective=lambda task, settings: "Training error rate",
     too_large=too_large,
     presets={"quick": {"evaluations": 1500}},
+    version=2,
 )
