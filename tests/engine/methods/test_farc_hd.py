@@ -165,6 +165,12 @@ def test_the_budget_is_spent_exactly_and_the_trace_ends_at_the_models_error(budg
     )
 
 
+def test_the_terms_of_an_input_with_few_values_get_their_words():
+    steps = np.random.default_rng(0).choice([0, 0.1, 0.2, 5], 200)
+    model = fit(table_of({"a": steps, "y": np.where(steps > 1, "x", "z")}), "farc-hd").rule_base
+    assert all(model.inputs[0].term_names)
+
+
 def test_inputs_that_say_nothing_give_no_rule():
     model = fit(table_of({"a": list("ppqq"), "y": list("xzxz")}), "farc-hd").rule_base
     assert not model.rules

@@ -94,7 +94,9 @@ class NumberInput(Scale, Input):
         if len(self.terms) < 2 or not (is_row or all(term.name for term in self.terms)):
             return False
         inside = np.linspace(self.low, self.high, 101)[1:-1]
-        totals = self.term_degrees(np.union1d(inside, self.landmarks)).sum(axis=0)
+        points = np.union1d(inside, self.landmarks)
+        # Not by `term_degrees`, which needs the terms' names: their words depend on this answer.
+        totals = np.sum([term.outline.membership(points) for term in self.terms], axis=0)
         # Two ramps that merely overlap say too little about what lies between their ends.
         return bool(totals.all()) if len(self.terms) > 2 else np.allclose(totals, 1)
 
