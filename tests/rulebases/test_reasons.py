@@ -21,7 +21,7 @@ from tests.rulebases.pages import opened, words_of
 
 CASES = [(name, task) for name, method in METHODS.items() for task in method.tasks]
 FACT = re.compile(
-    r"\b([ab]) is (?:the usual )?([\d.]+)(?:, (?:far )?(above|below) the usual ([\d.]+))?"
+    r"\b([ab]) is ([\d.]+)(?:, (?:far )?(above|below) the (?:usual|average) ([\d.]+))?"
 )
 
 

@@ -88,8 +88,8 @@ def test_the_page_shows_the_extremes_of_many_categories_and_the_report_all(keep,
     picture = BeautifulSoup(opened(owner, "detail", stored).content, "html.parser").select_one(
         ".effect-picture"
     )
-    names = [text.get_text() for text in picture.select("text") if "+" not in text.get_text()[:1]]
-    assert "shop 0039 +46" in names and "shop 1900 +99" in names and "29 groups between" in names
+    names = [text.get_text() for text in picture.select("text")]
+    assert "shop 0039 & 46" in names and "shop 1900 & 99" in names and "29 groups between" in names
     report = owner.get(reverse("reports:model", args=[stored.pk]))
     listed = " ".join(words_of(report, ".categories"))
     assert all(name in listed for name in shops.categories) and not words_of(report, "details")

@@ -49,7 +49,8 @@ def model_effects(stored: StoredModel, document: str) -> dict[int, Effect]:
         others = [fold for fold in _loaded(folds) if fold.adds_up]
         if rows := analysis.training_sample():
             table = analysis.training_table(ROWS)
-            others = [o if o.attribution.is_measured else o.averaged_over(table) for o in others]
+            # Over the same rows, or the folds of a trend would each be centred on their own time.
+            others = [each.averaged_over(table) for each in others]
             found = effects(analysis.averaged, rows.columns, rows.weights.values, others)
         else:
             found = effects(analysis.averaged)

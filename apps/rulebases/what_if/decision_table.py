@@ -124,7 +124,7 @@ class DecisionTable:
             return case
         inputs, fullest = self.analysis.model.inputs, grid.fullest_slice(self.inputs)
         centres = {
-            at: inputs[at].as_shown(inputs[at].centres[term]) for at, term in fullest.items()
+            at: float(inputs[at].as_shown(inputs[at].centres[term])) for at, term in fullest.items()
         }
         return case.changed(centres | question.changed)._replace(exposure=1.0)
 
@@ -154,7 +154,7 @@ class DecisionTable:
         if self.marks_case or index in self.question.changed:
             cells = [level.cell for level in levels]
             if not self.marks_case:
-                own = variable.as_shown(own)
+                own = float(variable.as_shown(own))
             words = [variable.value_words(cell) for cell in cells]
             if variable.value_words(own) in words:
                 of_case = words.index(variable.value_words(own))

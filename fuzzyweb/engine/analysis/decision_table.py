@@ -39,9 +39,11 @@ def levels(model: RuleBase, index: int, is_grid: bool = False) -> list[Level]:
         found = [Level(cell, term) for term, cell in enumerate(variable.centres.tolist())]
     elif (is_grid and variable.term_names) or variable.is_partitioned:
         order = variable.centres.argsort(kind="stable")
-        found = _along(variable, [*map(variable.as_shown, variable.centres[order])], order.tolist())
+        found = _along(
+            variable, variable.as_shown(variable.centres[order]).tolist(), order.tolist()
+        )
     else:
-        cells = np.unique([*map(variable.as_shown, variable.landmarks)])
+        cells = np.unique(variable.as_shown(variable.landmarks))
         picked = np.unique(np.linspace(0, len(cells) - 1, MOST_VALUES).round().astype(int))
         found = _along(variable, cells[picked].tolist(), [None] * len(picked))
     return [*found, Level(math.nan)] if IsMissing(index) in model.distinct_conditions else found

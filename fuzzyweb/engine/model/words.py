@@ -54,7 +54,7 @@ def number(value: float, digits: int = 4) -> str:
     return text.rstrip("0").removesuffix(".") if decimals else text
 
 
-def rounded(values: Floats, digits: int) -> Floats:
+def rounded(values: Floats, digits: int | Floats) -> Floats:
     """Round many values as `number` does one, so that fewer differ and have to be worded."""
     powers = np.floor(np.log10(np.abs(values).clip(1e-100, 1e100)))
     scales = 10 ** np.maximum(0, digits - 1 - powers)
@@ -78,6 +78,13 @@ def number_within(value: float, spread: float, least: int = 4) -> str:
         return "0"
     spreads = min(abs(value) / spread, 1e15)
     return number(value, min(15, max(least, least - 1 + math.ceil(math.log10(spreads)))))
+
+
+def rounded_within(values: Floats, spread: float, least: int = 4) -> Floats:
+    """Round many values as `number_within` does one."""
+    spreads = (np.abs(values).clip(0, 1e100) / spread).clip(1e-12, 1e15)
+    digits = (least - 1 + np.ceil(np.log10(spreads))).clip(least, 15)
+    return np.where(np.abs(values) < 1e-12 * spread, 0.0, rounded(values, digits))
 
 
 def percent(share: float) -> str:

@@ -14,7 +14,7 @@ from fuzzyweb.engine.model.consequents import ClassLabel
 from fuzzyweb.engine.model.editing import add_rule, change_rule, change_terms, delete_rule
 from fuzzyweb.engine.model.explaining.contributions import averaged, contributions
 from fuzzyweb.engine.model.explaining.explanation import explain
-from fuzzyweb.engine.model.explaining.facts import rule_facts
+from fuzzyweb.engine.model.explaining.facts import Facts
 from fuzzyweb.engine.model.reasoning.additive import Sum, Vote
 from fuzzyweb.engine.model.reasoning.product import Product
 from fuzzyweb.engine.model.reasoning.winner import Poll, SingleWinner
@@ -151,11 +151,13 @@ def test_rules_that_compete_have_no_contributions():
 @pytest.mark.parametrize("seed", range(2))
 def test_the_facts_of_many_rows_are_those_of_each_alone(seed):
     model = varied_model("poll", "class", seed)
-    columns = random_columns(model, 150, seed)
+    columns = random_columns(model, 600, seed)
+    columns[0] = 10.0 ** np.random.default_rng(0).uniform(-3, 0.2, 600)
+    found = Facts(model, columns)
     for condition in sorted(model.distinct_conditions, key=lambda each: each.key):
         variable = model.inputs[condition.input]
         for antecedent in (condition, Not(condition)):
-            for rows, facts in rule_facts(model, antecedent, columns):
+            for rows, facts in found.of_antecedent(antecedent, np.arange(600)):
                 cells = columns[condition.input][rows].tolist()
                 assert facts.tolist() == [condition.fact(variable, cell) for cell in cells]
 
@@ -181,3 +183,12 @@ def test_a_faint_rule_is_a_reason_only_if_it_is_the_best():
     assert re.match(
         r"Rule 2, 0\.4% match, which is weak but the best .*: rate is 5\.1,", reason.text
     )
+
+
+def test_a_value_is_compared_only_with_one_that_explains_its_push():
+    skewed = read_table({"rate": [5, 6, 8, 12, 12, 29, 30, 30] * 3})  # Their mean is 16.5.
+    model = RuleBase("y", (RATE,), (Rule(HIGH_RATE, 25.0),), Sum(0.0)).averaged_over(skewed)
+    (reason,) = model.explain({"rate": 13}).reasons
+    assert reason.text == "rate is 13, below the average 16.5: y -3.5"
+    steep = change_terms(model, 0, {0: {"left": 20}}).averaged_over(skewed)
+    assert steep.explain({"rate": 13}).reasons[0].text.startswith("rate is 13: y -")

@@ -14,11 +14,20 @@ from fuzzyweb.engine.model.reasoning.additive import Additive, Line
 M = TypeVar("M", bound=InferenceSystem)
 
 
+class Yardstick(NamedTuple):
+    """The value that an input's cells are compared with in words: "above the usual 12"."""
+
+    word: str
+    cell: float
+    pushes: Floats  # for each row, what that value would do
+
+
 class Moves(NamedTuple):
     """What takes each row from the average one to its answer."""
 
     line: Line
     pushes: Floats  # `used_inputs` x rows, along that line
+    yardsticks: list[Yardstick | None]  # for each of those inputs
 
 
 def contributions(model: InferenceSystem, columns: Sequence[Floats]) -> Floats:
@@ -33,7 +42,22 @@ def moves(model: InferenceSystem, columns: Sequence[Floats], answers: np.ndarray
     reasoning, average = additive(model), model.attribution.average
     parts = model.attribution.parts(columns)
     line = reasoning.line(model, average, average[:, None] + parts.sum(axis=0), answers)
-    return Moves(line, np.einsum("ibr,br->ir", parts, line.weights))
+    return Moves(line, np.einsum("ibr,br->ir", parts, line.weights), _yardsticks(model, line))
+
+
+def _yardsticks(model: InferenceSystem, line: Line) -> list[Yardstick | None]:
+    """A number's median or its mean: the mean, only if that is far nearer to doing nothing."""
+    means = dict(model.averages.numbers) if model.averages and model.attribution.is_measured else {}
+    pairs = [np.array([v.fill, means.get(at, v.fill)], float) for at, v in enumerate(model.inputs)]
+    found: list[Yardstick | None] = []
+    for index, parts in zip(model.used_inputs, model.attribution.parts(pairs, False), strict=True):
+        sizes = np.abs(additive(model).reported(model, parts[None])).reshape(2, -1).sum(axis=1)
+        at = int(sizes[1] < sizes[0] / 2)
+        yardstick = Yardstick(
+            ("usual", "average")[at], pairs[index][at], parts[:, at] @ line.weights
+        )
+        found.append(yardstick if model.inputs[index].usual_cells else None)
+    return found
 
 
 def strengths(model: InferenceSystem, columns: Sequence[Floats], weights: Floats) -> Floats:
@@ -51,7 +75,14 @@ def averaged(model: M, columns: Sequence[Floats], weights: Floats) -> M:
     order = np.argsort(
         -strengths(model.with_averages(Averages(means)), columns, weights), kind="stable"
     )
-    return model.with_averages(Averages(means, tuple(model.used_inputs[at] for at in order)))
+    numbers: list[tuple[int, float]] = []
+    for index in model.used_inputs:
+        is_known = np.isfinite(columns[index])
+        if model.inputs[index].scale and weights[is_known].any():
+            mean = np.average(columns[index][is_known], weights=weights[is_known])
+            numbers += [(index, float(mean))] if np.isfinite(mean) else []
+    ranking = tuple(model.used_inputs[at] for at in order)
+    return model.with_averages(Averages(means, ranking, tuple(numbers)))
 
 
 def additive(model: InferenceSystem) -> Additive:

@@ -9,7 +9,7 @@ import numpy as np
 
 from fuzzyweb.engine.arrays import Floats
 from fuzzyweb.engine.model.cases import Case
-from fuzzyweb.engine.model.explaining.facts import rule_facts
+from fuzzyweb.engine.model.explaining.facts import Facts
 from fuzzyweb.engine.model.explaining.notebook import explanation_html
 from fuzzyweb.engine.model.explaining.reasons import UNCOVERED, Reason, main_reasons, ties
 from fuzzyweb.engine.model.explaining.sentences import opening
@@ -86,7 +86,7 @@ class Explanation:
         antecedent = self.model.rules[rule].antecedent
         if self.model.rules[rule].is_centred:  # It also counts where it does not hold.
             antecedent = Join("or", (antecedent, Not(antecedent)))
-        found = rule_facts(self.model, antecedent, self.case.columns())
+        found = Facts(self.model, self.case.columns()).of_antecedent(antecedent, np.arange(1))
         return list(dict.fromkeys(texts[0] for _, texts in found))
 
     @property

@@ -92,6 +92,9 @@ def _known(
 
 def _extent(scale: Scale, known: Floats, weights: Floats, all_corners: bool) -> tuple[float, float]:
     corners = np.array([corner for term in scale.terms for corner in term.corners.values()])
+    if not all_corners and all(len(term.outline.sides) < 2 for term in scale.terms):
+        # A trend runs to the ends of the range, and its far end would squeeze the rows together.
+        corners = corners[(scale.low < corners) & (corners < scale.high)]
     tails = np.array([TAIL, 1 - TAIL])
     low, high = quantiles(known, tails, weights) if known.size else (scale.low, scale.high)
     margin = 0.05 * np.ptp([low, high, *corners.clip(scale.low, scale.high)])

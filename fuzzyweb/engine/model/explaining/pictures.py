@@ -75,9 +75,9 @@ def _curves(model: InferenceSystem, effect: Effect) -> tuple[str, int]:
     parts += [f'<g opacity="0.25">{drawn(curves, 1)}</g>' for curves in effect.others]
     parts.append(drawn(effect.curves, 2.25))
     parts += [_text(0, HEIGHT + 10, rows.ends[0]), _text(width, HEIGHT + 10, rows.ends[1], "end")]
-    if usual := effect.variable.usual_cells:
-        at = (usual[1] - rows.window[0]) / np.ptp(rows.window) * width
-        words = effect.variable.cell_words(usual[1])
+    if effect.variable.usual_cells:
+        at = (effect.variable.fill - rows.window[0]) / np.ptp(rows.window) * width
+        words = effect.variable.cell_words(effect.variable.fill)
         room = [6 * len(end) + 3 * len(words) + 6 for end in rows.ends]
         if room[0] < at < width - room[1] and words not in rows.ends:
             parts.append(_stroke(f"M{at:.1f} {HEIGHT}v3", FAINT, 1))
@@ -147,9 +147,9 @@ def _name(effect: Effect, group: Group) -> str:
     if effect.variable.is_ordered and len(names) > 2:
         tries.append(f"{names[0]} to {names[-1]}")
     for count in reversed(range(1, min(len(names), 5))):
-        tries.append(f"{', '.join(names[:count])} +{len(names) - count:,}")
-    rest = f" +{len(names) - 1:,}" if names[1:] else ""
-    cut = f"{names[0][: MOST_LETTERS - len(rest) - 1]}…{rest}"
+        tries.append(f"{', '.join(names[:count])} & {len(names) - count:,}")
+    half = MOST_LETTERS // 2  # Names that start alike often differ at their ends.
+    cut = f"{len(names):,} categories" if names[1:] else f"{names[0][:half]}…{names[0][-half:]}"
     return next((each for each in tries if len(each) <= MOST_LETTERS), cut)
 
 

@@ -4,14 +4,14 @@ Where rules add up, a reason is an input and how far it moves the row from the a
 they compete, it is a rule that decided.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from fuzzyweb.engine.arrays import Bools, Floats, Ints
 from fuzzyweb.engine.model.explaining.contributions import moves
-from fuzzyweb.engine.model.explaining.facts import Texts, rule_facts, value_facts, worded
+from fuzzyweb.engine.model.explaining.facts import Facts, Texts, worded
 from fuzzyweb.engine.model.inference.system import InferenceSystem
 from fuzzyweb.engine.model.words import percent
 
@@ -63,34 +63,38 @@ def main_reasons(
         answers: What `infer` gave for them.
         against: Whether to give what pulls against each answer instead.
     """
-    find = _by_inputs if model.adds_up else _by_rules
     step = max(16, DEGREES_AT_ONCE // (1 + len(model.rules) + len(model.classes) * len(columns)))
-    found = []
-    for start in range(0, len(answers), step):
-        rows = slice(start, start + step)
-        found.append(find(model, [cells[rows] for cells in columns], answers[rows], against))
-    sources, sizes, texts = map(np.hstack, zip(*found, strict=True))
-    return Reasons(model.adds_up, sources, sizes, texts)
+    runs = [slice(start, start + step) for start in range(0, len(answers), step)]
+    pieces = [([cells[rows] for cells in columns], answers[rows], against) for rows in runs]
+    if model.adds_up:
+        found = (_by_inputs(model, *piece) for piece in pieces)
+        return Reasons(True, *map(np.hstack, zip(*found, strict=True)))
+    deciding = (_deciding_rules(model, *piece) for piece in pieces)
+    rules, degrees = map(np.hstack, zip(*deciding, strict=True))
+    return Reasons(False, rules, degrees, _rule_texts(model, columns, rules, degrees, against))
 
 
 def _by_inputs(
     model: InferenceSystem, columns: Sequence[Floats], answers: np.ndarray, against: bool
 ) -> tuple[Ints, Floats, Texts]:
-    line, pushes = moves(model, columns, answers)
+    found = moves(model, columns, answers)
+    line, pushes = found.line, found.pushes
     ranked = _ranked(pushes * line.sides * (-1 if against else 1))
     sizes, texts = _taken(pushes, ranked), np.full(ranked.shape, "", object)
-    for at, index in enumerate(model.used_inputs):
+    facts = Facts(model, columns)
+    for at in range(len(model.used_inputs)):
         if len(rows := np.nonzero(where := ranked == at)[1]):
-            facts = value_facts(model.inputs[index], columns[index][rows])
+            about = facts.of_input(found, at, rows)
             subjects = worded(line.labels[rows], lambda at: f": {model.wording.moved(at)} ")
             figures = model.wording.push_figures(sizes[where])
-            texts[where] = facts + subjects + worded(figures, model.wording.figure_words)
+            texts[where] = about + subjects + worded(figures, model.wording.figure_words)
     return np.array([*model.used_inputs, NONE])[ranked], sizes, texts
 
 
-def _by_rules(
+def _deciding_rules(
     model: InferenceSystem, columns: Sequence[Floats], answers: np.ndarray, against: bool
-) -> tuple[Ints, Floats, Texts]:
+) -> tuple[Ints, Floats]:
+    """Ranks x rows: the rules, and their degrees."""
     degrees = model.degrees(columns)
     weights = np.array([rule.weight * rule.enabled for rule in model.rules])
     strengths = degrees * weights[:, None]
@@ -107,18 +111,26 @@ def _by_rules(
         is_kept[1:] = False
     order = np.argsort(~is_kept, axis=0, kind="stable")
     ranked = np.take_along_axis(np.where(is_kept, ranked, NONE), order, axis=0)
-    sizes, texts = _taken(degrees, ranked), np.full(ranked.shape, "", object)
+    return ranked, _taken(degrees, ranked)
 
-    remarks = np.full(ranked.shape, "", object)
+
+def _rule_texts(
+    model: InferenceSystem, columns: Sequence[Floats], ranked: Ints, sizes: Floats, against: bool
+) -> Texts:
+    texts, remarks = np.full((2, *ranked.shape), "", object)
     if not against:
         remarks[0, sizes[0] < FAINT_MATCH] = ", which is weak but the best for this answer"
         remarks[0, ties(model, columns)] = ", in a tie that goes to the earlier class"
+    shown = np.where(np.abs(sizes - 0.5) < 0.4, sizes.round(2), sizes.round(6).clip(1e-6, None))
+    matches = worded(shown.ravel(), lambda degree: f"{percent(degree)} match").reshape(sizes.shape)
+    facts = Facts(model, columns)
     for index in np.unique(ranked[ranked != NONE]).tolist():
         where = np.nonzero(ranked == index)
-        matches = worded(sizes[where].round(6), lambda degree: f"{percent(degree or 1e-6)} match")
-        facts = _joined_facts(model, index, [cells[where[1]] for cells in columns])
-        texts[where] = f"Rule {index + 1}, " + matches + remarks[where] + ": " + facts
-    return ranked, sizes, texts
+        grounds = _joined(
+            facts.of_antecedent(model.rules[index].antecedent, where[1]), len(where[1])
+        )
+        texts[where] = f"Rule {index + 1}, " + matches[where] + remarks[where] + ": " + grounds
+    return texts
 
 
 def ties(model: InferenceSystem, columns: Sequence[Floats]) -> Bools:
@@ -152,10 +164,10 @@ def _taken(values: Floats, ranked: Ints) -> Floats:
     return taken
 
 
-def _joined_facts(model: InferenceSystem, rule: int, columns: Sequence[Floats]) -> Texts:
-    texts = np.full(len(columns[0]), "it holds for every case", object)
+def _joined(grounds: Iterable[tuple[Bools, Texts]], n_rows: int) -> Texts:
+    texts = np.full(n_rows, "it holds for every case", object)
     counts = np.zeros(len(texts), int)
-    for rows, facts in rule_facts(model, model.rules[rule].antecedent, columns):
+    for rows, facts in grounds:
         so_far, earlier = texts[rows], counts[rows]
         longer = np.where(earlier < MOST_FACTS, so_far + "; " + facts, so_far)
         texts[rows] = np.where(earlier, longer, facts)

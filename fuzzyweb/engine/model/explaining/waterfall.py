@@ -6,7 +6,7 @@ import numpy as np
 
 from fuzzyweb.engine.model.cases import Case
 from fuzzyweb.engine.model.explaining.contributions import moves
-from fuzzyweb.engine.model.explaining.facts import value_facts
+from fuzzyweb.engine.model.explaining.facts import Facts
 from fuzzyweb.engine.model.inference.system import InferenceSystem
 from fuzzyweb.engine.model.words import number
 
@@ -48,14 +48,15 @@ def origin_notes(model: InferenceSystem) -> list[str]:
 def waterfall(model: InferenceSystem, case: Case, answer: float) -> Waterfall:
     """The inputs that move the case most come first."""
     wording, columns = model.wording, case.columns()
-    line, pushes = moves(model, columns, np.array([answer]))
+    found = moves(model, columns, np.array([answer]))
+    line, pushes = found.line, found.pushes
     label, level = int(line.labels[0]), float(line.starts[0])
     order = np.argsort(-np.abs(pushes[:, 0]), kind="stable").tolist()
     n_single = len(order) if len(order) <= MOST_STEPS else MOST_STEPS - 1
     pieces: list[tuple[str, float, int | None]] = []
     for at in order[:n_single]:
-        index = model.used_inputs[at]
-        pieces.append((value_facts(model.inputs[index], columns[index])[0], pushes[at, 0], index))
+        [fact] = Facts(model, columns).of_input(found, at, np.arange(1))
+        pieces.append((fact, pushes[at, 0], model.used_inputs[at]))
     if rest := order[n_single:]:
         pieces.append((f"{len(rest):,} other inputs", pushes[rest, 0].sum(), None))
 

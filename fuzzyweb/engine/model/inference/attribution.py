@@ -40,10 +40,12 @@ class Averages:
         means: The mean degree of each rule, and of each condition of an exception. The key is a
             digest of what the conditions mean, so an edit can lose a mean but never falsify one.
         ranking: The positions of the inputs that the rules read, the strongest first.
+        numbers: For those of them that hold numbers, pairs of the position and the mean cell.
     """
 
     means: dict[str, float]
     ranking: tuple[int, ...] = ()
+    numbers: tuple[tuple[int, float], ...] = ()
 
 
 class Feature(NamedTuple):

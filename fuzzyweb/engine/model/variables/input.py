@@ -98,8 +98,8 @@ class Input:
         return self.centres
 
     @property
-    def usual_cells(self) -> tuple[float, float, float] | None:
-        """A low, the typical and a high cell of the training rows, if one can be above another."""
+    def usual_cells(self) -> tuple[float, float] | None:
+        """Between which most training rows lie, if a cell can be called above the usual one."""
         return None
 
     @property
@@ -188,11 +188,9 @@ class Input:
         """A cell that is not blank, as a person would write it."""
         raise NotImplementedError
 
-    def as_shown(self, cell: float) -> float:
-        """The roundest cell that has the same words, which is the one that a reader would type."""
-        words = self.value_words(cell)
-        rounder = (float(f"{cell:.{digits}g}") for digits in range(1, 16))
-        return next((each for each in rounder if self.value_words(each) == words), cell)
+    def as_shown(self, cells: Value) -> Value:
+        """Cells as round as their words are, which is how a reader would type them."""
+        return cells
 
     def written(self, cell: float) -> float | str:
         """A cell that is not blank, as a row of data would hold it."""

@@ -24,7 +24,7 @@ from fuzzyweb.engine.model.variables.ramps import (
     Way,
 )
 from fuzzyweb.engine.model.variables.scale import Scale
-from fuzzyweb.engine.model.words import Phrase, number, percent
+from fuzzyweb.engine.model.words import Phrase, number, percent, rounded_within
 from fuzzyweb.engine.tables.table import Column
 
 NARROW_RAMP = 0.1  # of the usual width and of the rows; a ramp under both is a threshold
@@ -73,11 +73,11 @@ class NumberInput(Scale, Input):
         return self.fills_blanks
 
     @property
-    def usual_cells(self) -> tuple[float, float, float] | None:
+    def usual_cells(self) -> tuple[float, float] | None:
         if self.is_stated or self.calendar or (self.whole and self.span == (0, 1)):
             return None
         low, high = self.deciles[::8] or self.span
-        return min(low, self.fill), self.fill, max(high, self.fill)
+        return low, high
 
     @property
     def span(self) -> tuple[float, float]:
@@ -259,6 +259,9 @@ class NumberInput(Scale, Input):
             return self.calendar.words(cell)
         words = super().cell_words(cell)
         return words.replace(",", "") if self._may_be_years else words
+
+    def as_shown(self, cells: Value) -> Value:
+        return np.round(cells) if self.calendar else rounded_within(cells, self._spread)
 
     @property
     def _may_be_years(self) -> bool:
