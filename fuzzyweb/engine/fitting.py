@@ -1,16 +1,13 @@
 """Run a method on a table."""
 
-import sys
 import time
 import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager
 from dataclasses import dataclass, fields
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any, TypeVar, cast
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from fuzzyweb.engine.analysis.checking.measuring import measured
 from fuzzyweb.engine.errors import FitWarning, InputError
@@ -32,6 +29,7 @@ from fuzzyweb.engine.tables.profiling.notes import table_notes
 from fuzzyweb.engine.tables.reading import Data, as_table
 from fuzzyweb.engine.tables.table import Table
 from fuzzyweb.engine.tables.validation.dependence import with_found_dependence
+from fuzzyweb.engine.threads import one_thread
 
 Observer = Callable[[Snapshot], object]
 T = TypeVar("T")
@@ -289,14 +287,3 @@ def follow(
                 return end.value, tuple(trace)
             if on_progress:
                 on_progress(trace[-1])
-
-
-def one_thread() -> AbstractContextManager[object]:
-    """More threads are slower on small matrices, and their number changes the result."""
-    return _thread_pools(len(sys.modules)).limit(limits=1)
-
-
-@lru_cache(maxsize=1)
-def _thread_pools(n_modules: int) -> ThreadpoolController:
-    """The pools are looked for again after any import, since a library may bring its own."""
-    return ThreadpoolController()

@@ -12,9 +12,10 @@ from fuzzyweb.engine.arrays import Floats
 from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.evaluation.baselines.encoding import Encoded
 from fuzzyweb.engine.evaluation.baselines.estimators import Baseline, mean
-from fuzzyweb.engine.fitting import Observer, follow, one_thread
+from fuzzyweb.engine.fitting import Observer, follow
 from fuzzyweb.engine.methods.method import S
 from fuzzyweb.engine.tables.table import Table
+from fuzzyweb.engine.threads import one_thread
 
 SCIKIT_LEARN = (
     "calibration",

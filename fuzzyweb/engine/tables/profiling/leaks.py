@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from itertools import combinations
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from fuzzyweb.engine.arrays import Floats
 from fuzzyweb.engine.tables.associations import informative, strengths
 from fuzzyweb.engine.tables.sampling import sample
 from fuzzyweb.engine.tables.table import Column, Table
 from fuzzyweb.engine.tables.weights import quantiles
+from fuzzyweb.engine.threads import one_thread
 
 GIVES_AWAY = 0.99  # the strength of one input, or of two that are joined by arithmetic
 EXACT = 0.9995  # the R² of a formula, which leaves room for rounding
@@ -37,7 +37,7 @@ def joint_giveaway(table: Table, single_strengths: Mapping[str, float]) -> list[
     target = table[table.target or ""]
     weights = table.weights.values
     x = np.column_stack([column.values for column in numbers])
-    with np.errstate(all="ignore"), threadpool_limits(1):  # More are slower on so small a matrix.
+    with np.errstate(all="ignore"), one_thread():
         if target.kind == "number":
             # A product or a ratio is a sum of logarithms.
             y = target.values

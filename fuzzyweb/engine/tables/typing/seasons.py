@@ -7,12 +7,12 @@ day share their weather and their news, so a day counts as one case, and for the
 from collections.abc import Mapping
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from fuzzyweb.engine.arrays import Floats, Ints
 from fuzzyweb.engine.tables.associations import ranks
 from fuzzyweb.engine.tables.options import DatePart
 from fuzzyweb.engine.tables.table import Table
+from fuzzyweb.engine.threads import one_thread
 
 LEVEL = 0.001
 SEASON_DAYS = 550  # Over fewer, too little of the year recurs to tell a season from a trend.
@@ -67,7 +67,7 @@ def _significant(
 
     def fit(without: str | None) -> tuple[Floats, int]:
         x = np.hstack([scales, *(block for part, block in blocks.items() if part != without)])
-        with threadpool_limits(1):  # More are slower on so narrow a matrix.
+        with one_thread():
             coefficients, _, rank, _ = np.linalg.lstsq(x.T @ x, x.T @ y, rcond=1e-10)
             return ((y - x @ coefficients) ** 2).sum(axis=0), len(y) - int(rank)
 

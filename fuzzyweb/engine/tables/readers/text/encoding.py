@@ -5,8 +5,6 @@ import re
 from codecs import BOM_UTF8
 from typing import NamedTuple
 
-from bs4 import UnicodeDammit
-
 from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.tables.cells.spellings import shorten
 
@@ -51,6 +49,8 @@ def decode(data: bytes, *likely: str) -> Decoded:
         data: The bytes of a file.
         likely: The encodings to try before UTF-8 and Windows-1252.
     """
+    from bs4 import UnicodeDammit  # It takes a twentieth of a short command's time to import.
+
     found = UnicodeDammit(data, user_encodings=[*likely, "utf-8", GUESS])
     text = found.unicode_markup or ""
     is_whole = not (text and found.contains_replacement_characters)
@@ -75,6 +75,9 @@ def recode(data: bytes, encoding: str | None, code_page: str | None = None) -> R
     notes = []
     if encoding:
         text = _recoded(data, encoding)
+    elif data.isascii():
+        text = data
+        encoding = "utf-8"
     else:
         found = decode(data, "utf-8", code_page or GUESS)
         if not found.is_whole:
