@@ -6,7 +6,6 @@ import numpy as np
 
 from benchmarks.tools import everyday_files, print_table, splits
 from fuzzyweb.engine import read_table
-from fuzzyweb.engine.analysis.checking.check import check
 from fuzzyweb.engine.evaluation.experiments.contenders import Contender
 from fuzzyweb.engine.evaluation.experiments.defining import Dataset, define
 from fuzzyweb.engine.evaluation.experiments.definition import Cell
@@ -88,9 +87,9 @@ def alarms(everyday):
                 for size, own in found.items():
                     for _ in range(SAMPLES if size and size < new.n_rows else 1):
                         sample = new.take(rng.permutation(new.n_rows)[:size])
-                        own["fresh"].append(bool(check(model, sample).findings))
+                        own["fresh"].append(bool(model.check(sample).findings))
                     for column, rows in spoiled(model, sample) if size in (30, 500) else ():
-                        subjects = {each.subject for each in check(model, rows).findings}
+                        subjects = {each.subject for each in model.check(rows).findings}
                         own[column.kind].append(column.name in subjects)
     for size, own in found.items():
         counts = (f"{sum(each):,} of {len(each):,}" if each else "" for each in own.values())

@@ -17,11 +17,11 @@ from apps.datasets.models import DatasetVersion
 from apps.rulebases.caches import parse
 from apps.rulebases.privacy import describe_exposed_rows
 from fuzzyweb.engine import InputError, RuleBase
-from fuzzyweb.engine.analysis.checking.results import CheckResult
 from fuzzyweb.engine.evaluation.experiments.defining import usual_metric
 from fuzzyweb.engine.evaluation.experiments.predictions import Predictions
 from fuzzyweb.engine.methods.refit.learner import require_refittable
 from fuzzyweb.engine.metrics import METRICS, Metric, metric_for
+from fuzzyweb.engine.model.checking.results import CheckResult
 from fuzzyweb.engine.tables.table import Task
 
 NAME_LENGTH = 200

@@ -12,7 +12,7 @@ from fuzzyweb.cli.common import EXISTING_FILE, print_json
 from fuzzyweb.cli.reading import reading_options
 
 if TYPE_CHECKING:
-    from fuzzyweb.engine.analysis.checking.results import CheckedScore, CheckResult
+    from fuzzyweb.engine.model.checking.results import CheckedScore, CheckResult
 
 MOST_LISTED = 30
 
@@ -36,14 +36,13 @@ def command(
     whatever the verdict.
     """
     from fuzzyweb.engine import RuleBase
-    from fuzzyweb.engine.analysis.checking.check import check
     from fuzzyweb.engine.analysis.checking.measuring import measured
     from fuzzyweb.engine.model.cases import read_for
 
     rule_base = RuleBase.from_json(model.read_bytes())
     if training:
         rule_base = measured(rule_base, read_for(rule_base, training, **reading))
-    result = check(rule_base, read_for(rule_base, data, **reading))
+    result = rule_base.check(read_for(rule_base, data, **reading))
     if as_json:
         print_json(result)
         return
@@ -87,7 +86,7 @@ def _input_lines(result: CheckResult) -> Iterator[str]:
 
 
 def _rule_lines(result: CheckResult) -> Iterator[str]:
-    from fuzzyweb.engine.analysis.checking.results import most_moved
+    from fuzzyweb.engine.model.checking.results import most_moved
 
     shown = most_moved(result.rules, MOST_LISTED)
     rows = [["Share of the rows", "training", "now", ""]]

@@ -89,10 +89,10 @@ def command(
 ) -> None:
     """Learn a rule base from DATA, and print its rules and scores."""
     from fuzzyweb.engine import RuleBase, read_table
-    from fuzzyweb.engine.analysis.assumptions import assumptions
     from fuzzyweb.engine.analysis.checking.measuring import with_test_score
     from fuzzyweb.engine.fitting import method_for, needed_inputs
     from fuzzyweb.engine.methods.knowledge.given import Knowledge
+    from fuzzyweb.engine.model.inference.assumptions import assumptions
     from fuzzyweb.engine.tables.matching import weighted_like
     from fuzzyweb.engine.tables.positive import require_positive, with_positive
     from fuzzyweb.engine.tables.validation.dependence import with_found_dependence

@@ -12,7 +12,6 @@ from sklearn.utils import Tags, check_array, check_consistent_length, check_rand
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
-from fuzzyweb.engine.analysis.assumptions import assumptions
 from fuzzyweb.engine.analysis.importance import importances
 from fuzzyweb.engine.arrays import Bools, Floats
 from fuzzyweb.engine.errors import InputError
@@ -20,6 +19,7 @@ from fuzzyweb.engine.fitting import learn, warn_of
 from fuzzyweb.engine.methods.knowledge.given import Knowledge
 from fuzzyweb.engine.methods.knowledge.own_terms import NamedCorners
 from fuzzyweb.engine.methods.registry import DEFAULT, method_named
+from fuzzyweb.engine.model.inference.assumptions import assumptions
 from fuzzyweb.engine.model.inference.calibration import USUAL_LEVEL
 from fuzzyweb.engine.model.inference.prediction import Prediction
 from fuzzyweb.engine.tables.options import Options

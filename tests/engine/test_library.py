@@ -15,7 +15,6 @@ from click.testing import CliRunner
 
 from fuzzyweb import InputError, RuleBase, compare, fit, read_table
 from fuzzyweb.cli import main
-from fuzzyweb.engine.analysis.checking.check import check
 from fuzzyweb.engine.model.rule_base import PUBLIC_NAMES
 
 
@@ -54,7 +53,7 @@ def test_whatever_takes_a_table_takes_a_frame_a_dict_or_a_path(data, frame, mode
     assert np.array_equal(model.interval(data), model.interval(table))
     assert list(model.prediction(data).covered) == list(model.covered(table))
     assert model.score(data) == model.score(table)
-    assert check(model, data) == check(model, table)
+    assert model.check(data) == model.check(table)
 
 
 def test_fit_takes_the_readers_options_and_a_refit_its_models_target(frame, model):
@@ -83,8 +82,36 @@ def test_explain_takes_any_kind_of_row(frame, model):
             model.explain(no_row)
 
 
+def test_a_model_is_saved_and_loaded_in_any_format(frame, tmp_path):
+    model = fit(frame, "wm", target="rent", use={"district": False, "lift": False}).rule_base
+    model.save(tmp_path / "model.json")
+    assert RuleBase.load(tmp_path / "model.json") == model
+    for format in ("fis", "fll"):
+        (path := tmp_path / f"model.{format}").write_text(model.export(format))
+        with pytest.raises(InputError, match="use export"):
+            model.save(path)
+        assert RuleBase.load(path).predict(frame) == pytest.approx(model.predict(frame))
+    with pytest.raises(InputError, match="cannot be read"):
+        RuleBase.load(tmp_path / "absent.json")
+
+
+def test_fit_and_predict_load_no_writer_of_a_format(frame, tmp_path):
+    frame.to_csv(tmp_path / "rents.csv", index=False)
+    script = """
+import sys
+from fuzzyweb import RuleBase
+from fuzzyweb.cli import main
+main("fit rents.csv --target rent --method wm --out model.json".split(), standalone_mode=False)
+main("predict model.json rents.csv".split(), standalone_mode=False)
+RuleBase.load("model.json")
+print("fuzzyweb.engine.model.formats" in sys.modules)
+"""
+    printed = subprocess.check_output([sys.executable, "-c", script], text=True, cwd=tmp_path)
+    assert printed.splitlines()[-1] == "False"
+
+
 def test_a_check_prints_as_its_verdict_and_turns_into_a_frame(frame, model):
-    result = check(model, frame.assign(area=frame.area * 3))
+    result = model.check(frame.assign(area=frame.area * 3))
     assert repr(result).startswith(result.headline)
     assert list(result.to_frame().query("has_shifted").name) == ["area"]
 

@@ -14,8 +14,8 @@ from fuzzyweb.engine.tables.validation.outline import Outline
 
 STORES, DAYS = 24, 350  # A stride through the rows would meet the same day of each store.
 LOWERED = {
-    "analysis.checking.measuring.MOST_DEGREES": 1,
-    "analysis.checking.measuring.FEWEST_ROWS": 1200,
+    "model.checking.shares.MOST_DEGREES": 1,
+    "model.checking.shares.FEWEST_ROWS": 1200,
     "tables.associations.SAMPLE_ROWS": 1200,
     "tables.profiling.leaks.SAMPLE_ROWS": 1200,
     "tables.validation.dependence.SAMPLE_ROWS": 1200,

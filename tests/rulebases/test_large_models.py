@@ -10,6 +10,7 @@ from django.urls import reverse
 from apps.rulebases import caches, limits
 from apps.rulebases.models import Edit, StoredModel
 from fuzzyweb.engine.model import exports
+from fuzzyweb.engine.model.formats.writers import WRITERS
 from tests.engine.model.random_models import KINDS, random_model
 from tests.rulebases.pages import opened, submit
 
@@ -49,11 +50,9 @@ def test_the_cache_is_bounded_in_bytes(monkeypatch):
 
 def test_an_export_and_its_obstacle_are_worked_out_once(keep, link_holder, monkeypatch):
     stored, calls = keep(replace(random_model(*KINDS[2], 0), target="once")), []
-    sql = exports.FORMATS["sql"]
-    counting = sql._replace(
-        write=lambda model: calls.append("write") or sql.write(model),
-        obstacle=lambda model: calls.append("obstacle"),
-    )
+    write = WRITERS["sql"]
+    monkeypatch.setitem(WRITERS, "sql", lambda model: calls.append("write") or write(model))
+    counting = exports.FORMATS["sql"]._replace(obstacle=lambda model: calls.append("obstacle"))
     monkeypatch.setitem(exports.FORMATS, "sql", counting)
     holder = link_holder(stored)
     for _ in range(3):

@@ -10,9 +10,9 @@ from apps.rulebases.analysis.rows import Part
 from apps.rulebases.caches import digest, remembered
 from apps.rulebases.models import StoredModel
 from fuzzyweb.engine import InputError, RuleBase
-from fuzzyweb.engine.analysis.checking.evidence import Evidence
 from fuzzyweb.engine.analysis.groups import Judged
 from fuzzyweb.engine.metrics import truth_of
+from fuzzyweb.engine.model.checking.evidence import Evidence
 from fuzzyweb.engine.model.inference.prediction import Prediction
 from fuzzyweb.engine.tables.table import Table
 from fuzzyweb.engine.tables.validation.folds import group_numbers

@@ -11,7 +11,7 @@ from apps.datasets.fields import TableFile
 from apps.rulebases.checks.jobs import CheckAttempt, date_of_data
 from apps.rulebases.files.schemas import FileIn, FileOut
 from apps.rulebases.models import Check, StoredModel
-from fuzzyweb.engine.analysis.checking.results import CheckResult
+from fuzzyweb.engine.model.checking.results import CheckResult
 
 router = Router(tags=["models"])
 

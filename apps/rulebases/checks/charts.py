@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from apps.rulebases.models import Check
 from apps.ui.charts import GUIDE, Figure, Style, Trace, axis, figure, line
-from fuzzyweb.engine.analysis.checking.results import CheckedScore
-from fuzzyweb.engine.analysis.checking.significance import NOTABLE_PSI
+from fuzzyweb.engine.model.checking.results import CheckedScore
+from fuzzyweb.engine.model.checking.significance import NOTABLE_PSI
 
 LINE = Style("var(--baseline-1)", "solid", "circle")
 MARKERS = {

@@ -11,14 +11,14 @@ from apps.core.models import State
 from apps.core.viewer import Viewer
 from apps.rulebases.models import Check, StoredModel
 from fuzzyweb.engine import RuleBase
-from fuzzyweb.engine.analysis.checking.results import (
+from fuzzyweb.engine.model.checking.results import (
     CheckResult,
     InputShift,
     RuleShare,
     Shift,
     most_moved,
 )
-from fuzzyweb.engine.analysis.checking.scoring import FEWEST_ROWS
+from fuzzyweb.engine.model.checking.scoring import FEWEST_ROWS
 from fuzzyweb.engine.model.reference import Outcomes
 
 MOST_CARDS, MOST_INPUTS, MOST_RULES, MOST_FINDINGS = 9, 40, 25, 12

@@ -9,9 +9,8 @@ from apps.rulebases.analysis.reference import with_reference
 from apps.rulebases.files.attempt import FileAttempt
 from apps.rulebases.models import Check, StoredModel
 from fuzzyweb.engine import InputError
-from fuzzyweb.engine.analysis.checking.check import check
-from fuzzyweb.engine.analysis.checking.results import CheckResult
 from fuzzyweb.engine.model.cases import read_for
+from fuzzyweb.engine.model.checking.results import CheckResult
 
 
 def date_of_data(given: date | None) -> date:
@@ -28,7 +27,7 @@ class CheckAttempt(FileAttempt[Check, CheckResult]):
     @staticmethod
     def read(stored: StoredModel, content: bytes, options: dict[str, Any]) -> CheckResult:
         model = with_reference(stored, stored.rule_base)
-        return check(model, read_for(model, content, **options))
+        return model.check(read_for(model, content, **options))
 
     def keep(self, result: CheckResult) -> None:
         self.finish(

@@ -1,7 +1,6 @@
 """Models from an uploaded file: fuzzyweb's JSON, or a system of another fuzzy tool."""
 
 import re
-from pathlib import PurePath
 from typing import NamedTuple
 
 from django.contrib.auth.models import User
@@ -13,7 +12,7 @@ from apps.rulebases.limits import require_few_rules, require_within_limits
 from apps.rulebases.models import NAME_LENGTH, Origin, StoredModel
 from fuzzyweb.engine import InputError, RuleBase
 from fuzzyweb.engine.model.exports.importing import Imported, SystemFile
-from fuzzyweb.engine.model.serialization.document import MAX_BYTES
+from fuzzyweb.engine.model.serialization.document import MAX_BYTES, is_json
 
 # They count the rules without the seconds that reading would take.
 JSON_RULE = re.compile(rb'"antecedent"\s*:')
@@ -37,9 +36,9 @@ def store_upload(
         output: The one output of a fuzzy system to take. If empty, all are taken.
         encoding: The encoding of a fuzzy system's file. If empty, it is guessed.
     """
-    content, suffix = file.read(MAX_BYTES + 1), PurePath(file.name or "").suffix.lower()
+    content = file.read(MAX_BYTES + 1)
     name = name.replace("\0", "").strip() or name_of(file.name or "")
-    if suffix == ".json" or content.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{"):
+    if is_json(content, file.name or ""):
         require_few_rules(len(JSON_RULE.findall(content)))
         found, refusals = {name: Imported(RuleBase.from_json(content), [])}, list[str]()
     else:

@@ -14,11 +14,11 @@ from apps.rulebases.files.schemas import FileIn, FileOut
 from apps.rulebases.models import Batch, StoredModel
 from apps.rulebases.predictions.jobs import BatchAttempt
 from fuzzyweb.engine import InputError
-from fuzzyweb.engine.analysis.assumptions import assumptions
 from fuzzyweb.engine.model.cases import Case, table_of_rows
 from fuzzyweb.engine.model.explaining.explanation import Explanation, explain
 from fuzzyweb.engine.model.explaining.reasons import Reason, main_reasons
 from fuzzyweb.engine.model.explaining.waterfall import Step, origin_notes
+from fuzzyweb.engine.model.inference.assumptions import assumptions
 from fuzzyweb.engine.model.inference.calibration import USUAL_LEVEL
 from fuzzyweb.engine.model.rule_base import RuleBase
 

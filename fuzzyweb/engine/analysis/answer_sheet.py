@@ -7,11 +7,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fuzzyweb.engine.analysis.assumptions import assumptions
 from fuzzyweb.engine.arrays import Floats, Ints
 from fuzzyweb.engine.model.cases import options_for
 from fuzzyweb.engine.model.explaining.reasons import MAIN_REASONS, NONE, UNCOVERED, main_reasons
 from fuzzyweb.engine.model.explaining.waterfall import origin_notes
+from fuzzyweb.engine.model.inference.assumptions import assumptions
 from fuzzyweb.engine.model.inference.calibration import USUAL_LEVEL
 from fuzzyweb.engine.model.inference.prediction import Prediction
 from fuzzyweb.engine.model.rule_base import RuleBase

@@ -8,10 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fuzzyweb.engine.analysis.checking import binning
-from fuzzyweb.engine.analysis.checking.evidence import Evidence
-from fuzzyweb.engine.analysis.checking.losses import OfShare, loss_of, score_of, uncertainty
-from fuzzyweb.engine.analysis.checking.measuring import misses
 from fuzzyweb.engine.analysis.thresholds import TradeOff
 from fuzzyweb.engine.arrays import Floats, Ints
 from fuzzyweb.engine.errors import InputError
@@ -21,6 +17,9 @@ from fuzzyweb.engine.metrics import (
     classification_scores,
     regression_scores,
 )
+from fuzzyweb.engine.model.checking import binning
+from fuzzyweb.engine.model.checking.evidence import Evidence
+from fuzzyweb.engine.model.checking.losses import OfShare, loss_of, misses, score_of, uncertainty
 from fuzzyweb.engine.model.inference.prediction import Prediction
 from fuzzyweb.engine.model.variables.vocabulary import Vocabulary
 from fuzzyweb.engine.tables.cells.numerals import spell

@@ -3,18 +3,12 @@
 import numpy as np
 
 from fuzzyweb.engine.arrays import Bools, Floats
-from fuzzyweb.engine.metrics import auc, confusion
+from fuzzyweb.engine.metrics import auc
 from fuzzyweb.engine.model.reference import Costs, Outcomes
 
 # Round thresholds: every half percent, and two digits of the distance from either end.
 _SMALL = np.outer([1e-5, 1e-4, 1e-3], np.arange(10, 100)).ravel()
 CANDIDATES: Floats = np.unique(np.r_[_SMALL, np.arange(20, 181) / 200, 1 - _SMALL].round(5))
-
-
-def outcomes_of(is_positive: Bools, is_flagged: Bools, weights: Floats | None = None) -> Outcomes:
-    counts = confusion(1 * is_positive, 1 * is_flagged, 2, weights)
-    (passed, false_alarms), (missed, found) = counts.tolist()
-    return Outcomes.rounded(found, missed, false_alarms, passed)
 
 
 class TradeOff:

@@ -1,7 +1,7 @@
 """Changes by hand. Each gives a new model, and leaves the one that it is given as it was."""
 
 import warnings
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import pairwise
@@ -10,10 +10,10 @@ from typing import Any
 from pydantic import ValidationError
 
 from fuzzyweb.engine.errors import InputError, plain_message
+from fuzzyweb.engine.model.centring import uncentred
 from fuzzyweb.engine.model.consequents import AnyConsequent, consequent_of
 from fuzzyweb.engine.model.directions import newly_broken
 from fuzzyweb.engine.model.partitions import GRADED_NAMES
-from fuzzyweb.engine.model.reasoning.additive import Additive
 from fuzzyweb.engine.model.record import Record
 from fuzzyweb.engine.model.renumbering import Renumbering
 from fuzzyweb.engine.model.rule_base import RuleBase
@@ -116,37 +116,6 @@ def delete_rule(model: RuleBase, index: int) -> RuleBase:
         supports = (*reference.supports[:index], *reference.supports[index + 1 :])
         reference = replace(reference, supports=supports)
     return replace(model, rules=rules, reference=reference, record=record)
-
-
-def centred(model: RuleBase, positions: Collection[int]) -> RuleBase:
-    """Measure the rules at `positions` from their input's typical value. No answer changes.
-
-    The start takes up what they added to a typical case. A rule that cannot be centred stays plain.
-    """
-    able = [at for at in positions if model.reasoning.can_centre(model, model.rules[at])]
-    return _with_centring(model, set(able), is_centred=True)
-
-
-def uncentred(model: RuleBase, positions: Collection[int] | None = None) -> RuleBase:
-    """Make the rules at `positions`, or all, plain ones again. No answer changes."""
-    chosen = range(len(model.rules)) if positions is None else positions
-    return _with_centring(model, chosen, is_centred=False)
-
-
-def _with_centring(model: RuleBase, positions: Collection[int], is_centred: bool) -> RuleBase:
-    rules = tuple(
-        replace(rule, is_centred=is_centred) if at in positions else rule
-        for at, rule in enumerate(model.rules)
-    )
-    if rules == model.rules or not isinstance(model.reasoning, Additive):
-        return model
-    reasoning = model.reasoning.for_centring(model, model.rules, rules)
-    changed = replace(model, rules=rules, reasoning=reasoning)
-    if model.reference and model.reference.uncovered is not None:
-        uncovered = 0 if changed.aggregator.tally.offsets else None  # Centred rules cover all rows.
-        if uncovered == 0 or model.aggregator.tally.offsets:
-            return changed.with_reference(replace(model.reference, uncovered=uncovered))
-    return changed
 
 
 def _require_rule(model: RuleBase, index: int) -> None:

@@ -10,7 +10,8 @@ from typing import Annotated, Self, TypeAlias
 
 from pydantic import Field
 
-from fuzzyweb.engine.metrics import METRICS, Metric
+from fuzzyweb.engine.arrays import Bools, Floats
+from fuzzyweb.engine.metrics import METRICS, Metric, confusion
 from fuzzyweb.engine.model.parts import part, require
 from fuzzyweb.engine.tables.weights import WeightKind
 
@@ -108,6 +109,12 @@ class Outcomes:
     @property
     def flagged(self) -> float | None:
         return _share(self.found + self.false_alarms, self.n_rows)
+
+
+def outcomes_of(is_positive: Bools, is_flagged: Bools, weights: Floats | None = None) -> Outcomes:
+    counts = confusion(1 * is_positive, 1 * is_flagged, 2, weights)
+    (passed, false_alarms), (missed, found) = counts.tolist()
+    return Outcomes.rounded(found, missed, false_alarms, passed)
 
 
 @part

@@ -1,52 +1,49 @@
 """The model that every fuzzy method returns."""
 
 import os
-from copy import copy
-from dataclasses import field, replace
+import warnings
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from fuzzyweb.engine.arrays import Bools, Floats
 from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.metrics import Scores, score_answers
-from fuzzyweb.engine.model.cases import Case, read_columns, read_for, table_of_rows
+from fuzzyweb.engine.model.cases import Case, read_for, table_of_rows
 from fuzzyweb.engine.model.explaining.contributions import averaged, contributions
 from fuzzyweb.engine.model.explaining.explanation import Explanation, explain
 from fuzzyweb.engine.model.explaining.notebook import model_html
 from fuzzyweb.engine.model.explaining.sentences import MOST_LABELS, reading
 from fuzzyweb.engine.model.inference.calibration import USUAL_LEVEL
 from fuzzyweb.engine.model.inference.prediction import Prediction
-from fuzzyweb.engine.model.inference.system import InferenceSystem
-from fuzzyweb.engine.model.learned_rows import LearnedRows
 from fuzzyweb.engine.model.parts import part
-from fuzzyweb.engine.model.record import Record
-from fuzzyweb.engine.model.reference import Reference
+from fuzzyweb.engine.model.recorded import RecordedSystem
 from fuzzyweb.engine.model.serialization import document
-from fuzzyweb.engine.tables.matching import matched_target, require_known_class, weighted_like
+from fuzzyweb.engine.tables.matching import require_known_class
 from fuzzyweb.engine.tables.readers.frames import cells_of_row
 from fuzzyweb.engine.tables.reading import Data
-from fuzzyweb.engine.tables.table import NoColumnError, Table
+from fuzzyweb.engine.tables.table import NoColumnError
+
+if TYPE_CHECKING:
+    from fuzzyweb.engine.model.checking.results import CheckResult
 
 PUBLIC_NAMES = """
     predict prediction probabilities interval covered score explain contributions
-    save to_json from_json
+    check export save load to_json from_json
     target task classes positive_class inputs used_inputs rules n_conditions
 """.split()  # noqa: SIM905
 
 
 @part
-class RuleBase(InferenceSystem):
+class RuleBase(RecordedSystem):
     """Fuzzy rules over named inputs, and the reasoning that makes one answer of them.
 
     A `table` may also be a pandas or polars frame, a dict of columns or a path. Its columns are
     matched by name, and only those that the rules read are needed. Printing a model gives its
     rules as sentences.
     """
-
-    reference: Reference | None = field(default=None, kw_only=True, compare=False)
-    record: Record = field(default_factory=Record, kw_only=True, compare=False)
 
     def predict(self, table: Data) -> np.ndarray:
         """Give one answer for each row of `table`: a number, or a class label as it was written."""
@@ -100,22 +97,12 @@ class RuleBase(InferenceSystem):
         found = self.infer(self.read(table), with_chances=True)
         if not self.has_target(table):
             raise NoColumnError(f"The table has no column named “{self.target}”.")
-        target = matched_target(table, self.target, self.classes, self.target_format)
+        target = self.target_of(table)
         require_known_class(target, self.classes)
         weights, has_exposure = table.row_weights, bool(self.exposure)
         return score_answers(
             target, self.classes, found.answers, found.covered, found.chances, weights, has_exposure
         )
-
-    def weighted(self, table: Table) -> Table:
-        """`table`, weighted by the column that weighted the training rows, if it has that."""
-        known = self.reference
-        return weighted_like(table, known.weight, known.weight_kind) if known else table
-
-    def has_target(self, table: Table) -> bool:
-        """Say whether `table` has a column of true values to score the answers by."""
-        inputs = {variable.name for variable in self.variables}
-        return table.has(self.target, self.target_format, taken=inputs)
 
     def explain(self, row: Any) -> Explanation:
         """Give the answer for `row`, a dict by column name or a frame's row, with its reasons."""
@@ -138,46 +125,6 @@ class RuleBase(InferenceSystem):
         table = read_for(self, table)
         return averaged(self, self.read(table), table.weights.values)
 
-    def read(self, table: Data) -> list[Floats]:
-        """Turn `table` into the columns that `infer` and `degrees` take."""
-        return read_columns(self, read_for(self, table))
-
-    def with_reference(self, reference: Reference | None) -> Self:
-        """The same model with another `reference`. Unlike `replace`, it keeps its circuits."""
-        model = copy(self)
-        object.__setattr__(model, "reference", reference)
-        return model
-
-    def with_record(self, **changes: Any) -> Self:
-        """The same model with these fields of its `record` changed."""
-        model = copy(self)
-        object.__setattr__(model, "record", replace(self.record, **changes))
-        return model
-
-    def having_learned(self, table: Table) -> Self:
-        """The same model, with the rows of `table` among those that it has learned from."""
-        rows = LearnedRows.of(table, *self._cells_and_target(table))
-        return self.with_record(learned=tuple(dict.fromkeys((*self.record.learned, rows))))
-
-    def has_learned_from(self, table: Table) -> bool:
-        """Say whether `table` holds rows that the model has learned from.
-
-        If it does, a score on it flatters the model. Of a large fit the model keeps a sample of
-        256 rows' hashes, so a table that holds under 1% of those rows may go unnoticed.
-        """
-        if not (self.record.learned and self.has_target(table)):
-            return False
-        columns, target = self._cells_and_target(table)
-        return any(rows.are_among(table, columns, target) for rows in self.record.learned)
-
-    def _cells_and_target(self, table: Table) -> tuple[list[Floats], Floats]:
-        target = matched_target(table, self.target, self.classes, self.target_format)
-        return self.read(table)[: len(self.inputs)], target.values
-
-    def to_json(self, *, indent: int | None = None) -> str:
-        """Write the whole model, on one line unless `indent` gives the spaces for each level."""
-        return document.dump(self, indent)
-
     @classmethod
     def from_json(cls, text: str | bytes) -> "RuleBase":
         """Read the `text` that any release wrote. Anything else raises `InputError`."""
@@ -190,6 +137,54 @@ class RuleBase(InferenceSystem):
         if Path(path).suffix.lower() in (".fis", ".fll"):
             raise InputError("A model is saved as JSON. For a .fis or .fll file, use export.")
         Path(path).write_text(self.to_json(indent=1), encoding="utf-8")
+
+    # The next three import late, so that fitting and predicting start without what they need.
+
+    @classmethod
+    def load(
+        cls, path: str | os.PathLike[str], output: str | None = None, encoding: str | None = None
+    ) -> "RuleBase":
+        """Read a saved model, or a .fis or .fll file. Whatever had to be assumed is a warning.
+
+        Args:
+            path: The file.
+            output: Which output to take, if a fuzzy system has several.
+            encoding: That of a fuzzy system's file, if it is neither Unicode nor Windows-1252.
+        """
+        try:
+            with Path(path).open("rb") as file:
+                data = file.read(document.MAX_BYTES + 1)
+        except OSError as error:
+            raise InputError(f"“{path}” cannot be read: {error.strerror}.") from None
+        if document.is_json(data, Path(path).name):
+            return cls.from_json(data)
+
+        from fuzzyweb.engine.model.formats.system_reader import SystemReader
+
+        model, notes = SystemReader(data, encoding).build(cls, output)
+        for note in notes:
+            warnings.warn(note, stacklevel=2)
+        return model
+
+    def export(self, format: str, *, prefix: str | None = None) -> str:
+        """Write the model in another format. If that cannot express it, `InputError` says why.
+
+        Args:
+            format: "text", "csv", "python", "sql", "c", "fll", "fis" or "json".
+            prefix: For C, what its names start with, so that two models link into one program.
+        """
+        from fuzzyweb.engine.model.formats.writers import write
+
+        return write(self, format, prefix)
+
+    def check(self, table: Data) -> "CheckResult":
+        """Say whether the model still holds on the new rows of `table`, and what has changed.
+
+        If the rows have the target, they are scored too.
+        """
+        from fuzzyweb.engine.model.checking.check import check
+
+        return check(self, table)
 
     def __dir__(self) -> list[str]:
         """What Tab offers in a notebook. The other names serve fuzzyweb's own parts."""

@@ -8,14 +8,14 @@ import pytest
 from scipy.stats import chi2_contingency
 
 from fuzzyweb.engine import InputError, RuleBase, fit, read_table
-from fuzzyweb.engine.analysis.checking import binning
 from fuzzyweb.engine.analysis.checking.check import check
-from fuzzyweb.engine.analysis.checking.evidence import Evidence
 from fuzzyweb.engine.analysis.checking.measuring import measured, with_test_score
-from fuzzyweb.engine.analysis.checking.results import CheckResult
-from fuzzyweb.engine.analysis.checking.significance import g_test, psi
 from fuzzyweb.engine.model import editing
 from fuzzyweb.engine.model.attaching import attached
+from fuzzyweb.engine.model.checking import binning
+from fuzzyweb.engine.model.checking.evidence import Evidence
+from fuzzyweb.engine.model.checking.results import CheckResult
+from fuzzyweb.engine.model.checking.significance import g_test, psi
 from fuzzyweb.engine.tables.weights import Weights
 from tests.engine.model.random_models import KINDS, random_columns, random_model
 from tests.engine.samples import loans

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from fuzzyweb.engine import read_table
-from fuzzyweb.engine.analysis.checking.evidence import Evidence
 from fuzzyweb.engine.analysis.groups import Judged
 from fuzzyweb.engine.metrics import METRICS
+from fuzzyweb.engine.model.checking.evidence import Evidence
 from fuzzyweb.engine.model.inference.prediction import Prediction
 from fuzzyweb.engine.model.variables.exposure import Exposure
 from fuzzyweb.engine.model.variables.numbers import NumberInput

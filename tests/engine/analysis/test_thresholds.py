@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from fuzzyweb.engine.analysis.thresholds import CANDIDATES, TradeOff, outcomes_of
-from fuzzyweb.engine.model.reference import Costs
+from fuzzyweb.engine.analysis.thresholds import CANDIDATES, TradeOff
+from fuzzyweb.engine.model.reference import Costs, outcomes_of
 
 
 @pytest.mark.parametrize("miss", [0.2, 1, 10, 500])

@@ -10,13 +10,13 @@ import pytest
 
 from fuzzyweb.engine import InputError, RuleBase, fit, read_table
 from fuzzyweb.engine.analysis.rule_statistics import rule_statistics
-from fuzzyweb.engine.model import editing
+from fuzzyweb.engine.model import centring, editing
 from fuzzyweb.engine.model.consequents import Linear
 from fuzzyweb.engine.model.differences import differences
 from fuzzyweb.engine.model.explaining.reasons import main_reasons
 from fuzzyweb.engine.model.exports import export
 from fuzzyweb.engine.model.exports.importing import SystemFile
-from fuzzyweb.engine.model.exports.listing import as_csv
+from fuzzyweb.engine.model.formats.listing import as_csv
 from fuzzyweb.engine.model.reasoning.additive import Sum
 from fuzzyweb.engine.model.reasoning.average import Average
 from fuzzyweb.engine.model.rules import Condition, Join, Rule
@@ -51,8 +51,8 @@ def test_the_start_is_the_answer_for_a_typical_case():
 @pytest.mark.parametrize("seed", range(3))
 def test_centring_and_uncentring_change_no_answer(kind, seed):
     model = varied_model(*kind, seed)
-    columns, plain = random_columns(model, 50, seed), editing.uncentred(model)
-    again = editing.centred(plain, range(len(plain.rules)))
+    columns, plain = random_columns(model, 50, seed), centring.uncentred(model)
+    again = centring.centred(plain, range(len(plain.rules)))
     assert not any(rule.is_centred for rule in plain.rules) and again.rules[-1].is_centred
     assert plain.reasoning != model.reasoning and again.calibration == model.calibration
     for other in (plain, again):

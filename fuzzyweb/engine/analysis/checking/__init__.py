@@ -1,1 +1,1 @@
-"""Whether a model still holds on new rows."""
+"""Measure a model on its training rows, so that it can be checked on new ones."""

@@ -1,26 +1,21 @@
 """Give a model the reference that a check compares new rows with."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from fuzzyweb.engine.analysis.checking import binning
-from fuzzyweb.engine.analysis.checking.evidence import Evidence
-from fuzzyweb.engine.analysis.thresholds import outcomes_of
 from fuzzyweb.engine.arrays import Floats, Ints
 from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.metrics import Metric, headline_metric_of, score_answers
+from fuzzyweb.engine.model.checking import binning
+from fuzzyweb.engine.model.checking.evidence import Evidence
+from fuzzyweb.engine.model.checking.losses import misses
+from fuzzyweb.engine.model.checking.shares import rule_shares
 from fuzzyweb.engine.model.inference.prediction import Prediction
-from fuzzyweb.engine.model.reference import Distribution, Expectation, Reference
+from fuzzyweb.engine.model.reference import Distribution, Expectation, Reference, outcomes_of
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.model.variables.input import Input
-from fuzzyweb.engine.tables.matching import matched_target
-from fuzzyweb.engine.tables.sampling import draw
 from fuzzyweb.engine.tables.table import Column, Table
-
-MOST_DEGREES, FEWEST_ROWS = 3_000_000, 2_000  # for the rules' shares, which may use a sample
-DEGREES_A_CHUNK = 2**18
 
 
 def measured(model: RuleBase, table: Table, source: str = "the training rows") -> RuleBase:
@@ -32,12 +27,12 @@ def measured(model: RuleBase, table: Table, source: str = "the training rows") -
         source: What to call those rows.
     """
     table = model.weighted(table)
-    target = target_of(model, table)
+    target = model.target_of(table)
     if not (is_usable := ~target.missing & (table.weights.values > 0)).any():
         raise InputError(f"No training row has a value for “{model.target}”.")
     if not is_usable.all():
         table = table.take(np.flatnonzero(is_usable))
-        target = target_of(model, table)
+        target = model.target_of(table)
     columns, rows = model.read(table), Evidence.of(table)
     found = model.infer(columns, with_chances=True)
     known = model.reference
@@ -99,7 +94,7 @@ def with_test_score(
         metric: The score to keep. By default it is the one that suits their classes.
     """
     table = model.weighted(table)
-    target = target_of(model, table)
+    target = model.target_of(table)
     metric = metric or headline_metric_of(target, table.row_weights, bool(model.exposure))
     known = ~target.missing
     weights = table.weights.take(known)
@@ -118,34 +113,6 @@ def with_outcomes(
         return model
     outcomes = outcomes_of(truth == model.positive, answers == model.positive, weights)
     return model.with_reference(replace(model.reference, outcomes=outcomes))
-
-
-def rule_shares(model: RuleBase, columns: Sequence[Floats], rows: Evidence) -> Floats:
-    """For each rule, its mean degree."""
-    weights, n_rules = rows.weights.values, len(model.rules) or 1
-    if len(weights) > (most := max(MOST_DEGREES // n_rules, FEWEST_ROWS)) and model.used_inputs:
-        read = tuple(Column(str(index), "number", columns[index]) for index in model.used_inputs)
-        drawn = draw(Table(read, stands_for=weights), most)
-        columns = [cells[drawn.rows] for cells in columns]
-        weights = weights[drawn.rows] * drawn.stands_for
-    total, size = np.zeros(len(model.rules)), max(16, DEGREES_A_CHUNK // n_rules)
-    for start in range(0, len(weights), size):
-        chunk = slice(start, start + size)
-        total += model.degrees([cells[chunk] for cells in columns]) @ weights[chunk]
-    return total / weights.sum()
-
-
-def misses(truth: np.ndarray, found: Prediction) -> Floats:
-    """For each row, the squared error of its number, or the chance that its class was not given."""
-    if found.chances is None:
-        return (found.answers - truth) ** 2
-    n_classes = found.chances.shape[1]
-    of_truth = found.chances[np.arange(len(truth)), np.minimum(truth, n_classes - 1)]
-    return 1 - of_truth * (truth < n_classes)
-
-
-def target_of(model: RuleBase, table: Table) -> Column:
-    return matched_target(table, model.target, model.classes, model.target_format)
 
 
 def _of_input(variable: Input, cells: Floats, rows: Evidence) -> Distribution:

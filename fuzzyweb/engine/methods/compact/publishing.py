@@ -18,8 +18,8 @@ from fuzzyweb.engine.methods.examples import Examples, Number
 from fuzzyweb.engine.methods.glm.limits import with_limits
 from fuzzyweb.engine.methods.glm.losses import Loss, PoissonLoss, SquaredLoss
 from fuzzyweb.engine.methods.glm.naming import names_for
+from fuzzyweb.engine.model.centring import centred
 from fuzzyweb.engine.model.consequents import ClassLabel, Constant
-from fuzzyweb.engine.model.editing import centred
 from fuzzyweb.engine.model.reasoning.additive import Sum, Vote
 from fuzzyweb.engine.model.reasoning.product import Product
 from fuzzyweb.engine.model.rule_base import RuleBase

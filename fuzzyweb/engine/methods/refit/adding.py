@@ -19,8 +19,8 @@ from fuzzyweb.engine.methods.refit.response import Response
 from fuzzyweb.engine.methods.refit.rows import RefitRows
 from fuzzyweb.engine.methods.refit.settings import Locks
 from fuzzyweb.engine.methods.refit.tuning import Progress, Stage, tuned
+from fuzzyweb.engine.model.centring import uncentred
 from fuzzyweb.engine.model.consequents import ClassLabel, consequent_of
-from fuzzyweb.engine.model.editing import uncentred
 from fuzzyweb.engine.model.inference.norms import NORMS
 from fuzzyweb.engine.model.reasoning.additive import Vote
 from fuzzyweb.engine.model.reasoning.product import Product

@@ -13,7 +13,6 @@ from functools import partial
 
 import numpy as np
 
-from fuzzyweb.engine.analysis.checking.measuring import target_of
 from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.methods.compact.publishing import with_typical_start
 from fuzzyweb.engine.methods.examples import Examples
@@ -27,8 +26,9 @@ from fuzzyweb.engine.methods.refit.rows import RefitRows, score_name
 from fuzzyweb.engine.methods.refit.settings import Locks, RefitSettings, scales_of
 from fuzzyweb.engine.methods.refit.tuning import Stage, tuned
 from fuzzyweb.engine.model.attaching import require_target
+from fuzzyweb.engine.model.centring import centred, uncentred
 from fuzzyweb.engine.model.directions import rules_against
-from fuzzyweb.engine.model.editing import centred, set_positive, uncentred, with_other_answers
+from fuzzyweb.engine.model.editing import set_positive, with_other_answers
 from fuzzyweb.engine.model.reasoning.additive import Additive
 from fuzzyweb.engine.model.reasoning.winner import ClassContest
 from fuzzyweb.engine.model.rule_base import RuleBase
@@ -167,7 +167,7 @@ def search(
 
 def _with_known_classes(model: RuleBase, examples: Examples) -> tuple[Examples, list[str]]:
     """The rows whose class the model has, and a note if there were others."""
-    is_known = target_of(model, examples.table).values < (len(model.classes) or np.inf)
+    is_known = model.target_of(examples.table).values < (len(model.classes) or np.inf)
     if is_known.all():
         return examples, []
     if not is_known.any():

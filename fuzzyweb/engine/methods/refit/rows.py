@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from fuzzyweb.engine.analysis.checking.measuring import target_of
 from fuzzyweb.engine.arrays import Floats
 from fuzzyweb.engine.methods.glm.losses import Loss, PoissonLoss, SoftmaxLoss, SquaredLoss
 from fuzzyweb.engine.model.reasoning.additive import Vote
@@ -29,7 +28,7 @@ class RefitRows:
         self.table = table
         self.weights = table.weights
         self.columns = model.read(table)
-        self.y = target_of(model, table).values
+        self.y = model.target_of(table).values
         self.points = self._on_axis(self.y) / (1 if table.exposures is None else table.exposures)
         self.unit = float(self.points.std() or abs(self.points).max() or 1)
         self.loss: Any = self._loss()

@@ -1,15 +1,14 @@
-"""A rule base in other formats. Each gives the model's own predictions, or is refused."""
+"""The formats that users are offered: what each is for, and why a model may be refused."""
 
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
 from fuzzyweb.engine.errors import InputError
-from fuzzyweb.engine.model.exports import listing
-from fuzzyweb.engine.model.exports.code import c, python, sql
-from fuzzyweb.engine.model.exports.systems.fis import writer as fis
-from fuzzyweb.engine.model.exports.systems.fll import writer as fll
-from fuzzyweb.engine.model.exports.systems.from_model import describe
+from fuzzyweb.engine.model.formats import listing
+from fuzzyweb.engine.model.formats.code import sql
+from fuzzyweb.engine.model.formats.systems.fll import writer as fll
+from fuzzyweb.engine.model.formats.systems.from_model import describe
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.tables.spreadsheet import spreadsheet_csv
 
@@ -20,17 +19,8 @@ class Format(NamedTuple):
     description: str
     extension: str
     media_type: str
-    write: Callable[[RuleBase], str]  # It raises `InputError` with the obstacle, if there is one.
     # Why the format cannot express a model, if it cannot.
     obstacle: Callable[[RuleBase], str | None] = lambda model: None
-
-
-def _as_fll(model: RuleBase) -> str:
-    return fll.write(describe(model, with_sentences=True))
-
-
-def _as_fis(model: RuleBase) -> str:
-    return fis.write(describe(model))
 
 
 def _refusal(write: Callable[[RuleBase], str], model: RuleBase) -> str | None:
@@ -48,7 +38,6 @@ _ALL = (
         "The whole model, for another fuzzyweb or the command line.",
         "json",
         "application/json",
-        lambda model: model.to_json(indent=2) + "\n",
     ),
     Format(
         "text",
@@ -56,7 +45,6 @@ _ALL = (
         "The rules as sentences, and what their terms mean.",
         "txt",
         "text/plain",
-        listing.as_text,
     ),
     Format(
         "csv",
@@ -64,7 +52,6 @@ _ALL = (
         "The rules for a spreadsheet: a row a rule and a column an input.",
         "csv",
         "text/csv",
-        listing.as_csv,
     ),
     Format(
         "python",
@@ -72,7 +59,6 @@ _ALL = (
         "One readable file with no dependencies, which defines predict(row).",
         "py",
         "text/x-python",
-        python.as_python,
     ),
     Format(
         "sql",
@@ -80,7 +66,6 @@ _ALL = (
         "One query for SQLite and PostgreSQL, which adds predictions to a table named data.",
         "sql",
         "application/sql",
-        sql.as_sql,
         sql.obstacle,
     ),
     Format(
@@ -89,7 +74,6 @@ _ALL = (
         "One C99 file for a controller, with no heap and no header but math.h.",
         "c",
         "text/x-c",
-        c.as_c,
     ),
     Format(
         "fll",
@@ -97,7 +81,6 @@ _ALL = (
         "For fuzzylite. Categories and classes are numbered from 1, as the file lists them.",
         "fll",
         "text/plain",
-        _as_fll,
         partial(_refusal, lambda model: fll.write(describe(model))),
     ),
     Format(
@@ -106,8 +89,7 @@ _ALL = (
         "For MATLAB's and Octave's fuzzy toolboxes. Categories are numbered from 1.",
         "fis",
         "text/plain",
-        _as_fis,
-        partial(_refusal, _as_fis),
+        partial(_refusal, lambda model: model.export("fis")),
     ),
 )
 FORMATS = {each.name: each for each in _ALL}
@@ -124,12 +106,6 @@ def export(
         prefix: For C, what its names start with, so that two models link into one program.
         for_spreadsheet: Whether to give a CSV the byte-order mark that Excel needs.
     """
-    if format not in FORMATS:
-        raise InputError(f"There is no format “{format}”. Choose from: {', '.join(FORMATS)}.")
-    if prefix:
-        if format != "c":
-            raise InputError("Only the export to C takes a prefix.")
-        return c.as_c(model, prefix)
-    if format == "csv" and for_spreadsheet:
+    if format == "csv" and for_spreadsheet and not prefix:
         return spreadsheet_csv(listing.table_rows(model)).decode()
-    return FORMATS[format].write(model)
+    return model.export(format, prefix=prefix)

@@ -30,6 +30,11 @@ def dump(model: object, indent: int | None) -> str:
     return to_json({"format": FORMAT, "version": VERSION, **fields}, indent=indent).decode()
 
 
+def is_json(data: bytes, filename: str) -> bool:
+    """Whether a model's file is meant as this JSON, and not as another tool's fuzzy system."""
+    return filename.lower().endswith(".json") or data.lstrip(b"\xef\xbb\xbf \t\r\n")[:1] == b"{"
+
+
 def load(cls: type[T], text: str | bytes) -> T:
     """The model of class `cls` in the JSON of any version. Anything else raises `InputError`."""
     if len(text) > MAX_BYTES:

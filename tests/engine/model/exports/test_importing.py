@@ -12,7 +12,8 @@ from fuzzyweb.cli import main
 from fuzzyweb.engine import InputError, RuleBase
 from fuzzyweb.engine.model.editing import change_terms
 from fuzzyweb.engine.model.exports import FORMATS, export
-from fuzzyweb.engine.model.exports.importing import MOST_LINES, SystemFile
+from fuzzyweb.engine.model.exports.importing import SystemFile
+from fuzzyweb.engine.model.formats.system_reader import MOST_LINES
 from fuzzyweb.engine.model.serialization.document import MAX_BYTES
 from tests.data import shared
 from tests.engine.model.exports import other_tools

@@ -1,0 +1,1 @@
+"""The writers of every format, and the readers of other tools' fuzzy systems."""
