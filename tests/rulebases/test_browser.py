@@ -147,3 +147,11 @@ def test_a_date_is_typed_and_dragged_as_a_date(keep, live_server, new_page, owne
     page.locator("#edit-left-0").fill("1 April")
     page.get_by_role("button", name="Apply").click()
     expect(page.locator("#rules, .effects").first).to_contain_text("1 April")
+
+
+def test_on_a_phone_a_cells_panel_comes_into_view(stored, owner, new_page, live_server):
+    page = new_page(owner)
+    page.set_viewport_size({"width": 390, "height": 600})
+    page.goto(live_server.url + url("table", stored))
+    page.locator("#cell-0-0").click()
+    expect(page.get_by_role("heading", name="This cell")).to_be_in_viewport()

@@ -89,10 +89,15 @@ def test_the_page_shows_the_extremes_of_many_categories_and_the_report_all(keep,
         ".effect-picture"
     )
     names = [text.get_text() for text in picture.select("text")]
-    assert "shop 0039 & 46" in names and "shop 1900 & 99" in names and "29 groups between" in names
+    assert (
+        "shop 0039 & 46 more" in names
+        and "shop 1900 & 99 more" in names
+        and "29 groups between" in names
+    )
     report = owner.get(reverse("reports:model", args=[stored.pk]))
     listed = " ".join(words_of(report, ".categories"))
     assert all(name in listed for name in shops.categories) and not words_of(report, "details")
+    assert listed.startswith("Rule 40, +39 against the average: shop 0039, shop 0079,")
 
 
 def test_a_cell_of_the_decision_table_says_whose_chance_it_gives(loans, owner):

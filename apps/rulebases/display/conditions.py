@@ -18,8 +18,8 @@ from fuzzyweb.engine.model.words import Phrase, percent
 
 MOST_LISTED = 4  # categories in a condition's own words
 
-# A longer list of categories is shortened and can be unfolded, is only shortened, or is kept whole.
-Listing = Literal["folded", "none", "all"]
+# A longer list of categories is shortened and can be unfolded, is only counted, or is kept whole.
+Listing = Literal["folded", "counted", "all"]
 
 
 def chip(words: str, color: str, title: str = "") -> str:
@@ -120,8 +120,11 @@ class ConditionWriter:
         color = term_color(self.model.inputs[condition.input], condition.terms)
         details = _details(phrase.numbers, self._blanks(condition))
         short = self._shortened(phrase, condition.input)
+        if short != phrase and self.listing == "counted":
+            count = f"{'none' if phrase.excludes else 'one'} of {len(phrase.labels):,} categories"
+            short = phrase._replace(words=count)
         html = format_html("<b>{}</b> is {}{}", phrase.subject, chip(short.words, color), details)
-        if short == phrase or self.listing == "none":
+        if short == phrase or self.listing == "counted":
             return html
         layout = "{} <details><summary>List all {}</summary>{}</details>"
         return format_html(layout, html, len(phrase.labels), ", ".join(phrase.labels))

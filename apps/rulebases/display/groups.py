@@ -141,7 +141,6 @@ class WhereItErrs:
 
 
 def _with_interval(estimate: Estimate, words: Sequence[str]) -> tuple[str, str]:
-    if not math.isfinite(estimate.low):
-        return words[0], ""
-    is_open = math.isinf(estimate.high)
-    return words[0], f"{words[1]} or more" if is_open else f"{words[1]} to {words[2]}"
+    if math.isinf(estimate.high):  # One or two large errors make up most of it.
+        return words[0], "very uncertain"
+    return words[0], f"{words[1]} to {words[2]}" if math.isfinite(estimate.low) else ""

@@ -7,9 +7,18 @@ from django.utils.safestring import SafeString
 
 from apps.rulebases.analysis.folds import model_effects
 from apps.rulebases.model_page import ModelPage
+from fuzzyweb.engine.model.cases import Case
 from fuzzyweb.engine.model.explaining.effects import Effect
 from fuzzyweb.engine.model.explaining.pictures import curve_colors, effect_picture, shows_every_name
 from fuzzyweb.engine.model.rule_base import RuleBase
+
+
+class CategoryList(NamedTuple):
+    """All the categories that have one effect."""
+
+    figure: str
+    rules: list[int]  # the numbers of the rules that name them
+    names: list[str]
 
 
 class EffectDisplay(NamedTuple):
@@ -20,7 +29,7 @@ class EffectDisplay(NamedTuple):
     legend: list[tuple[str, str]]  # each class's name and colour, if it has several curves
     reversal: str
     exceptions: list[int]  # the numbers of those that read this input too
-    categories: list[tuple[str, str]]  # each group's figure and all its categories
+    categories: list[CategoryList]
 
 
 def effect_displays(model_page: ModelPage, rules: Iterable[int]) -> list[EffectDisplay]:
@@ -49,15 +58,18 @@ def effect_displays(model_page: ModelPage, rules: Iterable[int]) -> list[EffectD
     return found
 
 
-def _categories(model: RuleBase, effect: Effect) -> list[tuple[str, str]]:
+def _categories(model: RuleBase, effect: Effect) -> list[CategoryList]:
     """Nothing where the picture has room for every name."""
     if effect.variable.scale or shows_every_name(effect):
         return []
-    lines = []
+    columns = Case.typical(model).columns(len(effect.cells))
+    columns[effect.input] = effect.cells
+    degrees, lines = model.degrees(columns), []
     for group in effect.groups:
         figures = [model.wording.push_words(push) for push in effect.curves[:, group.places[0]]]
         if figures[1:]:
             pairs = zip(effect.labels, figures, strict=True)
             figures = [f"{model.classes[label]} {figure}" for label, figure in pairs]
-        lines.append((", ".join(figures), ", ".join(sorted(group.names))))
+        rules = [index + 1 for index in effect.rules if degrees[index, group.places].any()]
+        lines.append(CategoryList(", ".join(figures), rules, sorted(group.names)))
     return lines

@@ -65,7 +65,7 @@ def rule_table(
     effects = effect_displays(model_page, rules) if by_input and model.adds_up else []
     grouped = {index for effect in effects for index in effect.rules}
     # On paper, an effect's categories are listed once, under it.
-    beside, alone = ("none", "all") if lists_all else ("folded", "folded")
+    beside, alone = ("counted", "all") if lists_all else ("folded", "folded")
     shows_rows = analysis.statistics and (by_input or not model.adds_up)
     rows_title = ("Rows" if model.adds_up else "Covers") if shows_rows else ""
     n_others = 2 + analysis.is_weighted + 2 * bool(analysis.statistics) + bool(folds)
@@ -93,7 +93,9 @@ def rule_table(
 
 
 def _effect_subject(model: RuleBase) -> str:
-    return "odds of each class" if model.classes[2:] else model.wording.moved(model.positive)
+    if model.classes[2:]:
+        return "the odds of each class"
+    return ("the " if model.classes else "") + model.wording.moved(model.positive)
 
 
 def _outcome_title(model: RuleBase) -> str:

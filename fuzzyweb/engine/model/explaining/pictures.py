@@ -147,7 +147,7 @@ def _name(effect: Effect, group: Group) -> str:
     if effect.variable.is_ordered and len(names) > 2:
         tries.append(f"{names[0]} to {names[-1]}")
     for count in reversed(range(1, min(len(names), 5))):
-        tries.append(f"{', '.join(names[:count])} & {len(names) - count:,}")
+        tries.append(f"{', '.join(names[:count])} & {len(names) - count:,} more")
     half = MOST_LETTERS // 2  # Names that start alike often differ at their ends.
     cut = f"{len(names):,} categories" if names[1:] else f"{names[0][:half]}…{names[0][-half:]}"
     return next((each for each in tries if len(each) <= MOST_LETTERS), cut)
