@@ -28,8 +28,10 @@ LONG = (
     "/test_downloads.py",
     "/test_launch_form.py",
     "/test_limits.py",
+    "/test_reasons.py",
     "/test_refitting.py",
     "/test_verdicts.py",
+    "/test_weighted_rows.py",
     "/test_without_jit.py",
 )
 

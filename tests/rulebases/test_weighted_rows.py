@@ -96,7 +96,8 @@ def test_a_table_of_counts_gives_the_figures_of_its_cases(model, upload, keep, o
     for name, expected in each.items():
         noise = 0.03 if name == "importances" and model is COMPETING else 1e-9  # of a shuffle
         assert counted[name] == pytest.approx(expected, abs=noise), name
-    assert "Each row counts by its weight" in opened(owner, "detail", stored).text
+    page = words_of(opened(owner, "detail", stored))[0]
+    assert "Each row counts by its weight" in page and "on 1,900 rows" in page
 
 
 def test_with_an_exposure_an_outcome_is_a_rate(upload, keep, owner):

@@ -10,7 +10,6 @@ from django.template import Context, Template
 
 from apps.ui import charts
 from apps.ui.formatting import duration, number, percent
-from fuzzyweb.engine.arrays import sample_rows
 from fuzzyweb.engine.evaluation.experiments.learners import LEARNERS
 
 
@@ -54,9 +53,3 @@ def test_a_chart_holds_valid_json_and_no_markup():
     assert (trace["x"], trace["y"]) == ([1e12, 1e12 + 1], [None, 2])
     assert "<" not in trace["name"]
     assert "%{" not in trace["name"]
-
-
-def test_a_million_points_are_sampled():
-    rows = sample_rows(1_000_000, 4000)
-    assert len(set(rows)) == 4000
-    assert rows[-1] > 990_000

@@ -59,6 +59,7 @@ class PartResult(NamedTuple):
     n_rows: int
     worst: list[Mistake]
     metric: Metric
+    n_cases: int  # more than the rows, in a table of counts
 
     @property
     def score(self) -> float:
@@ -153,7 +154,7 @@ def result_on(model: RuleBase, part: Part, metric: Metric) -> PartResult:
         table.row_weights,
         bool(model.exposure),
     )
-    return PartResult(scores, len(part.rows), worst, metric)
+    return PartResult(scores, len(part.rows), worst, metric, round(table.weights.counts.sum()))
 
 
 def written(column: Column, row: int) -> str:

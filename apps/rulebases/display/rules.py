@@ -181,9 +181,9 @@ class RuleDisplay:
 
 
 def _rounded(share: float) -> str:
-    """Whole percents, and a decimal only for what is rare or nearly certain."""
+    """Whole percents, and decimals only for what is rare or nearly certain."""
     if 0 < share < 0.001:
-        return "under 0.1%"
+        return percent(share) if share >= 1e-6 else "under 0.0001%"
     return percent(round(share, 2 if 0.095 <= share <= 0.99 else 3))
 
 

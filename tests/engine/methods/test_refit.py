@@ -232,7 +232,8 @@ def test_a_rough_network_improves_and_keeps_its_words(task):
     for rule in rough.rules if rough.classes else ():  # Its output terms are named for classes.
         before, after = (m.reasoning.lone_answer(m, rule.consequent) for m in (rough, trained))
         assert before == after
-    assert [v.term_names for v in trained.inputs] == [v.term_names for v in rough.inputs]
+    before, after = ([t.name for v in m.inputs for t in v.terms] for m in (rough, trained))
+    assert after == before
 
 
 def test_a_fold_with_one_value_of_the_target_still_keeps_the_locked_rules():
