@@ -83,10 +83,6 @@ def assert_finished_once(runs):
 def test_a_run_outlives_every_end_of_its_worker(either_broker, one_run):
     worker = either_broker.worker()
     either_broker.sweep()
-    idle = reached(Worker.objects)
-    psutil.Process(idle.pid).kill()
-    reached(Worker.objects, pk__gt=idle.pk)
-
     runs = one_run(SLOW)
     in_the_middle(runs, attempt=1).kill()
     in_the_middle(runs, attempt=2)
@@ -102,6 +98,9 @@ def test_a_run_outlives_every_end_of_its_worker(either_broker, one_run):
     worker.start()
     finished = assert_finished_once(runs)
     assert (finished.attempt, finished.losses) == (4, 2)
+
+    psutil.Process(Worker.objects.latest("pk").pid).kill()  # It is idle now.
+    reached(one_run("wm"), state=State.FINISHED)
 
 
 def test_a_frozen_worker_wakes_to_find_its_run_given_away(site, redis_url, one_run):
