@@ -35,7 +35,10 @@ def command(
 
     bundle = read_bundle(path)
     manifest = bundle.manifest
-    if not (finished := [run.cell for run in bundle.runs if run.figures]):
+    # A refit that had seen a fold's test rows fitted nothing there. A link's bundle does not say
+    # which rows it had seen, so a repeat would score it.
+    finished = [r.cell for r in bundle.runs if r.figures and "has_seen_test_rows" not in r.figures]
+    if not finished:
         raise click.ClickException("The bundle has no finished run to repeat.")
     obstacles = [contender.obstacle for contender in manifest.definition.contenders]
     cells = [cell for cell in finished if not obstacles[cell.contender]]

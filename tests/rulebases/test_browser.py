@@ -32,7 +32,7 @@ def test_sliders_keys_and_edits(stored, live_server, new_page, owner):
         page.keyboard.press(key)
         expect(page).to_have_url(re.compile(f"cell={cell}"))
         expect(page.locator(f"#cell-{cell}")).to_be_focused()
-    expect(page.locator("#selection")).to_contain_text("a is medium and b is medium")
+    expect(page.locator("#selection .clause")).to_contain_text(["a is medium", "b is medium"])
 
     page.get_by_role("button", name="Edit rule 5").click()
     page.get_by_label("Weight").fill("7")
