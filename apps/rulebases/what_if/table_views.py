@@ -22,6 +22,7 @@ from fuzzyweb.engine.model.cases import Case, parts_told_by_trends
 from fuzzyweb.engine.model.explaining.explanation import explain
 from fuzzyweb.engine.model.rules import Condition
 from fuzzyweb.engine.model.variables.input import Input
+from fuzzyweb.engine.model.words import listed
 
 LINES_A_PAGE, RULES_A_CELL = 100, 20
 MOST_COLUMNS = 30  # in the list; with more inputs than this, it shows each rule as a sentence
@@ -89,7 +90,13 @@ def _selection(table: DecisionTable, cell: TableCell) -> dict[str, Any]:
     analysis, model, case = table.analysis, table.analysis.model, table.case_at(cell)
     levels = {**cell.place, **{i: each for i, each in table.held.items() if each.term is not None}}
     terms = {index: level.term for index, level in levels.items() if level.term is not None}
-    place = [_place(model.inputs[index], index, level) for index, level in levels.items()]
+    inputs = model.inputs
+    place = [(inputs[i].name, _level_words(inputs[i], i, level)) for i, level in levels.items()]
+    centre = [
+        f"{inputs[i].name} is {inputs[i].value_words(case.values[i])}"
+        for i in terms
+        if inputs[i].scale
+    ]
     reasons = Reasons(analysis, explain(analysis.averaged, case), with_pictures=False)
     firing = {each.rule for each in reasons.explanation.firings}
     neighbours = [i for i in rules_reaching(model, table.case, cell.place) if i not in firing]
@@ -103,6 +110,7 @@ def _selection(table: DecisionTable, cell: TableCell) -> dict[str, Any]:
     return {
         "cell": cell,
         "place": place,
+        "centre": listed(centre),
         "reasons": reasons,
         "idle": [
             _idle(analysis, "Neighbours", "They fire elsewhere in this cell.", neighbours),
@@ -113,13 +121,10 @@ def _selection(table: DecisionTable, cell: TableCell) -> dict[str, Any]:
     }
 
 
-def _place(variable: Input, index: int, level: Level) -> tuple[str, str, str]:
-    """An input's name, its term if the level has one, and its value unless the term says that."""
-    value = variable.value_words(level.cell)
+def _level_words(variable: Input, index: int, level: Level) -> str:
     if level.term is None:
-        return variable.name, "", value
-    term = condition_chip(variable, Condition(index, (level.term,)))
-    return variable.name, term, "" if variable.labels else f"at {value}"
+        return variable.value_words(level.cell)
+    return condition_chip(variable, Condition(index, (level.term,)))
 
 
 def _idle(analysis: ModelAnalysis, title: str, note: str, rules: list[int]) -> dict[str, Any]:

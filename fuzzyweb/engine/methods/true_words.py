@@ -55,10 +55,10 @@ def _truly_named(scale: S, deciles: Sequence[float], given: Container[AnyTerm]) 
     if not scale.terms or any(term.name not in WORDS or term in given for term in scale.terms):
         return scale
     pairs = zip(scale.terms, scale.centres.tolist(), strict=True)
-    degrees = [term.outline.membership(np.array(deciles)) for term in scale.terms]
-    has_gap = np.max(degrees, axis=0).min() < LEAST_DEGREE
-    if not has_gap and all(_is_true(term, centre, deciles) for term, centre in pairs):
-        return scale
+    if all(_is_true(term, centre, deciles) for term, centre in pairs):
+        degrees = [term.outline.membership(np.array(deciles)) for term in scale.terms]
+        if np.max(degrees, axis=0).min() >= LEAST_DEGREE:
+            return scale
     return scale.with_changes({at: {"name": ""} for at in range(len(scale.terms))})
 
 
