@@ -1,5 +1,7 @@
 """The life of an upload: stored, read here or on a worker, corrected, and saved as a version."""
 
+import hashlib
+from collections.abc import Sequence
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -15,8 +17,10 @@ from apps.datasets.fields import TableFile
 from apps.datasets.models import Dataset, DatasetVersion, Draft, Reading, name_of
 from apps.datasets.storage import add_version, copies, findings, stored_file
 from fuzzyweb.engine.errors import InputError
+from fuzzyweb.engine.tables.matching import require_testable
 from fuzzyweb.engine.tables.readers.preview import preview, preview_of_workbook
 from fuzzyweb.engine.tables.serialization import pack
+from fuzzyweb.engine.tables.table import Table
 
 READING_FIELDS = [field.attname for field in Reading._meta.fields if field.name != "created"]
 NOTHING_FOUND = {
@@ -37,13 +41,31 @@ def upload(
         "dataset": dataset,
         "name": dataset.name if dataset else fields.get("name") or name_of(file.name),
         "asked": options or {},
-        "inherits": dataset is not None,
+        "inherits": dataset is not None or "to_test" in fields,
     }
     with all_or_nothing():
         stored = stored_file(file.name, file.content)
         draft = Draft.objects.create(owner=owner, is_large=file.is_large, **stored, **fields)
     ReadAttempt.start(draft)
     return draft
+
+
+def upload_test_file(
+    owner: User, file: TableFile, versions: Sequence[DatasetVersion], left_out: Sequence[str]
+) -> Draft:
+    """A file that is read as the first version was, and saved if it can test them all.
+
+    Args:
+        owner: Who uploads it.
+        file: The test file, which may hold a single class.
+        versions: The datasets that it is to test.
+        left_out: The inputs that it need not have.
+    """
+    if hashlib.sha256(file.content).hexdigest() in (version.checksum for version in versions):
+        raise InputError("The test file is the training file, so it would test nothing.")
+    to_test = {"versions": [version.pk for version in versions], "left_out": list(left_out)}
+    options = {"task": versions[0].task}
+    return upload(owner, file, options=options, to_test=to_test, skips_preview=True)
 
 
 def reopen(owner: User, version: DatasetVersion) -> Draft:
@@ -99,11 +121,11 @@ def _outcome(draft: Draft) -> tuple[dict[str, Any], bytes | None]:
     current = draft.dataset.current if draft.dataset else None
     found: dict[str, Any] = {"raw_preview": preview(content, asked.get("encoding")), "error": ""}
     try:
-        if current and draft.inherits:
-            asked, names = _inherited(draft, current, content, found["raw_preview"])
+        if draft.inherits and (earlier := next(iter(draft.tested_versions), current)):
+            asked, names = _inherited(draft, earlier, content, found["raw_preview"])
             found |= {"asked": asked, "asked_of": names, "inherits": False}
             found["raw_preview"] = preview(content, asked.get("encoding"))
-        (table, asked, applied), refusal = _read(content, asked, names, not draft.skips_preview)
+        (table, asked, applied), refusal = _read(content, asked, names, draft.is_seen)
         found |= findings(table) | {"asked": asked, "options": applied}
         if asked == applied:
             found["asked_of"] = corrections.own_names(table)
@@ -111,12 +133,20 @@ def _outcome(draft: Draft) -> tuple[dict[str, Any], bytes | None]:
             found["cautions"] = [*differences(current, table, applied), *found["cautions"]]
         if refusal:
             raise refusal
-        # A file of one class can serve as a test file, if that target was asked for.
-        table.require_learnable(one_class_will_do="target" in applied and not draft.dataset)
+        _require_usable(table, draft, applied)
     except (InputError, MemoryError) as error:
         reason = str(error) if isinstance(error, InputError) else "The server ran out of memory."
         return NOTHING_FOUND | found | {"error": reason}, None
     return found, pack(table)
+
+
+def _require_usable(table: Table, draft: Draft, options: Options) -> None:
+    for training in (version.table() for version in draft.tested_versions):
+        left_out = [name for name in draft.to_test["left_out"] if name in training]
+        require_testable(table, training.without(left_out))
+    if not draft.tested_versions:
+        # A file of one class can serve as a test file, if that target was asked for.
+        table.require_learnable(one_class_will_do="target" in options and not draft.dataset)
 
 
 def _inherited(
@@ -126,7 +156,7 @@ def _inherited(
     asked = inheriting.inherited(current, content, draft.asked)
     sheets = raw_preview.get("sheets", ())
     # Without a preview nobody would see that the sheet is gone, so the reading fails.
-    if not (draft.skips_preview and sheets):
+    if draft.is_seen or not sheets:
         asked = corrections.with_sheet_among(asked, sheets)
     is_same_sheet = not sheets or current.origin.get("sheet") in (None, asked.get("sheet"))
     return asked, current.own_names if is_same_sheet else []

@@ -175,6 +175,8 @@ class Draft(Reading, FileJob):
     inherits = models.BooleanField(default=False)  # the dataset's corrections are yet to be added
     raw_preview = models.JSONField(default=dict)  # what `readers.preview` tells of the file
     skips_preview = models.BooleanField(default=False)  # saved as soon as it is read without error
+    # For a test file: the keys of the "versions" that it must fit, and the inputs "left_out".
+    to_test = models.JSONField(default=dict)
     version = models.ForeignKey(DatasetVersion, models.SET_NULL, null=True, related_name="+")
 
     def __str__(self) -> str:
@@ -182,6 +184,17 @@ class Draft(Reading, FileJob):
 
     def get_absolute_url(self) -> str:
         return reverse("datasets:preview", args=[self.pk])
+
+    @cached_property
+    def tested_versions(self) -> list[DatasetVersion]:
+        pks = self.to_test.get("versions", [])
+        found = DatasetVersion.objects.in_bulk(pks)
+        return [found[pk] for pk in pks if pk in found]
+
+    @property
+    def is_seen(self) -> bool:
+        """Whether its reading is checked before it is saved, by its owner or against a dataset."""
+        return not self.skips_preview or bool(self.to_test)
 
     @property
     def found_existing(self) -> bool:

@@ -28,19 +28,6 @@ def add_dataset(
     """Read a file now, with `read_table`'s options, and store it. Bad input stores nothing."""
     table = read_table(content, **options)
     table.require_learnable()
-    return store_table(owner, filename, content, table, options, name, description)
-
-
-def store_table(
-    owner: User | None,
-    filename: str,
-    content: bytes,
-    table: Table,
-    options: dict[str, Any],
-    name: str = "",
-    description: str = "",
-) -> DatasetVersion:
-    """Make a dataset of a file, and of the table that it gave with these options."""
     found, packed = findings(table), pack(table)
     with all_or_nothing():
         dataset = Dataset.objects.create(

@@ -11,6 +11,7 @@ urlpatterns = [
     path("examples/<slug:key>/", launch.example, name="example"),
     path("experiments/", lists.index, name="list"),
     path("experiments/new/", launch.new, name="new"),
+    path("experiments/new/uploads/<int:pk>/", launch.test_file, name="test_file"),
     path("rule-bases/<int:pk>/compare/", launch.refit, name="refit"),
     path("experiments/<int:pk>/", results.detail, name="detail"),
     *(

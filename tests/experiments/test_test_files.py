@@ -1,14 +1,20 @@
 """A test file is read as its training file was."""
 
+import gzip
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
 
-from apps.datasets.models import Dataset
+from apps.core.models import State
+from apps.datasets.drafts import ReadAttempt
+from apps.datasets.models import Dataset, Draft
 from apps.datasets.storage import add_dataset
 from apps.experiments.models import Experiment
 from apps.rulebases.models import StoredModel
 from tests.datasets.helpers import correct, save, upload
 from tests.experiments.test_launch_form import NEW, fields_of, only, work
+from tests.fixtures.jobs import broker_down
 
 TRAINING = b"x,sick\nlost,yes\n" + b"".join(
     b"%d.5,%s\n" % (n, b"yes" if n > 9 else b"no") for n in range(30)
@@ -48,6 +54,23 @@ def test_names_marks_and_a_single_class_are_matched(owner, send):
 def test_a_refused_file_does_not_stay_behind(send, content, cause):
     assert cause in send(content).text
     assert Dataset.objects.count() == 1
+
+
+@pytest.mark.parametrize(("name", "outcome"), [("x", " selected>test<"), ("z", "lacks these")])
+def test_a_heavy_file_is_read_by_a_worker_while_the_form_waits(owner, send, name, outcome):
+    content = gzip.compress(name.encode() + b",sick\n20.5,yes\n1.5,no\n" + b"\n" * 2_000_000)
+    with broker_down():
+        waiting = send(content)
+    draft = Draft.objects.get()
+    assert (draft.state, draft.n_rows) == (State.WAITING, 0)
+    poll, form = reverse("experiments:test_file", args=[draft.pk]), fields_of(waiting)
+    assert poll in waiting.text
+    assert owner.get(poll).status_code == 204
+    assert "is still being read" in owner.post(NEW, only(form, "compact")).text
+    ReadAttempt.claim(draft.pk).perform()
+    assert outcome in owner.get(poll).text
+    owner.post(NEW, only(form, "compact"))
+    assert Experiment.objects.filter(test_version__n_rows=2).exists() == (name == "x")
 
 
 def test_a_dataset_of_one_class_can_be_stored_but_not_learned_from(owner):

@@ -93,11 +93,11 @@ class LaunchForm(forms.Form):
     group = _column("group", "Keep groups together")
     time = _column("time", "Follow time order")
     duplicates_together = forms.BooleanField(label="Copies of a row share a fold", required=False)
-    test = forms.ModelChoiceField(DatasetVersion.objects.all(), required=False)
+    test = forms.ModelChoiceField(DatasetVersion.objects.all(), label="Test file", required=False)
     test_upload = TableField(label="Or upload one", required=False)
 
-    def __init__(self, data: QueryDict, files: Any, versions: Sequence[DatasetVersion]) -> None:
-        super().__init__(data := data.copy(), files)
+    def __init__(self, data: QueryDict, versions: Sequence[DatasetVersion]) -> None:
+        super().__init__(data := data.copy())
         outlines = [version.outline for version in versions]
         inputs = {column.name: column.name for each in outlines for column in each.inputs}
         self._offer("left_out", inputs)
@@ -173,8 +173,13 @@ class LaunchForm(forms.Form):
             self.errors.pop(hidden, None)
         if data["scheme"] != "test_file":
             data["test"] = None
-        elif not data.get("test") and "test_upload" not in self.errors:
+        elif not data.get("test"):
             self.add_error("test", "Choose the test file, or upload it.")
+
+    def without_test_file(self, reason: str) -> None:
+        """Say why the uploaded file is not the test file, if one is needed."""
+        if self.errors.pop("test", None):
+            self.add_error("test", reason)
 
     def asked(self) -> dict[str, Any]:
         """The arguments for `define`. A field that is left empty is chosen there."""

@@ -5,7 +5,6 @@ from functools import cached_property
 from uuid import UUID, uuid5
 
 from django.http import QueryDict
-from django.utils.datastructures import MultiValueDict
 
 from apps.datasets.models import SMALL_CELLS, DatasetVersion
 from apps.experiments import launching
@@ -60,12 +59,10 @@ class Proposal:
 
 
 class NewProposal(Proposal):
-    def __init__(
-        self, data: QueryDict, files: MultiValueDict | None, versions: Sequence[DatasetVersion]
-    ) -> None:
+    def __init__(self, data: QueryDict, versions: Sequence[DatasetVersion]) -> None:
         not_inputs = [*data.getlist("left_out"), data.get("group", ""), data.get("time", "")]
         super().__init__(data, versions, not_inputs)
-        self.form = LaunchForm(data, files, versions)
+        self.form = LaunchForm(data, versions)
 
     def field_errors(self) -> list[str]:
         own = [f"{field.label}: {field.errors[0]}" for field in self.form if field.errors]

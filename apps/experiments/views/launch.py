@@ -1,16 +1,21 @@
 """Define an experiment, or add methods to one."""
 
+from collections.abc import Sequence
 from typing import Any
 
-from django.http import Http404, HttpResponse, QueryDict
-from django.shortcuts import redirect, render
+from django.core.exceptions import ValidationError
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
+from django_htmx.http import trigger_client_event
 
 from apps.core.access import Request, fetch, member
+from apps.datasets import drafts
 from apps.datasets.examples import EXAMPLES, add_example
-from apps.datasets.models import DatasetVersion
+from apps.datasets.models import DatasetVersion, Draft
 from apps.experiments import launching
 from apps.experiments.forms.launch import (
+    LaunchForm,
     choose_all_suitable,
     chosen_versions,
     cloned_data,
@@ -20,7 +25,6 @@ from apps.experiments.forms.launch import (
 from apps.experiments.forms.picker import as_form_data
 from apps.experiments.forms.proposals import ExtensionProposal, NewProposal, Proposal
 from apps.experiments.models import Experiment
-from apps.experiments.uploads import add_test_file
 from apps.rulebases.model_page import ModelPage
 from apps.rulebases.refitting.forms import RefitForm
 from apps.rulebases.refitting.views import named_refit, show_form
@@ -37,18 +41,25 @@ def new(request: Request) -> HttpResponse:
         context = {"offered": offered_versions([]), "examples": EXAMPLES}
         return render(request, "experiments/choose_dataset.html", context)
     if not request.POST:
-        return _show_new(request, NewProposal(starting_data(versions), request.FILES, versions))
+        return _show_new(request, NewProposal(starting_data(versions), versions))
     data = request.POST.copy()
     if renewed := data.get("newest"):
         newest = (each.dataset.current if str(each.pk) == renewed else each for each in versions)
         versions = list(dict.fromkeys(filter(None, newest)))
     if data.get("launch") == "suitable":
         choose_all_suitable(data, versions)
-    proposal = NewProposal(data, request.FILES, versions)
-    if proposal.form["test_upload"].data and not request.htmx:
-        proposal = _keep_test_file(request, proposal, data)
+    draft, refusal = _uploaded_test_file(request, versions)
+    if draft and draft.version_id:
+        data["test"] = str(draft.version_id)
+    elif draft or refusal:
+        data["test"] = ""
+    proposal = NewProposal(data, versions)
+    if refusal:
+        proposal.form.without_test_file(refusal)
+    elif draft and draft.is_active:
+        proposal.form.without_test_file(f"“{draft.filename}” is still being read.")
     if "launch" not in data or proposal.errors or not proposal.plan:
-        return _show_new(request, proposal)
+        return _show_new(request, proposal, draft=draft, refusal=refusal)
     try:
         experiment = launching.launch(
             request.user,
@@ -65,26 +76,47 @@ def new(request: Request) -> HttpResponse:
     return redirect(experiment)
 
 
-def _keep_test_file(request: Request, proposal: NewProposal, data: QueryDict) -> NewProposal:
-    """Store it at once as a dataset, since a browser forgets a file when the form comes back."""
-    proposal.form.is_valid()
-    if not (file := proposal.form.cleaned_data.get("test_upload")):
-        return proposal
-    try:
-        data["test"] = str(
-            add_test_file(request.user, file, proposal.versions, data.getlist("left_out")).pk
-        )
-    except InputError as error:
-        proposal.form.errors.pop("test", None)
-        proposal.form.add_error("test_upload", str(error))
-        return proposal
-    return NewProposal(data, None, proposal.versions)
+def _uploaded_test_file(
+    request: Request, versions: Sequence[DatasetVersion]
+) -> tuple[Draft | None, str]:
+    """The file that comes with the form, or that a worker was still reading, and any refusal.
+
+    It is stored at once as a dataset, since a browser forgets a file when the form comes back.
+    """
+    data, draft = request.POST, None
+    if (upload := request.FILES.get("test_upload")) and not request.htmx:
+        try:
+            file = LaunchForm.base_fields["test_upload"].clean(upload)
+            draft = drafts.upload_test_file(request.user, file, versions, data.getlist("left_out"))
+        except ValidationError as error:
+            return None, error.messages[0]
+        except InputError as error:
+            return None, str(error)
+    elif not data.get("test") and (pk := data.get("test_draft", "")).isdecimal() and len(pk) < 18:
+        draft = Draft.objects.filter(owner=request.user, pk=pk).exclude(to_test={}).first()
+    return draft, draft.error if draft else ""
+
+
+@member
+def test_file(request: Request, pk: int) -> HttpResponse:
+    """The form's choice of a test file, once a worker has read the one that was uploaded."""
+    draft = get_object_or_404(Draft, pk=pk, owner=request.user)
+    if draft.is_active:
+        return HttpResponse(status=204)
+    context = _test_choices(offered_versions(draft.tested_versions), draft.version)
+    context |= {"draft": draft, "refusal": draft.error}
+    response = render(request, "experiments/launch/test_file.html", context)
+    return trigger_client_event(response, "test-file-read", after="swap")
+
+
+def _test_choices(offered: list[tuple[int, str]], test: DatasetVersion | None) -> dict[str, Any]:
+    return {"tests": dict(offered) | ({test.pk: str(test)} if test else {}), "test": test}
 
 
 @member
 def clone(request: Request, pk: int) -> HttpResponse:
     original = fetch(request, Experiment, pk)
-    proposal = NewProposal(cloned_data(original), None, original.versions)
+    proposal = NewProposal(cloned_data(original), original.versions)
     return _show_new(request, proposal, obstacles=list(dict.fromkeys(original.obstacles.values())))
 
 
@@ -104,7 +136,7 @@ def refit(request: Request, pk: int) -> HttpResponse:
             data = starting_data([stored.dataset])
             data.setlist("copy", as_form_data([contender])["copy"])
             data.setlist("left_out", stored.validation.get("left_out", []))
-            return _show_new(request, NewProposal(data, None, [stored.dataset]))
+            return _show_new(request, NewProposal(data, [stored.dataset]))
         except InputError as error:
             form.add_error(None, str(error))
     return show_form(model_page, form)
@@ -115,9 +147,7 @@ def _show_new(request: Request, proposal: NewProposal, **context: Any) -> HttpRe
         return _show(request, "", proposal)
     offered = offered_versions(proposal.versions)
     proposal.form.is_valid()
-    test: DatasetVersion | None = proposal.form.cleaned_data.get("test")
-    tests = dict(offered) | ({test.pk: str(test)} if test else {})
-    context |= {"offered": offered, "tests": tests, "test": test}
+    context |= {"offered": offered} | _test_choices(offered, proposal.form.cleaned_data.get("test"))
     return _show(request, "experiments/launch/new.html", proposal, **context)
 
 
