@@ -98,7 +98,8 @@ class AnswerSheet:
             return lambda rows: _taken(texts, cells.positions[rows])
         if cells.texts is None:
             return lambda rows: dialect.numbers(cells.values[rows], unit)
-        written = dialect.quoted(cells.texts) if cells.decimal == dialect.separator else cells.texts
+        as_read = cells.texts()
+        written = dialect.quoted(as_read) if cells.decimal == dialect.separator else as_read
         return lambda rows: written[rows].combine_chunks()
 
     def _pieces(

@@ -5,11 +5,12 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from fuzzyweb.engine.arrays import Ints
+from fuzzyweb.engine.arrays import Bools, Ints
 from fuzzyweb.engine.tables.table import Column
 
 FEW_VALUES = 20
 PROBE_ROWS = 1000
+BLOCK_ROWS = 1 << 14  # So many stay in the cache.
 
 
 def row_digests(columns: Sequence[Column]) -> Ints:
@@ -17,15 +18,24 @@ def row_digests(columns: Sequence[Column]) -> Ints:
     digests = np.zeros(len(columns[0].values), np.uint64)
     for column in columns:
         values = column.values
+        missing = column.missing
         if column.kind != "number":
             checksums = [zlib.crc32(label.encode(errors="replace")) for label in column.labels]
             values = np.array([*checksums, 0])[values]
-        # Adding zero gives -0.0 the bits of 0.0. The mixing is that of SplitMix64.
-        digests ^= np.where(column.missing, np.nan, values + 0.0).view(np.uint64)
-        for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
-            digests ^= digests >> shift
-            digests *= factor
+        for start in range(0, len(values), BLOCK_ROWS):
+            rows = slice(start, start + BLOCK_ROWS)
+            _mix(digests[rows], values[rows], missing[rows])
     return digests
+
+
+def _mix(digests: Ints, values: np.ndarray, missing: Bools) -> None:
+    """Mix a cell into each digest, as SplitMix64 does."""
+    cells = values + 0.0  # which gives -0.0 the bits of 0.0
+    cells[missing] = np.nan
+    digests ^= cells.view(np.uint64)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        digests ^= digests >> shift
+        digests *= factor
 
 
 def few_values(column: Column) -> int | None:

@@ -1,6 +1,6 @@
 """What every format is read into: named columns of cells that have no type yet."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self, TypeAlias
 
@@ -18,7 +18,7 @@ class Numbers:
     """
 
     values: Floats
-    texts: Any = None  # an Arrow array of the cells as they were written
+    texts: Callable[[], Any] | None = None  # gives an Arrow array of the cells as written
     decimal: str | None = None  # the mark in them, if any has one
     shown_mark: str | None = None  # the same, unless it could set off thousands in each of them
     examples: tuple[str, ...] = ()  # the least, the greatest, and one with the mark
@@ -26,14 +26,15 @@ class Numbers:
 
     def take(self, rows: Ints) -> Self:
         """These rows only."""
-        texts = None if self.texts is None else self.texts.take(rows)
-        return replace(self, values=self.values[rows], texts=texts)
+        texts = self.texts
+        taken = None if texts is None else lambda: texts().take(rows)
+        return replace(self, values=self.values[rows], texts=taken)
 
     def spelt_out(self) -> Spellings:
         """The cells as they were written, or else as they would be."""
         if self.texts is None:
             return Spellings.of_numbers(self.values)
-        return Spellings.of(self.texts.to_pylist()).trimmed().shuffled()
+        return Spellings.of(self.texts().to_pylist()).trimmed().shuffled()
 
 
 Cells: TypeAlias = Spellings | Numbers

@@ -2,11 +2,18 @@
 
 import pytest
 
+from fuzzyweb.engine.tables.profiling.profile import report
 from fuzzyweb.engine.tables.readers.text import large
 from tests.engine.tables.helpers import cells, read, refusal, written
 
 ROWS = 40_000
 LINES = [f"{n * 7919 % 10007 / 8},{'ab'[n % 2]},{n * 31 % 977}" for n in range(ROWS)]
+
+
+@pytest.fixture(autouse=True)
+def several_pieces(monkeypatch):
+    monkeypatch.setattr(large, "PIECE_BYTES", 60_000)
+    monkeypatch.setattr(large, "COLUMN_BYTES", 0)
 
 
 def with_line(line):
@@ -61,3 +68,27 @@ def test_no_row_is_cut_where_the_text_is_split(monkeypatch, line_end, labels):
     columns = {"x": [n / 8 for n in range(ROWS)], "k": labels * (ROWS // 2), "y": [1, 2] * 20_000}
     text = written([columns, *zip(*columns.values(), strict=True)], lineterminator=line_end)
     assert cells(read(text, task="regression")) == columns
+
+
+@pytest.mark.parametrize("options", [{}, {"kinds": {"gaps": "category"}}, {"verbatim": True}])
+def test_pieces_give_the_table_that_the_whole_text_gives(monkeypatch, options):
+    def line(n):
+        late, value = n > 30_000, n * 7919 % 10007
+        own = {
+            "sorted": n // 200,
+            "gaps": "NA" if n % 1000 == 7 else value % 401,
+            "late point": value / 8 if late else value,
+            "late comma": f"{value},25" if late else value,
+            "both marks": f"{value},5" if late else f"{value}.5",
+            "late blanks": "" if late else value,
+            "y": value / 4 - n,
+        }
+        return ";".join(map(str, own.values() if n else own))
+
+    text = "\n".join(map(line, range(ROWS)))
+    in_pieces = read(text, **options)
+    monkeypatch.setattr(large, "PIECE_BYTES", len(text))
+    whole = read(text, **options)
+    assert cells(in_pieces) == cells(whole)
+    assert report(in_pieces) == report(whole)
+    assert [c.format for c in in_pieces.columns] == [c.format for c in whole.columns]

@@ -99,9 +99,11 @@ class Spellings:
         """
         encoded = map(str.encode, self.texts, repeat("utf-8"), repeat("replace"))
         ranks = np.fromiter(map(zlib.crc32, encoded), np.uint32, len(self.texts))
+        is_first = np.ones(len(ranks), bool)
         if len(ranks) > SHUFFLED:  # The rest stay in place, where they are quicker to go through.
-            ranks = np.minimum(ranks, np.partition(ranks, SHUFFLED)[SHUFFLED])
-        order = ranks.argsort(kind="stable")
+            is_first = ranks < np.partition(ranks, SHUFFLED)[SHUFFLED]
+        first = np.flatnonzero(is_first)[ranks[is_first].argsort(kind="stable")]
+        order = np.concatenate([first, np.flatnonzero(~is_first)])
         moved_to = np.empty(len(order), np.min_scalar_type(len(order)))
         moved_to[order] = np.arange(len(order))
         texts = tuple(np.array(self.texts, object)[order].tolist())

@@ -24,13 +24,13 @@ class Caution(NamedTuple):
     detail: str
 
 
-def cautions(table: Table, strengths: Mapping[str, float]) -> list[Caution]:
-    """The gravest come first. `strengths` is what `associations.strengths` gives."""
+def cautions(table: Table, few: Table, strengths: Mapping[str, float]) -> list[Caution]:
+    """The gravest come first. `few` is the table, or the sample that the `strengths` are of."""
     if table.target is None or not table.inputs:
         return []
     target = table[table.target]
     return [
-        *grave_cautions(table, table, strengths),
+        *grave_cautions(table, few, strengths),
         *_too_many_categories(table),
         *_rare_classes(table, target),
         *_missing(table, target),

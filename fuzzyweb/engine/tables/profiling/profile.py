@@ -8,12 +8,13 @@ import numpy as np
 
 from fuzzyweb.engine.arrays import Floats, Ints
 from fuzzyweb.engine.errors import InputError
-from fuzzyweb.engine.tables.associations import strengths
+from fuzzyweb.engine.tables.associations import SAMPLE_ROWS, strengths
 from fuzzyweb.engine.tables.cells.dates import iso_date
 from fuzzyweb.engine.tables.cells.labels import MISSING
 from fuzzyweb.engine.tables.cells.numerals import spell
 from fuzzyweb.engine.tables.cells.spellings import shorten
 from fuzzyweb.engine.tables.profiling.cautions import cautions
+from fuzzyweb.engine.tables.sampling import sample
 from fuzzyweb.engine.tables.table import Column, Table
 from fuzzyweb.engine.tables.typing.dates import available_parts
 from fuzzyweb.engine.tables.typing.grids import suggested_role
@@ -30,7 +31,8 @@ def report(table: Table) -> dict[str, Any]:
     A column has `counts`: of the bins between its `edges`, or of its commonest `labels`. These
     and its `median` follow the rows' weights.
     """
-    strength = strengths(table)
+    few = sample(table, SAMPLE_ROWS)
+    strength = strengths(few)
     suggested = dict(filter(None, [suggested_role(table)]))
     return {
         "rows": table.n_rows,
@@ -42,7 +44,7 @@ def report(table: Table) -> dict[str, Any]:
         "exposure": table.exposure,
         "inputs": table.input_names,
         "problem": _problem(table),
-        "warnings": [caution._asdict() for caution in cautions(table, strength)],
+        "warnings": [caution._asdict() for caution in cautions(table, few, strength)],
         "origin": asdict(table.origin),
         "columns": [
             _describe(column, table)

@@ -71,8 +71,10 @@ def _survey_of_xlsx(archive: ZipFile) -> Survey:
         sheet = archive.read(path)
         found.has_merges |= b"mergeCell" in sheet
         for line, column, style, shared_text in _filled_cells(sheet):
-            last_line = max(last_line, line)
-            last_column = max(last_column, column)
+            if line > last_line:
+                last_line = line
+            if column > last_column:
+                last_column = column
             if shared_text is not None and shared_text < len(text_sizes):
                 text_bytes += text_sizes[shared_text]
             elif style in styles:

@@ -14,6 +14,7 @@ from zipfile import ZipFile
 import numpy as np
 
 from fuzzyweb.engine.errors import InputError
+from fuzzyweb.engine.tables.cells.numerals import spell
 from fuzzyweb.engine.tables.cells.spellings import shorten
 from fuzzyweb.engine.tables.limits import require_shape, require_size, require_within
 from fuzzyweb.engine.tables.options import Options
@@ -165,7 +166,11 @@ def _fill_merged_cells(rows: dict[int, list[Any]], sheet: Any) -> None:
 
 def _texts(rows: dict[int, list[Any]]) -> Iterator[Row]:
     for line, values in rows.items():
-        yield Row(line, [text_of(_as_shown(value)) for value in values])
+        yield Row(line, list(map(_text, values)))
+
+
+def _text(value: Any) -> str:
+    return spell(value) if type(value) is float else text_of(_as_shown(value))
 
 
 def _as_shown(value: Any) -> Any:

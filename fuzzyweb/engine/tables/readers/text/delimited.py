@@ -66,10 +66,8 @@ def read_body(text: bytes, separator: str, layout: Layout) -> tuple[list[Cells],
     if n_lines * width > LARGE_CELLS and not may_be_irregular:
         from fuzzyweb.engine.tables.readers.text import large
 
-        columns = large.split(memoryview(text)[start:end], separator, width)
-        if columns and len(columns[0]) == n_lines:
-            require_shape(n_lines, width)
-            return large.cells(columns), np.arange(layout.start, layout.start + n_lines)
+        if cells := large.read(memoryview(text)[start:end], separator, width, n_lines):
+            return cells, np.arange(layout.start, layout.start + n_lines)
     keeps_padding = layout.options.verbatim and separator != " " and not has_padded_quotes
     return columns_of(layout.body(split_rows(text, separator, keeps_padding)), width)
 
@@ -90,7 +88,7 @@ def columns_of(rows: Iterator[Row], width: int) -> tuple[list[Cells], Ints]:
     from fuzzyweb.engine.tables.readers.text import large
 
     columns = large.gather(chain([first], iter(next_columns, [])))
-    return large.cells(columns), np.array(lines)
+    return columns, np.array(lines)
 
 
 def line_offset(text: bytes, line: int) -> int:

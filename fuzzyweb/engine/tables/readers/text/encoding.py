@@ -2,7 +2,7 @@
 
 import logging
 import re
-from codecs import BOM_UTF8
+from codecs import BOM_UTF8, iterdecode
 from typing import NamedTuple
 
 from fuzzyweb.engine.errors import InputError
@@ -21,6 +21,7 @@ OTHER_TEXT = re.compile(
 BEYOND_ASCII = re.compile(rb"[\x80-\xff]")
 WORD = re.compile(rb'[^\s,;"]*')
 WORDS_SEARCHED = 200
+PIECE_BYTES = 1 << 16
 
 logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # what it warns of is refused below
 
@@ -75,16 +76,16 @@ def recode(data: bytes, encoding: str | None, code_page: str | None = None) -> R
     notes = []
     if encoding:
         text = _recoded(data, encoding)
-    elif data.isascii():
+    elif _is_utf8(data):
         text = data
         encoding = "utf-8"
     else:
-        found = decode(data, "utf-8", code_page or GUESS)
+        found = decode(data, code_page or GUESS)
         if not found.is_whole:
             require_text(data)
             raise InputError("The file is not in UTF-8, UTF-16 or Windows-1252. Set its encoding.")
         encoding = found.encoding
-        text = data if encoding == "utf-8" else found.text.encode()
+        text = found.text.encode()
         if not found.is_unicode and encoding != (code_page or "").lower():
             words = (word.decode(encoding, "replace") for word in words_beyond_ascii(data))
             notes.append(
@@ -93,6 +94,17 @@ def recode(data: bytes, encoding: str | None, code_page: str | None = None) -> R
                 "encoding."
             )
     return Recoded(text.removeprefix(BOM_UTF8).removesuffix(DOS_END), encoding, notes)
+
+
+def _is_utf8(data: bytes) -> bool:
+    """Decoded in pieces, so that a large file is never copied."""
+    pieces = (data[start : start + PIECE_BYTES] for start in range(0, len(data), PIECE_BYTES))
+    try:
+        for _ in iterdecode(pieces, "utf-8"):
+            pass
+    except UnicodeError:
+        return False
+    return True
 
 
 def words_beyond_ascii(data: bytes, most: int = 3) -> list[bytes]:

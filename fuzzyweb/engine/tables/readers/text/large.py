@@ -4,9 +4,11 @@ Nothing is decided here. Whatever is not plainly a number keeps its spellings, a
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from dataclasses import replace
+from functools import cache, partial
 
 import numpy as np
 import pyarrow as pa
@@ -15,12 +17,14 @@ from pyarrow import csv
 
 from fuzzyweb.engine.arrays import Floats
 from fuzzyweb.engine.tables.cells.numerals import MISSING_AMONG_NUMBERS, is_number
+from fuzzyweb.engine.tables.limits import most_rows, require_shape
 from fuzzyweb.engine.tables.raw_table import Cells, Numbers
 from fuzzyweb.engine.tables.readers import arrow
 from fuzzyweb.engine.tables.readers.layout.rows import LINE_END
 from fuzzyweb.engine.tables.table import Change
 
-PIECE_BYTES = 1 << 21
+PIECE_BYTES = 1 << 22
+COLUMN_BYTES = 1 << 14  # in a piece at least, since each column of each piece has a cost
 MOST_THREADS = 4
 FEW_NUMBERS = 100  # So few may be codes or classes, whose spelling matters.
 PROBE = 20
@@ -30,19 +34,85 @@ MARKS = arrow.strings(sorted(MISSING_AMONG_NUMBERS))
 NULL = pa.nulls(1, pa.string())[0]
 
 
-def split(text: memoryview, separator: str, width: int) -> list[pa.ChunkedArray] | None:
-    """The columns of a text, or None if a line has another number of fields."""
-    try:
-        with ThreadPoolExecutor(min(pa.cpu_count(), MOST_THREADS)) as pool:
-            tables = pool.map(partial(_split_piece, separator, width), _pieces(text))
-            return pa.concat_tables(tables).columns
-    except pa.ArrowInvalid:
-        return None
+def read(text: memoryview, separator: str, width: int, n_rows: int) -> list[Cells] | None:
+    """The columns of a text, or None unless it has these many rows, all of this width.
+
+    Each piece lets go of its numbers' texts at once. If one is needed, the text is split again.
+    """
+    pieces = list(_pieces(text, max(PIECE_BYTES, width * COLUMN_BYTES)))
+    split = partial(_split_piece, separator, width)
+
+    def converted(piece: memoryview) -> list[Numbers | pa.ChunkedArray]:
+        return [_numbers(texts) or texts for texts in split(piece).columns]
+
+    @cache
+    def all_texts() -> pa.Table:
+        return pa.concat_tables(map(split, pieces))
+
+    def texts_of(index: int) -> pa.ChunkedArray:
+        return all_texts().column(index)
+
+    room = min(n_rows, most_rows(width))  # A table with more rows is refused.
+    columns = [_Column(room, partial(texts_of, index)) for index in range(width)]
+    with ThreadPoolExecutor(min(pa.cpu_count(), MOST_THREADS)) as pool:
+        try:
+            for parts in pool.map(converted, pieces):
+                for column, part in zip(columns, parts, strict=True):
+                    column.add(part)
+                require_shape(columns[0].n_rows, width)
+        except pa.ArrowInvalid:
+            return None
+        finally:
+            pool.shutdown(cancel_futures=True)
+    return [column.cells() for column in columns] if columns[0].n_rows == n_rows else None
 
 
-def _pieces(text: memoryview) -> Iterator[memoryview]:
+class _Column:
+    """Joins the pieces of a column into the cells that it would give as a whole."""
+
+    def __init__(self, room: int, texts: Callable[[], pa.ChunkedArray]) -> None:
+        self.n_rows = 0
+        self._values = np.empty(room)
+        self._texts = texts
+        self._numbers: list[Numbers] = []
+        self._chunks: list[pa.Array] = []
+
+    def add(self, part: Numbers | pa.ChunkedArray) -> None:
+        if not isinstance(part, Numbers):
+            self._chunks += part.chunks
+            self.n_rows += len(part)
+            return
+        own = self._values[self.n_rows : self.n_rows + len(part.values)]
+        own[:] = part.values[: len(own)]
+        self._numbers.append(replace(part, values=own))
+        self.n_rows += len(part.values)
+
+    def cells(self) -> Cells:
+        parts = self._numbers
+        if not parts:
+            return _cells(pa.chunked_array(self._chunks))
+        if self._chunks or {".", ","} <= {part.decimal for part in parts}:
+            return _cells(self._texts())
+        least = min(parts, key=lambda part: np.fmin.reduce(part.values))
+        greatest = max(parts, key=lambda part: np.fmax.reduce(part.values))
+        marked = max(parts, key=lambda part: (bool(part.shown_mark), bool(part.decimal)))
+        changes: Counter[str] = Counter()
+        for part in parts:
+            changes.update({change.spelling: change.cells for change in part.changes})
+        return replace(
+            marked,
+            values=self._values,
+            texts=self._texts,
+            examples=(least.examples[0], greatest.examples[1], marked.examples[2]),
+            changes=tuple(Change(*each) for each in sorted(changes.items())),
+        )
+
+
+def _pieces(text: memoryview, most_bytes: int) -> Iterator[memoryview]:
+    """Whole lines, in pieces of about one size."""
+    least_bytes = len(text) // (1 + len(text) // most_bytes)
     while text:
-        line_end = LINE_END.search(text, PIECE_BYTES)
+        line_end = LINE_END.search(text, least_bytes)
         size = line_end.end() if line_end else len(text)
         yield text[:size]
         text = text[size:]
@@ -61,16 +131,16 @@ def _split_piece(separator: str, width: int, piece: memoryview) -> pa.Table:
     )
 
 
-def gather(batches: Iterable[Iterable[Sequence[str]]]) -> list[pa.ChunkedArray]:
+def gather(batches: Iterable[Iterable[Sequence[str]]]) -> list[Cells]:
     """The columns of several batches of rows, each of which is given as its own columns."""
     chunks = [list(map(arrow.strings, batch)) for batch in batches]
-    return list(map(pa.chunked_array, zip(*chunks, strict=True)))
+    return [_cells(pa.chunked_array(own)) for own in zip(*chunks, strict=True)]
 
 
-def cells(columns: list[pa.ChunkedArray]) -> list[Cells]:
-    """Each column as numbers if it has many and nothing else, or else as its spellings."""
-    with ThreadPoolExecutor(min(pa.cpu_count(), MOST_THREADS)) as pool:
-        return list(pool.map(lambda texts: _numbers(texts) or arrow.spellings(texts), columns))
+def _cells(texts: pa.ChunkedArray) -> Cells:
+    """Numbers if the column has many and nothing else, or else its spellings."""
+    numbers = _numbers(texts)
+    return replace(numbers, texts=lambda: texts) if numbers else arrow.spellings(texts)
 
 
 def _numbers(written: pa.ChunkedArray) -> Numbers | None:
@@ -94,7 +164,7 @@ def _numbers(written: pa.ChunkedArray) -> Numbers | None:
     shown_mark = decimal if marked and _find(TELLING_MARK, texts, first) else None
     extremes = (np.fmin.reduce(values), np.fmax.reduce(values))
     ends = [texts[int((values == extreme).argmax())].as_py() for extreme in extremes]
-    return Numbers(values, written, decimal, shown_mark, (*ends, marked), tuple(changes))
+    return Numbers(values, None, decimal, shown_mark, (*ends, marked), tuple(changes))
 
 
 def _values(texts: pa.Array, decimal: str | None) -> Floats | None:
