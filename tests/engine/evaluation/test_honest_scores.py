@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from sklearn.metrics import roc_auc_score
 
 from fuzzyweb.engine import InputError, fit, read_table
 from fuzzyweb.engine.evaluation import comparing
@@ -10,6 +11,7 @@ from fuzzyweb.engine.evaluation.experiments.defining import Dataset, define
 from fuzzyweb.engine.evaluation.experiments.predictions import Predictions
 from fuzzyweb.engine.evaluation.experiments.runs import Record, perform
 from fuzzyweb.engine.evaluation.statistics.comparison import compare
+from fuzzyweb.engine.evaluation.statistics.cross_validation import CrossValidation
 from fuzzyweb.engine.tables.validation.folds import Folds, Validation
 from fuzzyweb.engine.tables.validation.outline import Outline
 from tests.engine.evaluation.made_up import UNFINISHED, compared
@@ -48,6 +50,30 @@ def test_folds_that_lack_a_class_do_not_overrate_a_constant_answer():
     heat = np.random.default_rng(0).normal(size=320)
     table = read_table({"machine_id": machine * 7, "heat": heat, "state": state})
     assert scores_of(table, "mean") == pytest.approx({"mean": 1 / 3, "guess": 1 / 3})
+
+
+@pytest.mark.parametrize("metric", ["accuracy", "balanced_accuracy", "macro_f1", "auc"])
+def test_guessing_gets_a_half_of_even_classes_with_one_row_in_each_fold(metric):
+    table = read_table({"x": np.random.default_rng(0).normal(size=12), "y": ["a", "b"] * 6})
+    assert scores_of(table, "mean", folds=12, metric=metric)["guess"] == pytest.approx(0.5)
+
+
+@pytest.mark.parametrize(
+    ("labels", "n_folds", "error"),
+    [("ab" * 9, 18, 1e-9), ("abc" * 8, 6, 1e-9), ("a" * 1500 + "bbb", 5, 0.003)],
+    ids=["one row", "three classes", "a rare class"],
+)
+def test_the_auc_of_folds_too_small_for_one_is_that_of_all_their_rows(labels, n_folds, error):
+    x = np.random.default_rng(0).normal(list(map(ord, labels)))
+    table = read_table({"x": x, "y": list(labels)})
+    [found] = comparison_of(table, "naive-bayes", folds=n_folds, metric="auc").tables
+    folds, contender = Folds(table, found.validation), found.rows[0].contender
+    tested = CrossValidation.of_fits(folds, contender, 1, lambda _: None)
+    rows = Predictions.pooled(tested.by_fold)
+    areas = [roc_auc_score(rows.actual == at, own) for at, own in enumerate(rows.chances.T)]
+    assert len(found.folds) == n_folds
+    assert found.rows[0].test.mean == pytest.approx(np.mean(areas), abs=error)
+    assert tested.score(found.metric).mean == pytest.approx(found.rows[0].test.mean)
 
 
 def test_with_a_rare_third_class_compact_is_balanced_under_its_own_label():

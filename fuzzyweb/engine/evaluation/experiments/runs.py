@@ -14,7 +14,7 @@ from fuzzyweb.engine.evaluation.baselines.training import Trained, train
 from fuzzyweb.engine.evaluation.experiments.contenders import Contender
 from fuzzyweb.engine.evaluation.experiments.definition import Cell
 from fuzzyweb.engine.evaluation.experiments.predictions import Predictions
-from fuzzyweb.engine.evaluation.experiments.tallies import Tally, tally_of
+from fuzzyweb.engine.evaluation.experiments.tallies import Chances, Tally, chances_of, tally_of
 from fuzzyweb.engine.evaluation.experiments.traces import thinned
 from fuzzyweb.engine.fitting import Observer, Result, learn
 from fuzzyweb.engine.methods.knowledge.given import NO_KNOWLEDGE, Knowledge
@@ -44,6 +44,7 @@ class Figures(TypedDict):
     guess: NotRequired[Scores]  # of `guessing` on the test rows; release 0.1.0 did not keep it
     # Of "test", "unseen" and "guess", where the folds are too small to be scored one by one.
     tallies: NotRequired[dict[str, Tally]]
+    chances: NotRequired[dict[str, list[Chances]]]  # likewise for the AUC, of "test" and "unseen"
     # A refit's start has learned from the test rows, so the fold was not fitted and has no score.
     has_seen_test_rows: NotRequired[bool]
     train_rows: int  # in a table of counts, these three count cases
@@ -161,6 +162,9 @@ def perform(
         figures["unseen_rows"] = unseen.n_cases
     if folds.are_too_small_to_score:
         figures["tallies"] = {name: tally(each, folds) for name, each in parts.items()}
+    if folds.are_too_small_to_rank:
+        del parts["guess"]
+        figures["chances"] = {name: chances_of(each) for name, each in parts.items()}
     return Outcome(figures, predictions, result)
 
 
@@ -187,16 +191,20 @@ def guessing(folds: Folds, fold: int) -> Scores:
 
 
 def _guesses(folds: Folds, train_part: Selection, test: Selection) -> Predictions:
-    """The training rows' commonest class, their mean, or their rate times each exposure."""
+    """The commonest class, the training rows' mean, or their rate times each exposure."""
     table, labels, n = folds.table, folds.target.labels, len(test.rows)
     known, weights = folds.target.values[train_part.rows], _weights(table, train_part).values
     covered = np.ones(n, bool)
     if labels:
         shares = np.bincount(known, weights, len(labels)) / weights.sum()
         chances = np.broadcast_to(shares, (n, len(labels)))
-        return _as_predictions(
-            folds, test, _Answers(labels, np.full(n, shares.argmax()), covered, chances)
-        )
+        # Of even classes, the one that a fold's training rows have most of is the one that its test
+        # rows have least of. So where both come from one pool of rows, all of them decide.
+        if folds.tested is table and not folds.validation.time:
+            is_known = ~folds.target.missing
+            shares = np.bincount(folds.target.values[is_known], table.weights.values[is_known])
+        answers = np.full(n, shares.argmax())
+        return _as_predictions(folds, test, _Answers(labels, answers, covered, chances))
     answers = np.full(n, np.average(known, weights=weights))
     if table.exposure:
         exposures = table[table.exposure]

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from statistics import fmean, median
 from typing import Literal, Self
 
@@ -12,13 +12,20 @@ from fuzzyweb.engine.arrays import Floats
 from fuzzyweb.engine.evaluation.experiments.contenders import Contender
 from fuzzyweb.engine.evaluation.experiments.definition import Definition
 from fuzzyweb.engine.evaluation.experiments.runs import Figures, Record
-from fuzzyweb.engine.evaluation.experiments.tallies import POOLED_METRICS, Tally, pooled_by_fold
+from fuzzyweb.engine.evaluation.experiments.tallies import (
+    POOLED_METRICS,
+    Chances,
+    Tally,
+    pooled_auc_by_fold,
+    pooled_by_fold,
+)
 from fuzzyweb.engine.evaluation.statistics import significance
 from fuzzyweb.engine.evaluation.statistics.significance import LEVEL, differences
-from fuzzyweb.engine.metrics import Metric
+from fuzzyweb.engine.metrics import METRICS, Metric
 from fuzzyweb.engine.tables.validation.folds import Validation
 
 MANY_REPEATS = 0.1  # the share of test rows with a training row's inputs that is worth a column
+BY_CHANCE = {"kappa": 0.0, "auc": 0.5}
 
 Trial = tuple[int, int]  # a fold and a seed
 Part = Literal["train", "test", "unseen", "guess"]
@@ -51,12 +58,22 @@ class Score:
             return None
         sums = np.zeros((len(folds), len(tallies[0])))
         np.add.at(sums, positions, tallies)
-        values = pooled_by_fold(metric.name, sums)
-        return (
-            cls.of([(fold, 0) for fold in folds], values.tolist())
-            if np.isfinite(values).all()
-            else None
-        )
+        return cls._of_pseudo_values(pooled_by_fold(metric.name, sums))
+
+    @classmethod
+    def pooled_auc(
+        cls, trials: Sequence[Trial], chances: Sequence[Sequence[Chances]]
+    ) -> Self | None:
+        """The AUC of all these trials' test rows together, if it is defined."""
+        folds = np.array([fold for fold, _ in trials])
+        if len(set(folds)) < 2:
+            return None
+        return cls._of_pseudo_values(pooled_auc_by_fold(folds, chances))
+
+    @classmethod
+    def _of_pseudo_values(cls, values: Floats) -> Self | None:
+        trials = [(fold, 0) for fold in range(len(values))]
+        return cls.of(trials, values.tolist()) if np.isfinite(values).all() else None
 
 
 @dataclass
@@ -262,9 +279,10 @@ def _compare(table: Standings) -> None:
 def _can_pool(table: Standings, trials: Sequence[Trial]) -> bool:
     """Only the runs of folds that are too small to score have tallies."""
     everyone = table.finished.values()
-    if table.metric.name not in POOLED_METRICS or not trials:
+    if table.metric.name not in (*POOLED_METRICS, "auc") or not trials:
         return False
-    if not all("tallies" in runs[trial] for runs in everyone for trial in trials):
+    needed = "chances" if table.metric.name == "auc" else "tallies"
+    if not all(needed in runs[trial] for runs in everyone for trial in trials):
         return False
     return all(_pooled(table.metric, runs, trials, "test") for runs in everyone)
 
@@ -272,6 +290,8 @@ def _can_pool(table: Standings, trials: Sequence[Trial]) -> bool:
 def _pooled(
     metric: Metric, runs: dict[Trial, Figures], trials: Sequence[Trial], part: str
 ) -> Score | None:
+    if metric.name == "auc":
+        return Score.pooled_auc(trials, [runs[trial]["chances"][part] for trial in trials])
     return Score.pooled(metric, trials, [runs[trial]["tallies"][part] for trial in trials])
 
 
@@ -285,15 +305,25 @@ def _score(
     return Score.of(trials, values) if trials and not np.isnan(values).any() else None
 
 
+def _guess(table: Standings, runs: dict[Trial, Figures]) -> Score | None:
+    """The best score to expect of answers that ignore the inputs."""
+    name, trials = table.metric.name, table.trials
+    if name in BY_CHANCE:
+        return Score.of(trials, [BY_CHANCE[name]] * len(trials))
+    if name == "macro_f1":
+        # Answers drawn by the classes' shares get 1 / classes, which is more than a constant gets.
+        # That is a constant's balanced accuracy.
+        table = replace(table, metric=METRICS["balanced_accuracy"])
+    return _score(table, runs, trials, "guess")
+
+
 def _fill(table: Standings) -> None:
     metric, trials, everyone = table.metric.name, table.trials, table.finished.values()
     first = next(iter(everyone))  # for what is the same for all, since the folds are
     table.test_rows = fmean(first[trial]["test_rows"] for trial in trials)
     table.train_rows = fmean(first[trial]["train_rows"] for trial in trials)
     table.repeated = 1 - fmean(first[trial]["unseen_rows"] for trial in trials) / table.test_rows
-    table.guess = _score(table, first, trials, "guess")
-    if not table.guess and metric == "kappa":  # It is 0 for any constant answer.
-        table.guess = Score.of(trials, [0.0] * len(trials))
+    table.guess = _guess(table, first)
     unseen = [trial for trial in trials if first[trial]["unseen_rows"]]
     if not table.is_pooled:
         unseen = [each for each in unseen if all(metric in own[each]["unseen"] for own in everyone)]
