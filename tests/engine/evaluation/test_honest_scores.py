@@ -114,6 +114,15 @@ def test_baselines_learn_the_rate_and_are_judged_by_the_deviance():
     assert found["guess"] > 1.5 * best
 
 
+def test_a_forest_of_rates_does_not_chase_single_claims():
+    rng = np.random.default_rng(0)
+    age, years = rng.uniform(18, 80, 1000), rng.uniform(0.1, 3, 1000)
+    claims = rng.poisson(years * np.where(age < 30, 1, 0.3))
+    table = read_table({"age": age, "years": years, "claims": claims}, exposure="years")
+    found = scores_of(table, "forest", folds=2)
+    assert found["forest"] < found["guess"]
+
+
 def test_a_model_keeps_the_score_of_its_own_folds_when_another_is_stopped():
     [table] = compared({"a": [1, 2, 3, 4, 5], "b": [9, *[UNFINISHED] * 4]}).tables
     assert table.score_of(0).mean == 1

@@ -19,6 +19,7 @@ class Encoded:
         x: Rows x encoded inputs.
         y: Positions in `classes`, the standardised target, or with an exposure its rate.
         weights: How much each row counts, or None if all alike. A rate counts by its exposure.
+        n_events: How many cases have a target other than 0.
         classes: Those that occur in these rows; none for a number.
     """
 
@@ -40,6 +41,7 @@ class Encoded:
         self._centre, self._spread = target.values.mean(), target.values.std() or 1.0
         self.classes: tuple[str, ...] = ()
         self.weights = table.row_weights
+        self.n_events = table.weights.counts[target.values != 0].sum()
         self.exposure = table[table.exposure] if table.exposure else None
         if self.exposure:
             exposures = self.exposure.values

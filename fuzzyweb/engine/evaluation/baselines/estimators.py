@@ -15,6 +15,8 @@ Training: TypeAlias = Generator[Snapshot, None, Any]  # it returns the fitted es
 
 BOTH: tuple[Task, ...] = ("regression", "classification")
 PATIENCE = 10  # epochs without a gain, as in scikit-learn's own loop
+EVENTS_A_LEAF = 10
+LARGEST_LEAST_SHARE = 0.1  # of the exposure, so that a small table can still be split
 CELLS_A_STEP = 500_000  # A forest reports after fitting trees to about this many.
 
 
@@ -135,8 +137,14 @@ def at_once(estimator: Any, rows: Encoded) -> Training:
 
 
 def _tree_for_rates(rows: Encoded) -> dict[str, Any]:
-    """This criterion never makes a leaf with a rate of 0, which one event would prove wrong."""
-    return {"criterion": "poisson"} if rows.exposure else {}
+    """This criterion never makes a leaf with a rate of 0, which one event would prove wrong.
+
+    A leaf has enough exposure to expect several events, or its rate would be mostly noise.
+    """
+    if not rows.exposure:
+        return {}
+    least_share = min(EVENTS_A_LEAF / max(rows.n_events, 1), LARGEST_LEAST_SHARE)
+    return {"criterion": "poisson", "min_weight_fraction_leaf": least_share}
 
 
 def _in_steps(estimator: Any, rows: Encoded, size: str, total: int, step: int) -> Training:
