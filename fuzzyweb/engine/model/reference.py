@@ -5,7 +5,7 @@ rows have weights, it counts the cases that they stand for.
 """
 
 from dataclasses import KW_ONLY, replace
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Annotated, Self, TypeAlias
 
 from pydantic import Field
@@ -87,6 +87,10 @@ class Outcomes:
     @classmethod
     def rounded(cls, *sums: float) -> Self:
         """From sums of weights. A rare class of a survey may come to less than one case."""
+        if min(sum(sums[:2]), sum(sums[2:])) >= 100:
+            # Rounding the running totals keeps the size of each class, and of both.
+            totals = map(round, accumulate(sums, initial=0))
+            return cls(*(after - before for before, after in pairwise(totals)))
         kept = (round(each) if each >= 100 else float(f"{round(each, 9):.3g}") for each in sums)
         return cls(*(int(each) if each % 1 == 0 else each for each in kept))
 

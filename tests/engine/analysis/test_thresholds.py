@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from fuzzyweb.engine.analysis.thresholds import CANDIDATES, TradeOff
-from fuzzyweb.engine.model.reference import Costs, outcomes_of
+from fuzzyweb.engine.model.reference import Costs, Outcomes, outcomes_of
 
 
 @pytest.mark.parametrize("miss", [0.2, 1, 10, 500])
@@ -21,3 +21,9 @@ def test_no_threshold_costs_less_than_the_cheapest(miss):
 def test_among_equally_cheap_ones_the_costs_decide():
     rows = TradeOff(np.array([False, True]), np.array([0.01, 0.99]))
     assert [rows.cheapest(Costs(miss, 1)) for miss in (1, 9)] == [0.5, 0.1]
+
+
+def test_weighted_outcomes_add_up_to_the_rows_and_a_rare_class_keeps_its_digits():
+    assert Outcomes.rounded(529.6, 126.7, 827.8, 1515.9) == Outcomes(530, 126, 828, 1516)
+    rare = Outcomes.rounded(0.2512, 0.1237, 40.3, 959.3251)
+    assert (rare.found, rare.missed, rare.n_rows) == (0.251, 0.124, 1000)

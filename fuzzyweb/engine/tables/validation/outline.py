@@ -1,6 +1,5 @@
 """All that defining an experiment needs of a table, so that a form need not load its rows."""
 
-import math
 from collections.abc import Iterable
 from typing import Self
 
@@ -68,7 +67,7 @@ class Outline(BaseModel):
             n_rows=table.n_rows,
             n_labelled=int(labelled.sum()),
             classes=list(target.labels),
-            class_counts=[math.ceil(round(each, 6)) for each in cases],
+            class_counts=[max(round(each), 1) if each else 0 for each in cases],
             columns=columns,
             group=group,
             time=time,
