@@ -12,6 +12,7 @@ from fuzzyweb.engine.tables.weights import Weights
 
 SAMPLE_ROWS = 5000
 ENOUGH_PAIRS = 8
+N_BINS, ROWS_A_BIN = 10, 20
 
 
 def informative(table: Table) -> Table:
@@ -30,7 +31,8 @@ def strengths(table: Table) -> dict[str, float]:
     """For each input, from 0 to 1, the share of the target's variation that it accounts for.
 
     Rows that are equal or neighbours in an input differ in the target by what the input cannot
-    explain (Rice, 1984), so no model is fitted and any shape of relation counts.
+    explain (Rice, 1984), so no model is fitted and any shape of relation counts. A number goes
+    by its deciles, unless its neighbours explain clearly more.
     """
     if table.target is None or (table := informative(table)).n_rows < 2:
         return {}
@@ -74,6 +76,14 @@ def _strength(column: Column, target: Column, weights: Weights, whole: float) ->
     if n_unlike_pairs < ENOUGH_PAIRS:
         return 0.0
     strength = 1 - unexplained / whole
+    if column.kind == "number" and len(distinct) > N_BINS and len(cells) >= N_BINS * ROWS_A_BIN:
+        # Neighbours show any shape, but vary by about 1 / sqrt(n), which hides a modest effect.
+        noise = unexplained / whole * np.sqrt(weights.squares.sum()) / weights.values.sum()
+        places = ranks(cells, weights.values) / weights.values.sum()
+        bins = np.unique(np.floor(N_BINS * places), return_inverse=True)[1]
+        by_bins = 1 - _variance_within(bins, target, weights) / whole
+        if strength < by_bins + 3 * noise:
+            strength = by_bins
     if target.kind == column.kind == "number":
         # Neighbours lie far apart in a small table, where a steady trend is the better measure.
         moments = np.cov(ranks(cells, weights.values), target.values, aweights=weights.values)

@@ -143,3 +143,13 @@ def test_the_profile_is_alike_for_a_sample_and_in_any_order(monkeypatch, most):
     found = associations.strengths(table)
     assert max(found["noise"], found["shop"]) < 0.2 < 0.99 < found["refund"]
     assert associations.strengths(table.take(rng.permutation(20_000))) == pytest.approx(found)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_modest_effect_ranks_above_noise(seed):
+    rng = np.random.default_rng(seed)
+    real, *noise = rng.random((6, 2000))
+    columns = {f"noise {at}": each for at, each in enumerate(noise)}
+    table = read_table(columns | {"real": real, "y": rng.random(2000) < 0.1 + real / 4})
+    found = associations.strengths(table)
+    assert max(found, key=found.get) == "real"
