@@ -19,6 +19,7 @@ from fuzzyweb.engine.model.checking.results import (
     most_moved,
 )
 from fuzzyweb.engine.model.checking.scoring import FEWEST_ROWS
+from fuzzyweb.engine.model.explaining.sentences import MOST_LABELS
 from fuzzyweb.engine.model.reference import Outcomes
 
 MOST_CARDS, MOST_INPUTS, MOST_RULES, MOST_FINDINGS = 9, 40, 25, 12
@@ -95,7 +96,7 @@ class CheckDisplay:
         """Those that have moved most, in their order, each with its conditions."""
         model = self.model
         return [
-            (each, model.wording.conditions(model.rules[each.rule - 1], with_numbers=False))
+            (each, model.wording.conditions(model.rules[each.rule - 1], False, MOST_LABELS))
             for each in most_moved(self.result.rules, MOST_RULES)
         ]
 

@@ -1,5 +1,6 @@
 """What to learn, and what to lock."""
 
+from functools import partial
 from typing import Any, NamedTuple
 
 from django import forms
@@ -17,6 +18,7 @@ from fuzzyweb.engine.methods.refit.settings import (
     scales_of,
     terms_of_rule,
 )
+from fuzzyweb.engine.model.explaining.sentences import MOST_LABELS
 
 
 class Lock(NamedTuple):
@@ -93,8 +95,9 @@ class RefitForm(forms.Form):
     @property
     def rules(self) -> list[Lock]:
         ticked = set(self.locks["lock_rules"])
+        sentence = partial(self.model.sentence, with_numbers=False, most_labels=MOST_LABELS)
         return [
-            Lock(number, self.model.sentence(rule, with_numbers=False), "", str(number) in ticked)
+            Lock(number, sentence(rule), "", str(number) in ticked)
             for number, rule in enumerate(self.model.rules, 1)
         ]
 

@@ -149,6 +149,8 @@ class DecisionTable:
     def _axis(self, index: int) -> TableAxis:
         variable, own = self.analysis.model.inputs[index], self.case.values[index]
         every = decision_table.levels(self.analysis.model, index, bool(self.analysis.grid))
+        if variable.labels and len(every) > MOST_LEVELS:
+            every = decision_table.joined(self.analysis.model, index, every)
         levels, of_case = every[:MOST_LEVELS], None
         n_left_out = len(every) - len(levels)
         if self.marks_case or index in self.question.changed:
@@ -327,6 +329,9 @@ def _stacked(entries: list[str], n_rules: int) -> str:
 def _label(variable: Input, level: Level) -> Label:
     if level.term is None:
         return Label(variable.value_words(level.cell))
+    if level.n_alike:
+        others = f"and {level.n_alike:,} more"
+        return Label(variable.term_names[level.term], others, "No rule tells these apart.")
     name, meaning = variable.term_names[level.term], variable.phrase([level.term]).numbers
     return Label(name, variable.term_values(level.term), meaning)
 

@@ -1,6 +1,7 @@
 """The rules laid out over two inputs, after figure 5 of Alcalá et al. (2003)."""
 
 import math
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import pairwise, product
 from typing import NamedTuple
@@ -24,6 +25,7 @@ class Level(NamedTuple):
     cell: float  # its centre, as round as its heading says
     term: int | None = None  # the term that it stands for, if it is more than a single value
     stretch: tuple[float, float] | None = None  # the numbers that are nearer to it than to others
+    n_alike: int = 0  # how many more categories it stands for
 
 
 Place = Mapping[int, Level]  # by the position of the input
@@ -47,6 +49,16 @@ def levels(model: RuleBase, index: int, is_grid: bool = False) -> list[Level]:
         picked = np.unique(np.linspace(0, len(cells) - 1, MOST_VALUES).round().astype(int))
         found = _along(variable, cells[picked].tolist(), [None] * len(picked))
     return [*found, Level(math.nan)] if IsMissing(index) in model.distinct_conditions else found
+
+
+def joined(model: RuleBase, index: int, found: Sequence[Level]) -> list[Level]:
+    """Of categories that no rule tells apart, the first stands for all."""
+    lists = [set(each.terms) for each in model.distinct_conditions if each.input == index]
+    groups = defaultdict[object, list[Level]](list)
+    for level in found:
+        key = None if level.term is None else tuple(level.term in each for each in lists)
+        groups[key].append(level)
+    return [first._replace(n_alike=len(others)) for first, *others in groups.values()]
 
 
 def _along(variable: Input, cells: list[float], terms: Sequence[int | None]) -> list[Level]:

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from fuzzyweb.engine.model.directions import newly_broken
 from fuzzyweb.engine.model.editing import set_positive
+from fuzzyweb.engine.model.explaining.sentences import MOST_LABELS
 from fuzzyweb.engine.model.reference import Costs
 from fuzzyweb.engine.model.renumbering import Positions, Renumbering
 from fuzzyweb.engine.model.rule_base import RuleBase
@@ -116,7 +117,10 @@ def _rule_lines(
         if (origin := origins.get(index)) is None:
             yield f"Added rule {index + 1}: {new.sentence(rule, with_numbers=False)}"
         elif origin != rule and (changes := ", ".join(_rule_changes(new, origin, rule))):
-            yield f"Rule {index + 1} ({new.wording.premise(rule, with_numbers=False)}): {changes}"
+            # A list of categories that has changed is given whole, so that the change shows.
+            most = MOST_LABELS if origin.antecedent == rule.antecedent else None
+            premise = new.wording.premise(rule, with_numbers=False, most_labels=most)
+            yield f"Rule {index + 1} ({premise}): {changes}"
 
 
 def _stay(positions: Positions, count: int) -> bool:
