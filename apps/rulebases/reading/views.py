@@ -138,6 +138,7 @@ def errors(request: Request, pk: int) -> HttpResponse:
     version = analysis.parts[part].version
     table = version.table()
     inputs = [model.inputs[index] for index in analysis.ranked_inputs[:INPUTS_BESIDE_AN_ERROR]]
+    inputs += [model.exposure] if model.exposure else []
     columns = [
         table.find(each.name, each.format) for each in inputs if table.has(each.name, each.format)
     ]
