@@ -25,7 +25,9 @@ def told(model: RuleBase) -> list[Fact]:
         facts.append(Fact("Direction", f"{direction_words(model, name, direction)}.", warning))
     if record.locked_rules:
         numbers = listed([str(position + 1) for position in record.locked_rules])
-        facts.append(Fact("Locked rules", f"{numbers}, with their terms."))
+        rules, whose = ("Rules", "their") if len(record.locked_rules) > 1 else ("Rule", "its")
+        sentence = f"{rules} {numbers}, with {whose} terms."
+        facts.append(Fact("Locked rules", sentence))
     for title, places in (
         ("Locked terms", record.locked_terms),
         ("Own terms", own_term_places(model)),
