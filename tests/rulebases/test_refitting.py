@@ -285,3 +285,9 @@ def test_equal_requests_at_once_make_one_refit(transactional_db, mine, owner, mo
     monkeypatch.setattr(Refit, "save", save_together)
     with broker_down(), ThreadPoolExecutor(2) as pool:
         assert len(set(pool.map(ask, range(2)))) == 1
+
+
+def test_the_launch_form_says_that_learned_rules_get_no_test_score(stored, owner):
+    form = owner.post(reverse("experiments:refit", args=[stored.pk]), BOTH)
+    [summary] = words_of(form, "#summary")
+    assert "gets no test score" in summary and "too good" not in summary

@@ -139,7 +139,14 @@ def warnings_of(definition: Definition, datasets: Sequence[Dataset]) -> list[str
         own = _warnings(outline.without(definition.left_out), definition.validation_of(position))
         found += [name_prefix(name, len(datasets)) + warning for warning in own]
     found += [relation_in_words(each, [d.name for d in datasets]) for each in definition.related]
-    return found + flattery_of(definition.contenders)
+    starts = dict.fromkeys(each.start for each in definition.contenders if each.start)
+    learned = [start for start in starts if RuleBase.from_json(start.document).record.learned]
+    found += [
+        f"The refit of “{start.name}” gets no test score on rows that those rules have learned"
+        " from. To compare it, test on a file of new rows."
+        for start in learned
+    ]
+    return found + flattery_of(each for each in definition.contenders if each.start not in learned)
 
 
 def flattery_of(contenders: Iterable[Contender]) -> list[str]:
