@@ -152,6 +152,20 @@ class StoredModel(Owned):
         return self.method not in ("", BY_HAND)
 
     @property
+    def newer_dataset(self) -> DatasetVersion | None:
+        """The current version of its dataset, if that is not its own."""
+        current = self.dataset.dataset.current if self.dataset else None
+        return None if current == self.dataset else current
+
+    @property
+    def unread_columns(self) -> list[str]:
+        """Those that its experiment left out, or kept for splitting the rows."""
+        named = self.validation.get("group"), self.validation.get("time")
+        inputs = {each.name for each in self.rule_base.inputs}  # A year is both.
+        splitting = [name for name in named if name and name not in inputs]
+        return [*self.validation.get("left_out", ()), *splitting]
+
+    @property
     def rows_name(self) -> str:
         return "training rows" if self.has_learned else "rows of its dataset"
 

@@ -6,11 +6,13 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from apps.accounts.models import ApiToken
+from apps.datasets.models import Dataset
 from apps.rulebases.limits import MOST_RULES
 from apps.rulebases.models import StoredModel
 from fuzzyweb.engine.model.exports.importing import SystemFile
 from tests.engine.model.exports.samples import FAN_FIS, FAN_FLL
 from tests.engine.model.random_models import random_model
+from tests.engine.samples import smooth
 from tests.rulebases.pages import SHARED, opened, url, words_of
 
 
@@ -134,6 +136,30 @@ def test_the_api_imports_and_attaches(owner, log):
     assert refusal.status_code == 422 and "version" in refusal.text
     assert attached().status_code == 422
     assert attached(heat="celsius").json()["inputs"] == ["celsius", "Damp %"]
+
+
+def test_a_model_is_taken_to_the_next_version_of_its_dataset(stored, store, owner):
+    stored.validation |= {"left_out": ["leak", "gone"]}
+    stored.save()
+    rows = smooth("regression", rows=90)
+    first, later = stored.dataset, store({"leak": np.arange(90) % 9 / 2} | rows, "later")
+    assert "newer version" not in opened(owner, "new_refit", stored).text
+    assert "has a dataset already" in api_attach(owner, stored, later)
+    later.dataset, later.number = first.dataset, 2
+    later.save()
+    Dataset.objects.filter(current=later).update(current=None)
+    Dataset.objects.filter(pk=first.dataset_id).update(current=later)
+    assert "newer version" in opened(owner, "new_refit", stored).text
+    copy = attach(owner, stored, later, "a", "b").context["stored"]
+    assert (copy.dataset, copy.rule_base.rules) == (later, stored.rule_base.rules)
+    assert copy.validation == {"left_out": ["leak"]}
+    assert "newer version" not in opened(owner, "new_refit", copy).text
+
+
+def api_attach(client, stored, version):
+    headers = {"Authorization": f"Bearer {ApiToken.issue(user=client.user, name='test')}"}
+    address = f"/api/models/{stored.pk}/attach"
+    return client.post(address, {"version": version.pk}, "application/json", headers=headers).text
 
 
 def test_attaching_takes_unsaved_edits_along(fan, log, owner):

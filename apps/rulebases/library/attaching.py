@@ -1,4 +1,4 @@
-"""Giving a dataset to a model that has none, so that it is scored and explained on its rows."""
+"""Giving a model a dataset, or the next version of its own, to be scored and refitted on."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -13,6 +13,7 @@ from apps.datasets.models import Dataset, DatasetVersion
 from apps.rulebases.analysis.reference import with_reference
 from apps.rulebases.model_page import ModelPage
 from apps.rulebases.models import Origin, StoredModel
+from apps.rulebases.remembering import start_of
 from fuzzyweb.engine import InputError, RuleBase
 from fuzzyweb.engine.model.attaching import attached, likely_columns, require_target
 from fuzzyweb.engine.model.words import listed, number
@@ -33,18 +34,24 @@ def store_attached(
 
     An input that is not named in `columns` goes by its name.
     """
-    if stored.dataset_id:
-        raise InputError("This model has a dataset already.")
-    original = edited or stored.rule_base
+    if stored.dataset_id and version != stored.newer_dataset:
+        raise InputError("This model has a dataset already. It can go only to its newest version.")
+    original = start_of(stored, edited)
     table = version.table()
     model = attached(original, table, _by_name(original, table, columns) | dict(columns))
+    notes = [] if stored.dataset_id else list(stored.notes)  # Those of a fit are of its rows.
+    if model.has_learned_from(table):
+        notes.append("The rules have learned from some of these rows, which flatters their score.")
+    unread = [name for name in stored.unread_columns if name in table]
+    where = f"version {version.number}" if stored.dataset_id else version
     copy = StoredModel.of(
         model,
-        name=f"{stored} on {version}",
+        name=f"{stored} on {where}",
         owner=owner,
         dataset=version,
+        validation={"left_out": unread} if unread else {},
         origin=Origin.ATTACHED,
-        notes=[*stored.notes, *_renamings(original, model)],
+        notes=[*notes, *_renamings(original, model)],
     )
     copy.document = with_reference(copy, model).to_json()
     copy.save()
@@ -117,9 +124,10 @@ def attach(request: Request, pk: int) -> HttpResponse:
     """`?dataset=ID` chooses the dataset, and the form below it matches the columns."""
     model_page = ModelPage.of(request, pk)
     stored, model = model_page.stored, model_page.model
-    if stored.dataset_id:
+    if stored.dataset_id and not stored.newer_dataset:
         return redirect(stored)
-    choice = DatasetChoice(request.GET or None)
+    newer = stored.newer_dataset
+    choice = DatasetChoice({"dataset": newer.dataset_id} if newer else request.GET or None)
     context: dict[str, Any] = {**model_page.context, "choice": choice}
     context["has_datasets"] = choice.fields["dataset"].queryset.exists()  # type: ignore[attr-defined]
     if choice.is_valid():

@@ -91,9 +91,8 @@ class RefitAttempt(Attempt[Refit]):
         stored = self.job.model
         if not (source := source_of(stored)):
             raise InputError("The model’s dataset has been deleted.")
-        table, validation = split(source)["training"].table(), stored.validation
-        unread = [*validation.get("left_out", ()), validation.get("group"), validation.get("time")]
-        table = table.without([name for name in unread if name and name in table])
+        table = split(source)["training"].table()
+        table = table.without([name for name in stored.unread_columns if name in table])
         table = replace(table, positive=stored.rule_base.positive_class)
         return stored, start_of(stored), table
 
@@ -126,7 +125,8 @@ def _folds(stored: StoredModel, contender: Contender) -> Folds | None:
     if version:
         with suppress(InputError):  # as for too few rows, or other classes than the model's
             dataset = Dataset(str(version), version.filename, version.outline)
-            plan = define([dataset], [contender], positive=stored.rule_base.positive_class)
+            positive, left_out = stored.rule_base.positive_class, stored.unread_columns
+            plan = define([dataset], [contender], positive=positive, left_out=left_out)
             folds = plan.folds(0, version.table())
             folds.check()
             return folds
