@@ -31,7 +31,7 @@ def dated_model():
 
     first, last, end = map(day, ("2022-01-01", "2023-12-31", "2024-07-01"))
     trend = part("trend", first, last, Triangle("", first, end, None))
-    season = part("day of year", 1, 365, Triangle("", 74, 182, 288))
+    season = part("day of year", 1, 366, Triangle("", 75, 183, 289))
     rules = Rule(Condition(0, (0,)), 50.0), Rule(Condition(1, (0,)), 20.0)
     return RuleBase("sales", (trend, season), rules, Sum(100.0))
 
@@ -43,7 +43,7 @@ def test_corners_and_values_are_written_as_dates():
     assert "3 May 2023" in " ".join(model.explain({"sold": "2023-05-03"}).facts(0))
     later = change_terms(model, 1, {0: {"right": None}}).inputs[1].phrase([0])
     assert later.text() == "sold (day of year) is on or after 1 July (partly after 15 March)"
-    moved = change_terms(model, 1, {0: {"left": 60}})
+    moved = change_terms(model, 1, {0: {"left": 61}})
     assert "15 March → 1 March" in differences(model, moved)[0]
 
 
@@ -63,9 +63,16 @@ def test_a_day_is_read_back_from_its_words(calendar):
     assert all(math.isnan(calendar.cell_of(text)) for text in ("", "soon", "March", "inf"))
 
 
+def test_the_day_of_year_prints_as_its_date_in_any_year():
+    dates = ["2023-02-28", "2023-03-01", "2024-02-29", "2024-03-01", "2023-12-31", "2024-12-31"]
+    _, season = dated_model().read(read_table({"sold": dates}, verbatim=True))
+    words = ["28 February", "1 March", "29 February", "1 March", "31 December", "31 December"]
+    assert list(map(SEASON.words, season)) == words
+
+
 def test_a_case_takes_its_season_from_its_trend():
     model = dated_model()
-    for trend, season in ((day("2023-03-15"), 74), (math.nan, math.nan), (1e9, math.nan)):
+    for trend, season in ((day("2023-03-15"), 75), (math.nan, math.nan), (1e9, math.nan)):
         case = Case((trend, 1.0)).with_dates_settled(model)
         np.testing.assert_equal(case.values, (trend, season))
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.model.formats import listing
 from fuzzyweb.engine.model.formats.code import c, python, sql
+from fuzzyweb.engine.model.formats.names import HyphenatedNames
 from fuzzyweb.engine.model.formats.systems.fis import writer as fis
 from fuzzyweb.engine.model.formats.systems.fll import writer as fll
 from fuzzyweb.engine.model.formats.systems.from_model import describe
@@ -18,7 +19,7 @@ WRITERS: dict[str, Callable[[RecordedSystem], str]] = {
     "sql": sql.as_sql,
     "c": c.as_c,
     "fll": lambda model: fll.write(describe(model, with_sentences=True)),
-    "fis": lambda model: fis.write(describe(model)),
+    "fis": lambda model: fis.write(describe(model, HyphenatedNames)),
 }
 
 

@@ -7,6 +7,8 @@ from datetime import date, datetime, timedelta
 
 import numpy as np
 
+from fuzzyweb.engine.tables.cells.dates import LEAP_YEAR
+
 MONTHS = (
     *("January", "February", "March", "April", "May", "June", "July"),
     *("August", "September", "October", "November", "December"),
@@ -38,7 +40,9 @@ class Calendar:
             # Two defaults show whether the text itself tells the day, the month and the year.
             is_day_first = not text[:4].isdecimal()
             one, other = (
-                parser.parse(text, default=datetime(2000 + n, n, n), dayfirst=is_day_first).date()
+                parser.parse(
+                    text, default=datetime(2000 + 4 * n, n, n), dayfirst=is_day_first
+                ).date()
                 for n in (1, 3)
             )
             if not self.has_years:
@@ -70,9 +74,8 @@ class Calendar:
         return ticks
 
     def _day(self, cell: float) -> date | None:
-        """A day of the year is that of a common year, so a leap year's last is 31 December too."""
         if not self.has_years:
-            return self.origin + timedelta(min(round(cell), 365)) if 0.5 < cell < 366.5 else None
+            return self.origin + timedelta(round(cell)) if 0.5 < cell < 366.5 else None
         with suppress(OverflowError, ValueError):
             return self.origin + timedelta(round(cell))
         return None
@@ -80,5 +83,5 @@ class Calendar:
 
 CALENDARS = {
     "trend": Calendar(date(1970, 1, 1), has_years=True),
-    "day of year": Calendar(date(2000, 12, 31), has_years=False),
+    "day of year": Calendar(date(LEAP_YEAR - 1, 12, 31), has_years=False),
 }

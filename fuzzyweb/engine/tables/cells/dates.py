@@ -44,6 +44,7 @@ CLOCK_PARTS = re.compile(
     r"(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))? ?(?:([ap])\.?m)?(?:.*?([-+])(\d\d):?(\d\d)?)?", re.I
 )
 TO_SHAPE = str.maketrans("123456789", "0" * 9)
+LEAP_YEAR = 2000  # The day of the year is counted in it, so that 1 March is always day 61.
 EPOCH = datetime(1970, 1, 1)
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 ADVICE = "Write the dates as 2024-03-31."
@@ -136,7 +137,7 @@ def _day(text: str, day_first: bool) -> Day:
         has_month = one.month == other.month
         return Day(
             (one.toordinal() - EPOCH.toordinal()) if one.year == other.year else math.nan,
-            one.timetuple().tm_yday if one == other else math.nan,
+            one.replace(year=LEAP_YEAR).timetuple().tm_yday if one == other else math.nan,
             one.month if has_month else math.nan,
             one.weekday() if one == other else math.nan,
             3600 * one.hour + 60 * one.minute + one.second,

@@ -10,10 +10,12 @@ from click.testing import CliRunner
 
 from fuzzyweb.cli import main
 from fuzzyweb.engine import InputError, RuleBase
+from fuzzyweb.engine.model.consequents import Constant
 from fuzzyweb.engine.model.editing import change_terms
 from fuzzyweb.engine.model.exports import FORMATS, export
 from fuzzyweb.engine.model.exports.importing import SystemFile
 from fuzzyweb.engine.model.formats.system_reader import MOST_LINES
+from fuzzyweb.engine.model.reasoning.average import Average
 from fuzzyweb.engine.model.serialization.document import MAX_BYTES
 from tests.data import shared
 from tests.engine.model.exports import other_tools
@@ -304,3 +306,36 @@ def test_another_code_page_is_noted_and_can_be_given():
     assert "set the encoding" in SystemFile(data).model().notes[0]
     model, notes = SystemFile(data, "cp1251").model()
     assert model.inputs[0].name == "жара" and not any("encoding" in note for note in notes)
+
+
+def names_of(model):
+    scales = [*model.inputs, *filter(None, [model.output])]
+    terms = [term.name for scale in scales for term in scale.terms]
+    answers = [name for name, _ in model.record.named_answers]
+    return [
+        model.record.name,
+        model.target,
+        *(each.name for each in model.inputs),
+        *terms,
+        *answers,
+    ]
+
+
+@pytest.mark.parametrize("name", PUBLIC)
+def test_a_fis_file_is_written_with_the_names_that_it_came_with(name):
+    system = SystemFile(shared(f"systems/{name}.fis").read_bytes())
+    for model in (system.model(output).model for output in system.outputs):
+        text = export(model, "fis")
+        assert [each for each in names_of(model) if f"='{each}'" not in text] == []
+
+
+@pytest.mark.parametrize("format", ["fis", "fll"])
+@pytest.mark.parametrize("name", ["Mamdani-Tip 2", "Jörg's 'fan' % [1]"])
+def test_names_that_a_format_cannot_hold_come_back_on_import(name, format):
+    text = FAN_FIS.replace("heat(°C)", "air-heat in °C")
+    model = imported(text).model.with_record(name=name)
+    answers = (("very slow", Constant(1.0)), ("start", Constant(2.0)), ("s-tart", Constant(3.0)))
+    rules = tuple(replace(rule, consequent=answers[0][1]) for rule in model.rules)
+    sugeno = replace(model, output=None, reasoning=Average(1.0), rules=rules)
+    for each in (model, sugeno.with_record(named_answers=answers)):
+        assert names_of(imported(export(each, format)).model) == names_of(each)

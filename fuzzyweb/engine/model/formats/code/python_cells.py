@@ -81,7 +81,7 @@ def read_date(cell, part: str, day_first, missing=()):
         one, other = (parse_date(text, order, datetime(4 * n, n, n)) for n in (1, 3))
         value, is_told = {
             "trend": (one.toordinal() - datetime(1970, 1, 1).toordinal(), one.year == other.year),
-            "day of year": (one.timetuple().tm_yday, one == other),
+            "day of year": (one.replace(year=2000).timetuple().tm_yday, one == other),
             "month": (one.month, one.month == other.month),
             "weekday": (WEEKDAYS[one.weekday()], one == other),
             "hour": (one.hour, True),

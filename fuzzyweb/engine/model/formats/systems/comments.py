@@ -11,10 +11,12 @@ from fuzzyweb.engine.model.formats.systems.description import FuzzySystem, LineE
 PREFIX = "fuzzyweb: "
 
 
-def header(system: FuzzySystem, mark: str) -> Iterator[str]:
+def header(system: FuzzySystem, mark: str, written_name: str) -> Iterator[str]:
     yield from (comment(mark, remark) for remark in system.remarks)
     yield comment(mark, "These lines let fuzzyweb restore what the format cannot say:")
     yield comment(mark, PREFIX + json.dumps({"far": system.far}))
+    if written_name != system.name:
+        yield comment(mark, PREFIX + json.dumps({"system": written_name, "name": system.name}))
     for variable in (*system.inputs, *system.outputs):
         yield comment(mark, PREFIX + json.dumps({"variable": variable.name} | variable.annotation))
 
@@ -33,6 +35,8 @@ def annotate(system: FuzzySystem, comments: dict[int, str]) -> None:
             raise damaged(line) from None
         if math.isnan(system.far) or system.far <= 0:
             raise damaged(line)
+        if fields.get("system") == system.name and isinstance(fields.get("name"), str):
+            system.name = fields["name"]
         if variable:
             variable.annotation, variable.lines["annotation"] = fields, line
 

@@ -33,11 +33,14 @@ from fuzzyweb.engine.model.recorded import RecordedSystem
 from fuzzyweb.engine.model.rules import Rule
 
 
-def describe(model: RecordedSystem, *, with_sentences: bool = False) -> FuzzySystem:
+def describe(
+    model: RecordedSystem, naming: type[Names] = Names, *, with_sentences: bool = False
+) -> FuzzySystem:
     """The system of a model's enabled rules. Its last output is the answer.
 
     Args:
         model: The model.
+        naming: Makes the names that the format allows.
         with_sentences: Whether each rule gets its sentence as a comment, which is most of the work.
     """
     if model.exposure:
@@ -45,15 +48,17 @@ def describe(model: RecordedSystem, *, with_sentences: bool = False) -> FuzzySys
             f"A fuzzy system cannot multiply its answer by the exposure “{model.exposure.name}”."
             " Export to Python, SQL or C instead."
         )
-    builder = _Builder(model, with_sentences)
+    builder = _Builder(model, naming, with_sentences)
     builder.conclude(builder.plain_reasoning())
     return builder.system
 
 
 class _Builder:
-    def __init__(self, model: RecordedSystem, with_sentences: bool) -> None:
+    def __init__(self, model: RecordedSystem, naming: type[Names], with_sentences: bool) -> None:
         self.with_sentences = with_sentences
-        self.model, self.names = model, Names(RESERVED)
+        self.model = model
+        self.naming = naming
+        self.names = naming(RESERVED)
         self.rules = [rule for rule in model.rules if rule.enabled]
         self.premises = Premises(model, self.names)
         self.block = RuleBlock(
@@ -72,7 +77,7 @@ class _Builder:
             remarks += [f"  {n} = {label}" for n, label in enumerate(model.classes, 1)]
             remarks += [f"Worked into the numbers: {each}" for each in decision_sentences(model)]
         self.system = FuzzySystem(
-            Names().new(model.record.name or UNNAMED),
+            model.record.name or UNNAMED,
             self.premises.inputs,
             [self.output],
             [self.block],
@@ -152,12 +157,14 @@ class _Builder:
         output.locks_range = math.isfinite(output.low) or math.isfinite(output.high)
 
     def _conclude_numbers(self) -> None:
-        model, names = self.model, Names([*RESERVED, "start", "otherwise"])
+        model = self.model
+        names = self.naming([*RESERVED, "start", "otherwise"])
         positions: dict[object, int] = {}
         for name, answer in () if model.output else model.record.named_answers:
             if all(index < len(model.inputs) for index in answer.inputs):
                 positions.setdefault(answer, len(self.output.terms))
                 self.output.terms.append(SystemTerm(names.new(name), *self._value(answer)))
+                self._keep_name(name)
         for place, rule in enumerate(self.rules, 1):
             consequent = rule.consequent
             if consequent not in positions:
@@ -165,6 +172,11 @@ class _Builder:
                 name = names.new(consequent.words(model) if model.output else f"rule {place}")
                 self.output.terms.append(SystemTerm(name, *self._value(consequent)))
             self.add(rule, [positions[consequent]], rule.weight)
+
+    def _keep_name(self, own_name: str) -> None:
+        """Note the name of the output's last term, if the format had to change it."""
+        if (written := self.output.terms[-1].name) != own_name:
+            self.output.annotation.setdefault("terms", {})[written] = own_name
 
     def _value(self, consequent: Consequent) -> tuple[str, tuple[float, ...]]:
         if not consequent.inputs:
@@ -210,15 +222,16 @@ class _Builder:
 
     @conclude.register
     def _centroid(self, reasoning: Mamdani) -> None:
-        scale, output, names = self.model.output, self.output, Names([*RESERVED, "otherwise"])
+        scale = self.model.output
+        output = self.output
+        names = self.naming([*RESERVED, "otherwise"])
         assert scale is not None
         self.block.implication = OPERATORS[reasoning.implication]
         output.defuzzifier, output.aggregation = "Centroid", OPERATORS[reasoning.aggregation]
         output.low, output.high = scale.low, scale.high
         for words, term in zip(scale.term_names, scale.terms, strict=True):
             output.terms.append(fuzzy_term(names.new(words), term.outline, self.model.target))
-            if output.terms[-1].name != term.name:
-                output.annotation.setdefault("terms", {})[output.terms[-1].name] = term.name
+            self._keep_name(term.name)
         for rule in self.rules:
             self.add(rule, [rule.consequent.position], rule.weight)  # type: ignore[union-attr]
         if self.model.classes:

@@ -56,7 +56,7 @@ class Premises:
         self.far = 10.0 ** math.ceil(math.log10(FAR * max(1, np.abs(ranges).max())))
         self.remarks: list[str] = []
         self.inputs = [SystemVariable(names.new(variable.name)) for variable in model.inputs]
-        self._term_names = [Names([*RESERVED, "missing"]) for _ in model.inputs]
+        self._term_names = [type(names)([*RESERVED, "missing"]) for _ in model.inputs]
         self._positions: dict[tuple[int, tuple[int, ...]], int] = {}  # by input and run of terms
         self._used = set(model.used_inputs)
         for index, variable in enumerate(model.inputs):

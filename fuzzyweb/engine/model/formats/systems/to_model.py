@@ -302,11 +302,12 @@ class _Builder:
         """The terms of a Sugeno output, without those that a model cannot conclude."""
         if not self.output.is_sugeno or "multiplies" in self.output.annotation:
             return ()
+        own_names = annotated(self.output, "terms", dict[str, str], {})
         named = []
         for position, term in enumerate(self.output.terms):
             with suppress(LineError):
                 if not MADE_UP_NAME.fullmatch(term.name):
-                    named.append((term.name, self._value(position)))
+                    named.append((own_names.get(term.name, term.name), self._value(position)))
         return tuple(named)
 
     def _values(self) -> dict[int, AnyConsequent]:

@@ -7,6 +7,7 @@ too, whose crisp terms mark out those cases.
 """
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import NamedTuple
@@ -31,6 +32,7 @@ EDGE = 1e-9  # of the range: the width of a vertical side, since Octave needs a 
 OTHERWISE_WIDTH = 0.05  # of the range, on each side: wide enough for a few of 101 samples
 SHOULDER = 100  # times the system's `far`, and so past the number that stands for a blank
 EVERYWHERE = (-math.inf, math.inf)
+PLAIN_NAME = re.compile(r"\w+(?:[ -]\w+)*", re.ASCII)
 
 METHOD_NAMES = {known: name for name, known in METHODS.items()}
 SHAPE_NAMES = {known: name for name, (known, _) in SHAPES.items()}
@@ -208,10 +210,11 @@ def _lines(system: FuzzySystem, rules: Sequence[FlatRule]) -> Iterator[str]:
     )
     if disjunction == "probor":
         system.remarks.append("For Octave, write OrMethod='algebraic_sum', its name for probor.")
-    yield from comments.header(system, "%")
+    name = system.name if PLAIN_NAME.fullmatch(system.name) else Names().new(system.name)
+    yield from comments.header(system, "%", name)
     yield from (
         "[System]",
-        f"Name='{system.name}'",
+        f"Name='{name}'",
         f"Type='{'mamdani' if output.defuzzifier == 'Centroid' else 'sugeno'}'",
         "Version=2.0",
         f"NumInputs={len(system.inputs)}",

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from fuzzyweb.engine.errors import InputError
-from fuzzyweb.engine.model.formats.names import comment
+from fuzzyweb.engine.model.formats.names import Names, comment
 from fuzzyweb.engine.model.formats.systems import comments, shapes
 from fuzzyweb.engine.model.formats.systems.description import (
     OPERATORS,
@@ -28,8 +28,9 @@ def write(system: FuzzySystem) -> str:
 
 
 def _lines(system: FuzzySystem) -> Iterator[str]:
-    yield from comments.header(system, "#")
-    yield f"Engine: {system.name}"
+    name = Names().new(system.name)
+    yield from comments.header(system, "#", name)
+    yield f"Engine: {name}"
     for variable in system.inputs:
         yield from _variable("InputVariable", variable)
     for output in system.outputs:
