@@ -32,6 +32,7 @@ LONG = (
     "/test_refitting.py",
     "/test_verdicts.py",
     "/test_weighted_rows.py",
+    "/test_week.py",
     "/test_without_jit.py",
 )
 
