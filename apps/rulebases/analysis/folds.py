@@ -46,7 +46,7 @@ def model_effects(stored: StoredModel, document: str) -> dict[int, Effect]:
     folds = _fold_models(stored) if analysis.source else []
 
     def measure() -> dict[int, Effect]:
-        others = [fold for fold in _loaded(folds) if fold.adds_up]
+        others = list(_loaded(folds))
         if rows := analysis.training_sample():
             table = analysis.training_table(ROWS)
             # Over the same rows, or the folds of a trend would each be centred on their own time.

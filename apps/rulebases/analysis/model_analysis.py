@@ -156,7 +156,7 @@ class ModelAnalysis:
     @cached_property
     def reversals(self) -> dict[int, str]:
         """By input, a sentence if its effect runs against the raw average."""
-        rows = self.training_sample(self._affordable_rows) if self.model.adds_up else None
+        rows = self.training_sample(self._affordable_rows) if self.grouping else None
         return reversals(self.averaged, rows.columns, rows.truth, rows.weights) if rows else {}
 
     @cached_property
@@ -185,8 +185,8 @@ class ModelAnalysis:
 
     @cached_property
     def grouping(self) -> Grouping | None:
-        """Where rules add up, they are read input by input."""
-        return grouping(self.model, self.ranked_inputs) if self.model.adds_up else None
+        """Where rules add up, they are read input by input. Only then is the ranking measured."""
+        return grouping(self.model) and grouping(self.model, self.ranked_inputs)
 
     @cached_property
     def antecedents(self) -> list[list[int]]:

@@ -119,7 +119,7 @@ def training_rows(source: RowSource, most: int) -> Table:
 
 def with_averages(model: RuleBase, source: RowSource | None) -> RuleBase:
     """An older, imported or edited model gets the averages that it lacks from its training rows."""
-    if source and model.adds_up and not model.attribution.is_measured:
+    if source and model.lacks_averages:
         with suppress(InputError):  # An edit may read a column that the dataset lacks.
             return model.averaged_over(split(source)["training"].table())
     return model

@@ -26,7 +26,7 @@ class RuleFilter(forms.Form):
     def __init__(self, analysis: ModelAnalysis, query: QueryDict) -> None:
         self.analysis, model = analysis, analysis.model
         is_long = len(model.rules) > MANY_RULES and analysis.statistics
-        self.usual_order = "effect" if model.adds_up else "support" if is_long else "number"
+        self.usual_order = "effect" if analysis.grouping else "support" if is_long else "number"
         super().__init__({"sort": self.usual_order} | query.dict())
         fields: dict[str, Any] = self.fields
         inputs = [(index, model.inputs[index].name) for index in model.used_inputs]
@@ -40,7 +40,7 @@ class RuleFilter(forms.Form):
             del fields["weight"]
         if not answers or model.wording.common_claim:
             del fields["answer"]
-        if not analysis.statistics or model.adds_up:  # There, rows depend on a rule's phrasing.
+        if not analysis.statistics or analysis.grouping:  # An effect's rows depend on its phrasing.
             del fields["support"]
 
     def _orders(self) -> dict[str, Order]:

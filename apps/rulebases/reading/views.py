@@ -62,12 +62,12 @@ def rule_table(
         shown = displays(analysis, positions, **options)
         return [(each, folds and folds.found[each.index]) for each in shown]
 
-    effects = effect_displays(model_page, rules) if by_input and model.adds_up else []
+    effects = effect_displays(model_page, rules) if by_input and analysis.grouping else []
     grouped = {index for effect in effects for index in effect.rules}
     # On paper, an effect's categories are listed once, under it.
     beside, alone = ("counted", "all") if lists_all else ("folded", "folded")
-    shows_rows = analysis.statistics and (by_input or not model.adds_up)
-    rows_title = ("Rows" if model.adds_up else "Covers") if shows_rows else ""
+    shows_rows = analysis.statistics and (by_input or not analysis.grouping)
+    rows_title = model.wording.rows_title if shows_rows else ""
     n_others = 2 + analysis.is_weighted + 2 * bool(analysis.statistics) + bool(folds)
     last_steps = {
         "Limit": model.wording.limits and f"{model.target} is never {model.wording.limits}",

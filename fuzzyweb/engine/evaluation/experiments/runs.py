@@ -146,7 +146,8 @@ def perform(
         evaluations=int(result.evaluations) if result else 0,
         seconds=seconds,
     )
-    if result and result.rule_base.adds_up:  # Its coverage shows only how its rules are phrased.
+    # Where a row needs no rule to be answered, coverage shows only how the rules are phrased.
+    if result and not result.rule_base.wording.otherwise:
         del figures["train"]["coverage"]
     if not split:
         return Outcome(figures, None, result)

@@ -77,13 +77,15 @@ def effects(
     """The effect of each input that has rules of its own, the strongest first.
 
     Args:
-        model: A model whose rules add up or multiply.
+        model: The model. It has effects only if its rules add up or multiply.
         columns: Rows for the histograms, as `RuleBase.read` gives them.
         weights: How much each of those rows counts.
         others: Models of the same target. Those on another scale are left out.
         given: By input, a histogram to use in place of that of the rows.
     """
-    by_input = grouping(model).by_input
+    if not (groups := grouping(model)):
+        return []
+    by_input = groups.by_input
     histograms = {
         index: (given or {}).get(index)
         or histogram_of(model.inputs[index], columns[index] if columns else None, weights)

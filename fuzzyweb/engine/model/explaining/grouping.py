@@ -19,14 +19,16 @@ class Grouping(NamedTuple):
         return [index for rules in (*self.by_input.values(), self.exceptions) for index in rules]
 
 
-def grouping(model: InferenceSystem, ranking: Sequence[int] | None = None) -> Grouping:
-    """Group the rules of a model that `adds_up`, those that are switched off too.
+def grouping(model: InferenceSystem, ranking: Sequence[int] | None = None) -> Grouping | None:
+    """Group the rules, those that are switched off too. Rules that compete have no such groups.
 
     Args:
         model: The model.
         ranking: Its inputs, the strongest first. By default, as its training rows ranked them.
             Any others follow by the size of their rules.
     """
+    if not model.adds_up:
+        return None
     if ranking is None:
         ranking = model.averages.ranking if model.averages else ()
     sizes = [model.reasoning.size(model, rule) for rule in model.rules]

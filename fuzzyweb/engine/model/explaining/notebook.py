@@ -38,9 +38,9 @@ STYLE = """<style>
 def model_html(model: InferenceSystem, reference: Reference | None) -> str:
     """Where rules add up, each input's effect beside its rules. Otherwise, the list of rules."""
     title = f"<p><b>{counted(len(model.rules), 'rule')} for {escape(model.target)}</b></p>"
-    if model.adds_up:
+    if groups := grouping(model):
         sections = [_effect(model, effect) for effect in _effects(model, reference)]
-        if exceptions := grouping(model).exceptions:
+        if exceptions := groups.exceptions:
             sections.append(f"<div><b>Exceptions</b>{_rules(model, exceptions)}</div>")
     else:
         sections = [f"<div>{_rules(model, range(len(model.rules)))}</div>"]

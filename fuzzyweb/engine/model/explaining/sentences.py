@@ -18,9 +18,9 @@ def sentences(model: InferenceSystem, most_labels: int | None = None) -> list[st
 
 def reading(model: InferenceSystem, most_labels: int | None = None) -> list[str]:
     """As `sentences`. Rules that add up go input by input, and so are given their numbers."""
-    if not model.adds_up:
+    if not (groups := grouping(model)):
         return sentences(model, most_labels)
-    by_input, exceptions = grouping(model)
+    by_input, exceptions = groups
     sections = [(f"The effect of {model.inputs[at].name}", rules) for at, rules in by_input.items()]
     inline, lines = shows_numbers_inline(model), []
     for title, rules in (*sections, ("Exceptions", exceptions)):

@@ -37,7 +37,7 @@ def origin_words(model: InferenceSystem) -> str:
 
 def origin_notes(model: InferenceSystem) -> list[str]:
     """The note that goes with reasons, if they are not measured from the average training row."""
-    if not (model.adds_up and model.rules) or model.attribution.is_measured:
+    if not model.lacks_averages:
         return []
     return [
         "This model has no averages of its training rows for these rules, so its reasons are"

@@ -89,6 +89,11 @@ class InferenceSystem(Vocabulary):
         """Whether its rules add up or multiply, so that each input has a contribution."""
         return isinstance(self.reasoning, Additive)
 
+    @property
+    def lacks_averages(self) -> bool:
+        """Whether its contributions should be measured from averages that it does not have."""
+        return self.adds_up and bool(self.rules) and not self.attribution.is_measured
+
     @cached_property
     def default_answer(self) -> float:
         """The number, or the position of the class, that a row gets when no rule fires."""

@@ -39,6 +39,11 @@ class AdditiveWording(Wording[A]):
     size_title = "effect"
     effect_title = "Adds"
     no_reason = "No input moves this case much towards its answer"
+    rows_title = "Rows"
+    importance_note = "how far the inputs move a row from the average one,"
+    cell_note = "what each rule does at its centre"
+    empty_cell = "No rule fires there"
+    idle_rule_note = "Its full amount, where it does not fire"
 
     def slope(self, rule: Rule) -> Slope | None:
         return slope_of(rule, self.model.inputs)
@@ -310,6 +315,7 @@ class VoteWording(AdditiveWording[Vote]):
     )
     conclusion_title = "Then evidence"
     chance_title = "chance"
+    chance_note = ""
     size_title = "evidence"
     weight_help = "Against the class if negative. 0.7 doubles its odds."
     last_step = "The evidence becomes chances"

@@ -31,6 +31,7 @@ class Wording(Generic[R]):
     layers: Sequence[tuple[str, str]] = ()  # the titles and notes of its drawing as a network
 
     chance_title = "share"  # only "chance" is fitted to be a probability
+    chance_note = "Its shares are not fitted to be chances."
     conclusion_title: str  # over the `conclusion_parts` of all rules
     default_title: str  # of what a case gets from no rule
     size_title: str  # of `Reasoning.size`
@@ -40,6 +41,11 @@ class Wording(Generic[R]):
     last_step = ""  # how the rules' totals become the answer, as a heading
     last_step_note = ""
     no_reason: str  # in place of the reasons of a case that has none
+    rows_title: str  # of the share of rows for which a rule holds
+    importance_note: str  # what an input's importance is a share of
+    cell_note: str  # what a cell of the decision table shows
+    empty_cell: str  # why a cell shows nothing
+    idle_rule_note = ""  # on a rule that a cell lists though it does nothing there
 
     def __init__(self, model: Vocabulary, reasoning: R) -> None:
         self.model = model

@@ -23,6 +23,10 @@ class CompetingWording(Wording[C]):
     weight_help = "From 0 to 1: how much say the rule has beside others that apply."
     effect_title = "Strength"
     no_reason = "No rule speaks for this class, which lies between those of the rules that match"
+    rows_title = "Covers"
+    importance_note = "how far the answers move when its values are shuffled"
+    cell_note = "the rules that hold there"
+    empty_cell = "No rule reaches it"
 
     def __init__(self, model: Vocabulary, reasoning: C) -> None:
         super().__init__(model, reasoning)
