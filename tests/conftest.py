@@ -20,6 +20,7 @@ SLOW_FIXTURES = {"browser", "installation", "empty_installation", "postgres", "r
 LONG = (
     "as_documented",
     "/cli/test_compare.py",
+    "/compact/test_effects.py",
     "/compact/test_learner.py",
     "/server/",
     "/stored/",

@@ -14,6 +14,8 @@ from fuzzyweb.engine.tables.validation.outline import Outline
 
 STORES, DAYS = 24, 350  # A stride through the rows would meet the same day of each store.
 LOWERED = {
+    "methods.compact.inputs.sample.SEARCH_ROWS": 900,
+    "methods.refit.learner.MOST_ROWS": 1200,
     "model.checking.shares.MOST_DEGREES": 1,
     "model.checking.shares.FEWEST_ROWS": 1200,
     "tables.associations.SAMPLE_ROWS": 1200,
@@ -68,8 +70,24 @@ def checking(model, columns):
     return shares | {"headline": result.headline, "range": result.score.range_text}
 
 
+def log_odds(model):
+    """Those of fraud, for a few cases."""
+    cases = payments(2) | {"amount": np.resize([1.0, 2, 0], STORES * DAYS)}
+    cases["plan"] = np.resize(["basic", "basic", "vip"], STORES * DAYS)
+    chances = model.probabilities(cases)[:, model.classes.index("fraud")].reshape(-1, 3)
+    return dict(enumerate(np.log(chances / (1 - chances)).mean(axis=0)))
+
+
+def fitting(model, columns):
+    return log_odds(fit(read_table(columns, target="outcome").without(["sales"])).rule_base)
+
+
+def refitting(model, columns):
+    return log_odds(fit(read_table(columns, target="outcome"), start=model).rule_base)
+
+
 # Each gives figures by name. A number may differ by the noise beside it, and the rest not at all.
-RESULTS = {reading: 0.08, expected_score: 0.15, checking: 0.15}
+RESULTS = {reading: 0.08, expected_score: 0.15, checking: 0.15, fitting: 0.3, refitting: 0.3}
 
 
 @pytest.mark.parametrize("result", RESULTS, ids=lambda each: each.__name__)

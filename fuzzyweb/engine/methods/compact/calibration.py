@@ -6,7 +6,8 @@ import numpy as np
 
 from fuzzyweb.engine.methods.compact.inputs.sample import Sample
 from fuzzyweb.engine.methods.compact.publishing import publish
-from fuzzyweb.engine.methods.compact.search.searches import Search, search_of, settled
+from fuzzyweb.engine.methods.compact.search.searches import Search, search_of
+from fuzzyweb.engine.methods.compact.search.settling import settled
 from fuzzyweb.engine.model.inference.calibration import FEWEST_ROWS, Calibration
 from fuzzyweb.engine.tables.validation.folds import held_out_folds
 from fuzzyweb.engine.tables.weights import Weights

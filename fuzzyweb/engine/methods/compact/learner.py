@@ -44,7 +44,7 @@ def search(
 
     rivals = [search_of(sample, loss, ceiling) for loss in _losses(sample, settings)]
     for rival in rivals if len(rivals) > 1 else ():
-        yield from progress.of(rival, rival.race())
+        yield from progress.of(rival, rival.find_effects())
     finder = min(rivals, key=_race_cost) if len(rivals) > 1 else rivals[0]
     yield from progress.of(finder, finder.find())
 

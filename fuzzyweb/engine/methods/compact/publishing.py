@@ -13,7 +13,7 @@ from fuzzyweb.engine.methods.compact.inputs.clauses import Clause, Clauses
 from fuzzyweb.engine.methods.compact.inputs.numbers import TermAxis
 from fuzzyweb.engine.methods.compact.inputs.sample import Sample
 from fuzzyweb.engine.methods.compact.search.draft import rules_of
-from fuzzyweb.engine.methods.compact.search.searches import Plan
+from fuzzyweb.engine.methods.compact.search.settling import Plan
 from fuzzyweb.engine.methods.examples import Examples, Number
 from fuzzyweb.engine.methods.glm.limits import with_limits
 from fuzzyweb.engine.methods.glm.losses import Loss, PoissonLoss, SquaredLoss

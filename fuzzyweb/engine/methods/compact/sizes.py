@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 from fuzzyweb.engine.methods.compact.inputs.sample import Sample
 from fuzzyweb.engine.methods.compact.publishing import publish
-from fuzzyweb.engine.methods.compact.search.searches import Plan, Search, search_of, settled
+from fuzzyweb.engine.methods.compact.search.searches import Search, search_of
+from fuzzyweb.engine.methods.compact.search.settling import Plan, settled
 from fuzzyweb.engine.methods.glm.limits import with_true_mean
 from fuzzyweb.engine.methods.glm.losses import Loss
 from fuzzyweb.engine.methods.method import Chart

@@ -87,7 +87,7 @@ class Loss:
 
     def scale(self, misfit: Misfit) -> float:
         """By how much the loss falls, for each share of the error that a rule removes."""
-        return self.size
+        return self.size / 2
 
     def error(self, misfit: Misfit) -> float:
         """The loss as people know it: the RMSE, or the mean log loss."""
@@ -181,8 +181,11 @@ class LogisticLoss(Loss):
         return Misfit(loss, sums, chances, residuals, self.weights * chances * against)
 
     def variances(self, misfit: Misfit) -> Floats:
-        """Among equal cases a chance tells its own variance, better than a few residuals can."""
-        return super().variances(misfit) if self.is_weighted else misfit.curvatures
+        """A chance tells its own variance better than a few residuals can. Heavy rows have more."""
+        if not self.is_weighted:
+            return misfit.curvatures
+        variances = misfit.curvatures * self.weights * self.variance_factors
+        return variances * (misfit.curvatures.sum() / variances.sum())
 
     def scale(self, misfit: Misfit) -> float:
         return misfit.loss

@@ -10,7 +10,8 @@ import numpy as np
 from fuzzyweb.engine.arrays import Floats
 from fuzzyweb.engine.methods.compact.inputs.sample import Sample, most_rows
 from fuzzyweb.engine.methods.compact.publishing import publish
-from fuzzyweb.engine.methods.compact.search.searches import search_of, settled
+from fuzzyweb.engine.methods.compact.search.searches import search_of
+from fuzzyweb.engine.methods.compact.search.settling import settled
 from fuzzyweb.engine.methods.compact.settings import Ceiling, Size
 from fuzzyweb.engine.methods.examples import Examples
 from fuzzyweb.engine.methods.glm.losses import Loss, PoissonLoss, SquaredLoss

@@ -98,16 +98,19 @@ def test_the_pieces_are_about_the_best_of_all_that_do_not_overlap(seed, sign):
     curved = profiles @ hessian
     squares = (curved * profiles).sum(axis=1) + RIDGE
     signs = np.full(len(costs), float(sign))
-    pieces = Pieces(profiles, curved, profiles @ scores, squares, costs, signs, extents)
+    pieces = Pieces(
+        profiles, curved, profiles @ scores, squares, costs, signs, extents, np.ones(15), 0.7
+    )
 
     values = {(): 0.0}
     for chosen in (each for size in (1, 2, 3) for each in combinations(range(15), size)):
         if all(extents[a, 1] <= extents[b, 0] for a, b in pairwise(chosen)):
             at = list(chosen)
             value, weights = plain.value_of_pieces(profiles[at], hessian, scores, costs[at], RIDGE)
+            value -= 0.7 * np.count_nonzero(np.diff(np.sign(weights)))
             values |= {chosen: value} if (sign * weights >= 0).all() else {}
     for start in ([], [0, 5, 9, 12]):  # nothing, and more pieces than it may keep
-        value, chosen = best_pieces(pieces, np.array(start, np.int64), 3)
+        value, _, chosen = best_pieces(pieces, np.array(start, np.int64), 3)
         assert value == pytest.approx(values[tuple(sorted(chosen))])
         assert value >= 0.9 * max(values.values())
 

@@ -75,6 +75,9 @@ class Axis:
         """What an effect is put together from."""
         raise NotImplementedError
 
+    def effect_menu(self) -> Menu:
+        return self.with_blank(self.pieces())
+
     def positions(self, clauses: Sequence[Clause]) -> list[int]:
         """Where among the `pieces` the search for a better effect than this one begins."""
         return []

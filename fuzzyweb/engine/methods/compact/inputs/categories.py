@@ -20,7 +20,7 @@ from fuzzyweb.engine.methods.compact.inputs.quadratic import Located, Quadratic
 
 MOST_BLOCKS = 40
 COMMONEST = 4  # so many categories are seeds
-GROUP = 0.5
+GROUP = 0.5  # the cost of parting two blocks, in log likelihood
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +35,10 @@ class StepAxis(Axis):
     @property
     def n_levels(self) -> int:
         return len(self.members) + 1
+
+    @property
+    def ranks(self) -> Floats:
+        return self.shares.cumsum() - self.shares / 2
 
     @cached_property
     def seeds(self) -> list[Clause]:

@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property, lru_cache
 from itertools import combinations_with_replacement, pairwise
 from typing import NamedTuple, Self
 
@@ -17,9 +17,10 @@ from fuzzyweb.engine.methods.compact.inputs.quadratic import Located
 from fuzzyweb.engine.model.terms.outline import Outline
 from fuzzyweb.engine.model.terms.shapes import Trapezoid
 
-CORNER = 0.5  # the cost of a corner that is not an end of the range
-STEEP = 1.0
+# Costs in log likelihood:
+CORNER = 0.5  # for a corner that is not an end of the range
 BAND = 0.5
+STEEP = 1.2  # times the log of how many ramps as steep would fit in the rows
 NARROWEST = 1e-3  # of the rows: a steeper ramp costs no more
 
 
@@ -67,6 +68,9 @@ class NumberAxis(Axis):
         corners = rising(self.knots[lows], self.knots[highs])
         menu = self._menu(corners, self._costs[lows, highs])
         return menu._replace(extents=_pairs(len(self.knots)))
+
+    def effect_menu(self) -> Menu:
+        return _effect_menu(self)
 
     def positions(self, clauses: Sequence[Clause]) -> list[int]:
         count = len(self.knots)
@@ -130,7 +134,7 @@ class Wording(NamedTuple):
 class TermAxis(NumberAxis):
     """A number whose terms the user gave. Its knots are their corners."""
 
-    wordings: dict[Clause, Wording] = None  # type: ignore[assignment]
+    wordings: dict[Clause, Wording] = field(default_factory=dict)
 
     @classmethod
     def of_terms(
@@ -175,6 +179,11 @@ class TermAxis(NumberAxis):
         corners = np.array([clause.corners for clause in self.wordings])
         is_plain = np.array([clause in self.seeds for clause in self.wordings])
         return self._menu(corners, math.log(len(self.seeds)) + CORNER * ~is_plain)
+
+
+@lru_cache(maxsize=64)  # All those of a wide table would fill the memory.
+def _effect_menu(axis: NumberAxis) -> Menu:
+    return axis.with_blank(axis.pieces())
 
 
 @cache

@@ -21,13 +21,14 @@ from fuzzyweb.engine.methods.glm.losses import (
     SoftmaxLoss,
     SquaredLoss,
 )
-from fuzzyweb.engine.methods.glm.soundness import fewest_cases
+from fuzzyweb.engine.methods.glm.soundness import FULL_DEGREE, fewest_cases
 from fuzzyweb.engine.tables.table import Table
 from fuzzyweb.engine.tables.weights import quantiles
 
 SEARCH_ROWS, SEARCH_CELLS, ROWS_TIMES_CLASSES = 25_000, 4_000_000, 1_000_000
 MOST_STEPS = 200  # an ordered input with more categories is searched as if it had no order
-COPY_CORRELATION = 0.997
+COPY_CORRELATION = 0.97
+MOST_REPEATS = 200_000
 
 
 def most_rows(examples: Examples) -> int:
@@ -81,8 +82,11 @@ class Sample:
         return self._cells[index]
 
     def known(self, index: int) -> Floats:
-        """An input's cells that are not blank, in order."""
-        cells = self.cells(index)
+        """An input's cells that are not blank, in order, and in a table of counts once a case."""
+        cells, counts = self.cells(index), self.weights.counts
+        if counts.max() > 1:
+            share = min(MOST_REPEATS / counts.sum(), 1)
+            cells = np.repeat(cells, np.ceil(share * counts).astype(np.intp))
         return np.sort(cells[~np.isnan(cells)])
 
     def located(self, index: int) -> Located:
@@ -99,6 +103,10 @@ class Sample:
     def design(self, rules: Sequence[Clauses]) -> Floats:
         """Rows x rules: their degrees."""
         return np.ascontiguousarray(np.array([self.degrees(rule) for rule in rules]).T)
+
+    def is_grounded(self, degrees: Floats) -> bool:
+        """Whether enough cases match an exception with these degrees fully."""
+        return bool(self.cases @ (degrees >= FULL_DEGREE) >= self.fewest_cases)
 
     def sign(self, clauses: Sequence[Clause]) -> float:
         """The sign that a rule's weight needs, to keep to the directions. 0 if any will do, and NaN
@@ -126,11 +134,11 @@ class Sample:
         """Inputs x rows, scaled so that their products are correlations."""
         ranks = np.zeros((len(self.axes), len(self.y)), np.float32)
         for axis in self.axes:
-            if type(axis) is NumberAxis:
+            if not isinstance(axis, CategoryAxis | TermAxis):
                 levels, fractions = self.located(axis.input)
                 at_levels = np.append(axis.ranks, [0.5, 0.5])
                 ranks[axis.input] = at_levels[levels] + fractions * np.diff(at_levels)[levels]
-        ranks -= ranks.mean(axis=1, keepdims=True)
+        ranks = (ranks - (ranks @ self.shares)[:, None]) * np.sqrt(self.shares)
         return ranks / (np.linalg.norm(ranks, axis=1, keepdims=True) + 1e-20)
 
     def _axis(self, index: int) -> Axis:

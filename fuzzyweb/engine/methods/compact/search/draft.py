@@ -36,11 +36,11 @@ class Part:
     def inputs(self) -> tuple[int, ...]:
         return tuple(clause.input for clause in self.rules[0])
 
-    @property
+    @cached_property
     def is_exception(self) -> bool:
         return len(self.inputs) > 1
 
-    @property
+    @cached_property
     def n_conditions(self) -> int:
         return len(self.rules) * len(self.inputs)
 
@@ -120,12 +120,16 @@ class Draft:
         draft = cls(sample, loss, parts, degrees, solution)
         if not sample.examples.knowledge.directions:
             return draft
-        kept = solution.weights * [sample.sign(rule) for rule in rules_of(parts)] >= 0
+        return draft.only(solution.weights * [sample.sign(rule) for rule in rules_of(parts)] >= 0)
+
+    def only(self, kept: Bools) -> Self:
+        """The draft with just these of `rules_of(parts)`, fitted again."""
         if kept.all():
-            return draft
-        owns = (kept[draft.columns(part)] for part in parts)
-        parts = tuple(part.only(own) for part, own in zip(parts, owns, strict=True) if own.any())
-        return cls._fitted(sample, loss, parts, degrees.compress(kept, axis=1), solution.misfit)
+            return self
+        owns = ((part, kept[self.columns(part)]) for part in self.parts)
+        parts = tuple(part.only(own) for part, own in owns if own.any())
+        degrees = self.degrees.compress(kept, axis=1)
+        return self._fitted(self.sample, self.loss, parts, degrees, self.solution.misfit)
 
     def replaced(self, old: Part | None, new: Part | None) -> Self:
         """The draft with one part taken out and another put in, fitted again."""
@@ -149,7 +153,15 @@ class Draft:
     def effect_of(self, index: int) -> Part | None:
         return next((part for part in self.parts if part.inputs == (index,)), None)
 
+    @cached_property
+    def inputs(self) -> frozenset[int]:
+        return frozenset().union(*(part.inputs for part in self.parts))
+
     @property
+    def n_rules(self) -> int:
+        return self.degrees.shape[1] - 1
+
+    @cached_property
     def n_conditions(self) -> int:
         return sum(part.n_conditions for part in self.parts)
 

@@ -16,7 +16,6 @@ import numpy as np
 from fuzzyweb.engine.arrays import Bools, Floats
 from fuzzyweb.engine.methods.compact.inputs.clauses import Clause, Clauses
 from fuzzyweb.engine.methods.compact.inputs.quadratic import Totals
-from fuzzyweb.engine.methods.compact.search import prices as pr
 from fuzzyweb.engine.methods.compact.search.draft import RIDGE, Draft, Part, rules_of
 from fuzzyweb.engine.methods.compact.search.effects import Proposal
 from fuzzyweb.engine.methods.compact.search.prices import Prices
@@ -27,7 +26,9 @@ MOST_ROUNDS = 3
 MOST_SHARE = 0.3  # of the rows, that an exception may hold for
 MANY_BLANKS = 0.05  # of a rule's rows; so many may not pass as the typical cell
 MOST_KEPT = 0.8  # of a rule's rows, by a condition that was turned round to save another rule
-THIRDS = 2
+MOST_LIKE_PARENT = MOST_ALIKE - 0.02  # with room for the roughness of the levels
+MARGINS = (1, 1.3, 2)
+THIRDS = 2  # so many inputs are tried for a third condition
 
 
 class Joint(NamedTuple):
@@ -121,8 +122,8 @@ class Refiner:
         return Proposal(gain - self.prices.change(draft.parts, self.old, new), self.old, new)
 
     def _price(self, joint: Joint) -> float:
-        joins = (len(joint.clauses) - 1) * pr.JOIN * self.prices.choice
-        return joint.inflation * (sum(joint.costs.values()) + joins + pr.SHAPE)
+        joins = (len(joint.clauses) - 1) * self.prices.choice
+        return joint.inflation * (sum(joint.costs.values()) + joins)
 
     def _value(self, joint: Joint) -> float:
         reading = self.prices.reading * len(joint.clauses)
@@ -154,44 +155,46 @@ class Refiner:
         sample = self.draft.sample
         others = tuple(each for each in joint.clauses if each.input != index)
         near = next((each for each in joint.clauses if each.input == index), None)
-        found = self.draft.quadratic(index, sample.degrees(others), self.old)
+        parent = sample.degrees(others)
+        found = self.draft.quadratic(index, parent, self.old)
         axis, found = sample.axes[index].arranged(found, is_effect=False)
         menu = axis.with_blank(axis.conditions(near))
-        sound = np.flatnonzero(_are_sound(menu.profiles, found.totals, sample.fewest_cases))
-        profiles = menu.profiles[sound]
+        offered = np.flatnonzero(_are_selective(menu.profiles, found.totals))
+        profiles = menu.profiles[offered]
 
         scores = profiles @ found.scores
         squares = np.einsum("pl,pl->p", profiles @ found.hessian, profiles)
         gains = scores**2 / (2 * (np.abs(squares) + RIDGE))
         inflation = found.inflation(profiles)
         paid = self._price(Joint((*others, axis.blank), joint.costs | {index: 0.0}))
-        values = gains - self.prices.caution * inflation * (menu.costs[sound] + paid)
-        obeys = (scores * sample.sign(others) >= 0) & (
-            scores * menu.ways[sound] * axis.direction >= 0
-        )
-        if not obeys.any():
-            return None
-        best = np.where(obeys, values, -np.inf).argmax()
-        clauses = tuple(sorted((*others, menu.clause(sound[best]))))
-        costs = joint.costs | {index: float(menu.costs[sound[best]])}
-        return Joint(clauses, costs, float(gains[best]), float(inflation[best]))
+        values = gains - self.prices.caution * inflation * (menu.costs[offered] + paid)
+        signs = menu.ways[offered] * axis.direction
+        obeys = (scores * sample.sign(others) >= 0) & (scores * signs >= 0)
+
+        # The levels tell only roughly how many cases match fully, so the rows have the last word.
+        n_full = (profiles >= FULL_DEGREE) @ found.totals.full_cases
+        for margin in MARGINS:
+            if not (allowed := obeys & (n_full >= margin * sample.fewest_cases)).any():
+                break
+            best = np.where(allowed, values, -np.inf).argmax()
+            clause = menu.clause(offered[best])
+            if sample.is_grounded(parent * sample.degrees((clause,))):
+                costs = joint.costs | {index: float(menu.costs[offered[best]])}
+                clauses = tuple(sorted((*others, clause)))
+                return Joint(clauses, costs, float(gains[best]), float(inflation[best]))
+        return None
 
 
-def _are_sound(profiles: Floats, totals: Totals, fewest_cases: int) -> Bools:
-    """Which conditions narrow a rule's other ones enough, and leave it enough rows."""
+def _are_selective(profiles: Floats, totals: Totals) -> Bools:
+    """Which conditions narrow a rule's other ones enough, and pass off few blanks as typical."""
     parent, parent_square = totals.weights.sum(), totals.squared_weights.sum()
     share = profiles @ totals.weights
     covariance = profiles @ totals.squared_weights - share * parent
     variances = (profiles**2 @ totals.squared_weights - share**2) * (parent_square - parent**2)
-    return (
-        (share <= min(MOST_COVERED * parent, MOST_SHARE))
-        & (covariance**2 <= (MOST_ALIKE - 0.02) ** 2 * variances)
-        & ((profiles >= FULL_DEGREE) @ totals.full_cases >= fewest_cases)
-        & (
-            (profiles[:, -1] * totals.weights[-1] <= MANY_BLANKS * parent)
-            | (profiles[:, :-1].sum(axis=1) == 0)
-        )
-    )
+    has_few_blanks = profiles[:, -1] * totals.weights[-1] <= MANY_BLANKS * parent
+    has_few_blanks[-1] = True  # which is "is missing" itself
+    is_narrow = share <= min(MOST_COVERED * parent, MOST_SHARE)
+    return is_narrow & has_few_blanks & (covariance**2 <= MOST_LIKE_PARENT**2 * variances)
 
 
 def turned(draft: Draft, part: Part) -> Iterator[Part]:
@@ -207,23 +210,3 @@ def turned(draft: Draft, part: Part) -> Iterator[Part]:
             share, whole = (sample.degrees(each) @ sample.shares for each in (rule, (kept,)))
             if share <= min(MOST_KEPT * whole, MOST_COVERED):
                 yield replace(part, rules=(rule,))
-
-
-def unsound_exceptions(draft: Draft) -> list[Part]:
-    """Those that too few rows match, or that cancel a rule which holds for nearly the same rows."""
-    if not draft.exceptions:
-        return []
-    sample, degrees, weights = draft.sample, draft.degrees, draft.solution.weights
-    means = sample.shares @ degrees
-    spreads = np.sqrt(np.maximum(sample.shares @ degrees**2 - means**2, 1e-12))
-    inputs = [{clause.input for clause in rule} for rule in rules_of(draft.parts)]
-    unsound = []
-    for part in draft.exceptions:
-        at = draft.columns(part).start
-        own = degrees[:, at]
-        alike = ((own * sample.shares) @ degrees - means[at] * means) / (spreads[at] * spreads)
-        opposed = np.flatnonzero((abs(alike) > MOST_ALIKE) & (alike * weights * weights[at] < 0))
-        is_cancelled = any(inputs[other] & inputs[at] for other in opposed)
-        if is_cancelled or sample.cases @ (own >= FULL_DEGREE) < sample.fewest_cases:
-            unsound.append(part)
-    return unsound

@@ -40,7 +40,7 @@ def sharpen(draft: Draft, prices: Prices) -> list[int]:
         residuals, curvatures = draft.rows.residuals[rows], draft.rows.curvatures[rows]
         jump = largest_jump(axis.knots, cells[rows], residuals, curvatures)
         if jump.gain > prices.caution * (LEAST_GAIN + READING_PRICES * prices.reading):
-            sample.axes[index] = axis.with_knots(_corners(jump), cells[rows])
+            sample.axes[index] = axis.with_knots(_corners(jump), sample.known(index))
             sharpened.append(index)
     return sharpened
 

@@ -1,7 +1,8 @@
 """The best set of pieces for one input's effect, by a local search on a quadratic.
 
-A set's value is scoresᵀ (gram + ridge)⁻¹ scores / 2, less the costs of its pieces. A step adds a
-piece or cuts one in two, drops a piece or merges two, or does one of each, which moves a corner.
+A set's value is scoresᵀ (gram + ridge)⁻¹ scores / 2, less the costs of its pieces and its turns.
+A step adds a piece or cuts one in two, drops a piece or merges two, or does one of each, which
+moves a corner.
 """
 
 from typing import NamedTuple
@@ -23,13 +24,19 @@ class Pieces(NamedTuple):
     squares: Floats  # the diagonal of the gram matrix, with the ridge
     costs: Floats
     signs: Floats  # that each weight needs, or 0
-    extents: Ints
+    extents: Ints  # The last piece ends highest.
+    ways: Floats  # 1 for a piece that rises, -1 for one that falls, and 0 for one outside the curve
+    turn: float  # the cost of each place where the curve turns from up to down, or back
 
 
 @finite_kernel
-def best_pieces(pieces: Pieces, chosen: Ints, most: int) -> tuple[float, Ints]:
-    """The value and the positions of the best set of at most `most`, beginning with `chosen`."""
-    n_ends = pieces.extents.max() + 1
+def best_pieces(pieces: Pieces, chosen: Ints, most: int) -> tuple[float, float, Ints]:
+    """Begin with `chosen`, and find the best set of at most `most`.
+
+    Returns:
+        Its value, that value before the costs, and the positions of its pieces.
+    """
+    n_ends = pieces.extents[-1, 1] + 1
     between = np.full((n_ends, n_ends), -1)
     for at in range(len(pieces.costs)):
         between[pieces.extents[at, 0], pieces.extents[at, 1]] = at
@@ -43,7 +50,7 @@ def best_pieces(pieces: Pieces, chosen: Ints, most: int) -> tuple[float, Ints]:
                 new_value, grown = _grown(pieces, between, grown)
                 new = grown
         if new_value <= value + SMALLEST_GAIN and not must_shrink:
-            return value, chosen
+            return value, (_factors(pieces, chosen)[1] ** 2).sum() / 2, chosen
         value, chosen = new_value, new
 
 
@@ -132,7 +139,20 @@ def _value(pieces: Pieces, chosen: Ints) -> float:
         if weights[place] * pieces.signs[chosen[place]] < 0:
             return IMPOSSIBLE
         value += whitened[place] ** 2 / 2 - pieces.costs[chosen[place]]
-    return value
+    return value - pieces.turn * _n_turns(pieces, chosen, weights)
+
+
+@finite_kernel
+def _n_turns(pieces: Pieces, chosen: Ints, weights: Floats) -> int:
+    slopes = np.zeros(pieces.extents[-1, 1])  # by the level at which each piece starts
+    for place in range(len(chosen)):
+        slopes[pieces.extents[chosen[place], 0]] = weights[place] * pieces.ways[chosen[place]]
+    count, last = 0, 0.0
+    for slope in slopes:
+        if slope != 0:
+            count += slope * last < 0
+            last = slope
+    return count
 
 
 @finite_kernel

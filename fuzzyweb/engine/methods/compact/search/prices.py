@@ -7,24 +7,16 @@ significant, and a person still has to read it.
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
+from fuzzyweb.engine.methods.compact.inputs.sample import Sample
 from fuzzyweb.engine.methods.compact.search.draft import Draft, Part
 
-READING_SHARE = 0.001
-SHAPE = 0.0
-CROWDING = 0.5  # each exception makes the next one dearer by so many reading prices
-JOIN = 1.0
-OCCAM, PLAIN, EMPTY = 0.8, 10, 1.5
-FIRST = 0.0
-PER, ENTRY = 0.8, 0.4
-
-
-def occam(draft: Draft) -> float:
-    """Where the rules so far are very sure, a faint one is more likely luck (Lindley, 1957)."""
-    if not draft.parts:
-        return EMPTY
-    return OCCAM * math.log(max(draft.usual_certainty / PLAIN, 1))
+READING_SHARE = 0.001  # of the log loss, or of a number's deviance
+CROWDING = 1  # reading prices, by which each exception is dearer than the one before it
+COPY = 20  # reading prices, for an input that is nearly a copy of another in use
+FIRST_PART = 1.3  # so that a table of noise gets none
+OCCAM, FAINT = 0.7, 10  # A part pays OCCAM x log(z² / FAINT), for the median z of the rules so far.
 
 
 class Prices(NamedTuple):
@@ -32,40 +24,48 @@ class Prices(NamedTuple):
 
     Attributes:
         reading: The price of reading one condition.
-        n_inputs: How many inputs there are to choose from.
+        entry: That of each effect and each exception. Where the rules so far are very sure, a faint
+            one is more likely to be luck (Lindley, 1957).
         paid_inputs: Those that the rules of other classes read already.
         caution: What all prices are multiplied by.
     """
 
-    reading: float
-    n_inputs: int
+    sample: Sample
+    reading: float = 0.0
+    entry: float = 0.0
     paid_inputs: frozenset[int] = frozenset()
     caution: float = 1.0
-    entry: float = 0.0
+
+    @classmethod
+    def of(cls, draft: Draft, reading_share: float) -> Self:
+        reading = reading_share * draft.loss.scale(draft.solution.misfit)
+        if not draft.parts:
+            return cls(draft.sample, reading, FIRST_PART)
+        return cls(draft.sample, reading, OCCAM * math.log(max(draft.usual_certainty / FAINT, 1)))
 
     @property
     def choice(self) -> float:
         """What the best of all inputs gains by chance."""
-        return math.log(self.n_inputs)
+        return math.log(len(self.sample.axes))
 
     def total(self, parts: Sequence[Part]) -> float:
-        n_exceptions = sum(part.is_exception for part in parts)
-        crowding = CROWDING * n_exceptions * (n_exceptions - 1) / 2
-        reading = self.reading * (sum(part.n_conditions for part in parts) + crowding)
-        reading += self.entry * n_exceptions
-        used = self.paid_inputs.union(*(part.inputs for part in parts))
-        return self.caution * (
-            sum(part.price for part in parts) + reading + self._inputs(len(used))
-        )
+        own = self.paid_inputs.union(*[part.inputs for part in parts])
+        n_copies = sum([min(self.sample.copies(at) & own, default=at) < at for at in own])
+        n_exceptions = sum([part.is_exception for part in parts])
+        n_readings = sum([part.n_conditions for part in parts])
+        n_readings += CROWDING * math.comb(n_exceptions, 2)
+        chance = sum([part.price + self.entry for part in parts]) + self._inputs(len(own))
+        return self.caution * (chance + self.reading * (n_readings + COPY * n_copies))
 
     def change(self, parts: Sequence[Part], old: Part | None, new: Part | None) -> float:
         """By how much the total rises if one part takes the place of another."""
+        if old is new:
+            return 0.0
         after = [part for part in (*parts, new) if part and part is not old]
         return self.total(after) - self.total(parts)
 
     def _inputs(self, count: int) -> float:
         """The log of how many ways there are to choose them, as in the extended BIC (Chen and Chen,
         2008). Where many inputs matter, the next one is no surprise."""
-        return (FIRST + self.entry) * count + math.log(
-            math.comb(self.n_inputs, min(count, self.n_inputs // 2))
-        )
+        n_inputs = len(self.sample.axes)
+        return math.log(math.comb(n_inputs, min(count, n_inputs // 2)))

@@ -1,0 +1,160 @@
+"""What was put into a table comes out as its effects and exceptions, and nothing else does."""
+
+import numpy as np
+import pytest
+
+from fuzzyweb.engine import fit, read_table
+from fuzzyweb.engine.methods.compact.inputs import sample
+from tests.engine.methods.compact.plain import assert_sound
+
+ROWS = 1500
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(11)
+
+
+def learned(cells, **options):
+    return fit(read_table(cells, **options)).rule_base
+
+
+def read(model):
+    return {model.inputs[index].name for index in model.used_inputs}
+
+
+def labelled(positions):
+    return np.char.add("c", positions.astype(str))
+
+
+def test_an_effect_is_what_happens_with_other_things_equal(rng):
+    """Older flats lie nearer the centre, so age seems to raise a rent that it lowers."""
+    distance = rng.uniform(0, 10, ROWS)
+    cells = {"distance": distance, "age": 60 - 4 * distance + rng.normal(0, 8, ROWS)}
+    rent = 900 - 40 * distance - 2 * cells["age"] + rng.normal(0, 20, ROWS)
+    assert np.corrcoef(cells["age"], rent)[0, 1] > 0.5
+    model = learned(cells | {"rent": rent})
+    young, old = model.predict({"distance": [5, 5], "age": [30, 50]})
+    assert old - young == pytest.approx(-40, abs=4) and model.n_conditions == 2
+
+
+def test_a_trend_reaches_the_end_of_a_long_tail_and_then_stays_level(rng):
+    size = rng.lognormal(1, 1.4, ROWS)
+    model = learned({"size": size, "y": 2 * size - 30 + rng.normal(0, 5, ROWS)})
+    last, beyond = model.predict({"size": [size.max(), 10 * size.max()]})
+    assert last == beyond == pytest.approx(2 * size.max() - 30, rel=0.03)
+
+
+def test_the_start_is_the_answer_for_the_typical_case(rng):
+    x = rng.uniform(0, 100, (3, ROWS))
+    model = learned({"a": x[0], "b": x[1], "c": x[2], "y": [1, -2, 3] @ x + rng.normal(size=ROWS)})
+    (typical,) = model.predict({each.name: [each.fill] for each in model.inputs})
+    assert model.reasoning.start == pytest.approx(typical) == pytest.approx(100, abs=15)
+
+
+def test_each_of_many_categories_gets_one_figure_and_a_rare_one_is_drawn_in(rng):
+    shop = np.append(rng.integers(1, 200, 3000), 0)
+    truth = rng.normal(0, 1, 200)[shop]
+    y = np.append((truth + rng.normal(0, 2, 3001))[:-1], 5)
+    table = read_table({"shop": labelled(shop), "y": y})
+    model = fit(table).rule_base
+    assert_sound(model, table)
+    answers = model.predict(table)
+    assert np.std(answers - truth) < 0.6 and answers[-1] < 2.5
+
+
+def test_ordered_categories_share_their_figures_in_runs(rng):
+    grade = rng.integers(5, size=ROWS)
+    words = np.array(["very low", "low", "medium", "high", "very high"])
+    y = np.array([0, 0, 3, 7, 7])[grade] + rng.normal(size=ROWS)
+    model = learned({"risk": words[grade], "y": y - 9})
+    assert [rule.antecedent.terms for rule in model.rules] == [(0, 1), (3, 4)]
+
+
+def test_two_flags_that_matter_only_together(rng):
+    a, b, c = rng.random((3, ROWS)) < 0.5
+    model = learned({"a": a, "b": b, "c": c, "y": 2 * (a == b) + rng.normal(size=ROWS)})
+    assert read(model) == {"a", "b"} and model.n_conditions == 4
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_an_exception_in_a_thin_corner_is_not_lost(seed):
+    rng = np.random.default_rng(seed)
+    a, b = rng.random((2, ROWS))
+    table = read_table({"a": a, "b": b, "y": 10 * np.sin(np.pi * a * b) + rng.normal(size=ROWS)})
+    model = fit(table).rule_base
+    assert_sound(model, table)
+    assert model.score(table)["rmse"] < 1.2
+
+
+def test_uneven_scatter_is_not_taken_for_an_effect(rng):
+    noise = {f"n{at}": rng.normal(size=ROWS) for at in range(8)}
+    size = rng.random(ROWS)
+    y = np.exp(5 * size + rng.normal(0, 0.7, ROWS))
+    assert read(learned(noise | {"size": size, "y": y})) == {"size"}
+
+
+@pytest.mark.parametrize("effects", ["add", "multiply"])
+def test_the_mean_answer_is_the_mean_even_with_limits_and_a_huge_claim(rng, effects):
+    age = rng.uniform(18, 80, ROWS)
+    y = (rng.random(ROWS) < (age / 100) ** 4) * rng.lognormal(6, 0.8, ROWS)
+    y[age.argmax()] = y.sum() / 4
+    table = read_table({"age": age, "y": y})
+    result = fit(table, effects=effects)
+    assert result.rule_base.predict(table).mean() == pytest.approx(y.mean(), rel=0.002)
+    assert not result.notes
+
+
+def test_a_slip_is_left_out_with_a_note(rng):
+    x = rng.random(300)
+    y = np.append(5 * x[:-1] + rng.normal(0, 0.1, 299), 999_999)
+    result = fit(read_table({"x": x, "y": y}))
+    assert result.rule_base.predict({"x": [0.8]}) == pytest.approx([4], abs=0.1)
+    assert any("Left out as a slip: 1 row" in note for note in result.notes)
+
+
+def test_a_forecast_keeps_the_trend_apart_from_the_season(rng):
+    days = np.arange("2021-01-01", "2024-05-01", dtype="datetime64[D]")
+    elapsed = np.arange(len(days))
+    truth = 100 + elapsed / 18 + 20 * np.sin(np.pi * elapsed / 365.25) ** 2
+    sales = truth + rng.normal(0, 3, len(days))
+    model = learned({"sold": days[:1095].astype(str), "sales": sales[:1095]})
+    errors = model.predict({"sold": days[1095:].astype(str)}) - truth[1095:]
+    assert np.abs(errors).max() < 4
+
+
+def test_counts_give_the_model_of_the_rows_that_they_stand_for(rng):
+    x, town, counts = (
+        rng.uniform(0, 9, 150),
+        labelled(rng.integers(4, size=150)),
+        rng.poisson(3, 150),
+    )
+    cells = {"x": x, "town": town, "y": np.abs(x - 4) + (town == "c1") + rng.normal(0, 0.5, 150)}
+    repeated = learned({name: np.repeat(own, counts) for name, own in cells.items()})
+    counted = learned(cells | {"n": counts}, target="y", weight="n", weight_kind="counts")
+    assert counted.predict(cells) == pytest.approx(repeated.predict(cells), abs=0.01)
+
+
+def test_the_scale_of_survey_weights_invents_no_certainty(rng):
+    cells = {f"n{at}": rng.normal(size=400) for at in range(5)}
+    cells |= {"y": rng.normal(size=400), "w": 1000 * rng.lognormal(0, 1, 400)}
+    assert not learned(cells, target="y", weight="w", weight_kind="survey").rules
+
+
+def test_an_exposure_gives_rules_for_the_rate_in_a_fit_and_a_refit(rng):
+    is_young = rng.random(ROWS) < 0.3
+    years = np.where(is_young, 1, 8) * rng.uniform(0.5, 2, ROWS)
+    claims = rng.poisson(years * np.where(is_young, 0.9, 0.3))
+    table = read_table({"young": is_young, "years": years, "y": claims}, exposure="years")
+    young, old = (claims[rows].sum() / years[rows].sum() for rows in (is_young, ~is_young))
+    model = fit(table).rule_base
+    for each in (model, fit(table, start=model).rule_base):
+        answers = each.predict({"young": [True, False], "years": [1, 10]})
+        assert answers == pytest.approx([young, 10 * old], rel=0.02)
+
+
+def test_a_very_rare_class_gets_its_strongest_input_from_a_sample(rng, monkeypatch):
+    monkeypatch.setattr(sample, "SEARCH_ROWS", 1500)
+    x = rng.normal(size=(3, 40_000))
+    y = np.where(rng.logistic(size=40_000) < -8 + 2 * x[0] + x[1], "fraud", "fine")
+    assert read(learned({"a": x[0], "b": x[1], "c": x[2], "y": y})) == {"a", "b"}
