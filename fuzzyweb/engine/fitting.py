@@ -212,9 +212,12 @@ def learn(
             on_note(note)
         return notes
 
+    inherited = []
+    if method.start and not table.weight and (table := method.start.weighted(table)).weight:
+        inherited.append(f"The rows count by “{table.weight}”, as the model’s training rows did.")
     examples, method, dropped = _prepared(table, method, settings, knowledge)
     reader_notes = noted(() if is_fold else table.origin.notes)
-    before = [*(() if is_fold else table_notes(table)), *examples.notes, *dropped]
+    before = [*(() if is_fold else table_notes(table)), *inherited, *examples.notes, *dropped]
     if knowledge.directions and examples.classes and not (table.positive or method.start):
         before.append(f"Directions refer to the chance of “{examples.classes[examples.positive]}”.")
     notes = noted(before)

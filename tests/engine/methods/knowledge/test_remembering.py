@@ -135,3 +135,17 @@ def test_an_outputs_range_is_a_limit_unless_it_is_lifted(terms):
     back = SystemFile(export(refitted, "fll").encode()).model()[0]
     np.testing.assert_allclose(back.predict(table), refitted.predict(table), atol=1e-9)
     assert fit(table, start=model, keep_limits=False).rule_base.predict(table).max() > 13
+
+
+def test_a_refit_counts_the_rows_by_the_column_that_weighted_its_start():
+    people = {
+        "deck": ["upper", "upper", "lower", "lower"],
+        "saved": ["yes", "no", "yes", "no"],
+        "people": [270, 30, 100, 400],
+    }
+    start = fit(people, target="saved", weight="people", weight_kind="counts").rule_base
+    result = fit(people, start=start)
+    decks = {"deck": ["upper", "lower"]}
+    chances = result.rule_base.probabilities(decks)[:, start.classes.index("yes")]
+    assert chances == pytest.approx([0.9, 0.2], abs=0.03)
+    assert any("count by “people”" in note for note in result.notes)
