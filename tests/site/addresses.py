@@ -1,10 +1,10 @@
 """Every route of the site, and real addresses for each."""
 
 import re
+from html.parser import HTMLParser
 from typing import NamedTuple
 from urllib.parse import parse_qs, urljoin, urlsplit
 
-from bs4 import BeautifulSoup
 from django.urls import get_resolver
 
 from fuzzyweb.api import api
@@ -62,6 +62,20 @@ def addresses(pattern, world):
         yield re.sub(r"<(?:\w+:)?(\w+)>", lambda name: str(values.get(name[1], "x")), pattern)  # noqa: B023
 
 
+class Links(HTMLParser):
+    """Where a page leads. Building its whole tree would take as long as serving it."""
+
+    def __init__(self, page):
+        super().__init__()
+        self.found = []
+        self.feed(page)
+
+    def handle_starttag(self, tag, attributes):
+        values = dict(attributes)
+        if link := values.get("hx-get") or (tag == "a" and values.get("href")):
+            self.found.append(link)
+
+
 def crawl(client, *starts, within=lambda path: True):
     """The addresses that pages lead to, with one example of each set of query parameters."""
     pending, found = list(starts), {}
@@ -73,6 +87,5 @@ def crawl(client, *starts, within=lambda path: True):
         found[kind] = address._replace(fragment="").geturl()
         response = client.get(found[kind])
         if response.get("Content-Type", "").startswith("text/html") and not response.streaming:
-            for tag in BeautifulSoup(response.content, "html.parser").select("a[href], [hx-get]"):
-                pending.append(urljoin(found[kind], tag.get("hx-get", tag.get("href"))))
+            pending += [urljoin(found[kind], link) for link in Links(response.text).found]
     return list(found.values())

@@ -34,7 +34,7 @@ def world(owner, staff, store, launch):
     tables = [recognisable("regression"), recognisable("classification")]
     numbers, classes = store(tables[0], "heights"), store(tables[1], "trends")
     neural = {"method": "fuzzy-neural", "preset": "quick"}
-    experiment = launch(numbers, "wm", neural, "mean", folds=2)
+    experiment = launch(numbers, {"method": "wm", "labels": 3}, neural, "mean", folds=2)
     other = launch(classes, "compact", "mean", folds=2)
     work()
     assert not Run.objects.active().exists(), "What the tests visit must not depend on timing."
