@@ -10,6 +10,7 @@ from apps.ui.charts import Figure
 from fuzzyweb.engine.arrays import Floats, Ints
 from fuzzyweb.engine.tables.associations import informative
 from fuzzyweb.engine.tables.cells.spellings import shorten
+from fuzzyweb.engine.tables.positive import positive_among
 from fuzzyweb.engine.tables.profiling.profile import bins_of
 from fuzzyweb.engine.tables.sampling import sample
 from fuzzyweb.engine.tables.table import Column, Table
@@ -42,11 +43,16 @@ class Relations:
 
     def _classes(self) -> list[Group]:
         shown = self._commonest(self.target, MOST_CLASSES)
-        groups = [
-            Group(self.target.labels[c], charts.class_style(c).color, np.array([c])) for c in shown
-        ]
+        groups = [Group(self.target.labels[c], self._color(c), np.array([c])) for c in shown]
         rest = np.setdiff1d(np.flatnonzero(self.target.label_counts), shown)
         return [*groups, Group("all others", OTHERS, rest)] if len(rest) else groups
+
+    def _color(self, code: int) -> str:
+        """As on a model's pages, where the positive one of two classes is the high end."""
+        labels = self.target.labels
+        if positive := positive_among(labels, self.table.label_weights(self.target).tolist()):
+            return charts.level_color(labels[code] == positive)
+        return charts.class_style(code).color
 
     def _commonest(self, column: Column, most: int) -> list[int]:
         sizes = self.table.label_weights(column)

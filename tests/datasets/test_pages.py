@@ -4,8 +4,10 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from apps.core.models import Blob
+from apps.datasets.charts import Relations
 from apps.datasets.models import Dataset
 from apps.datasets.storage import add_dataset
+from apps.ui.charts import level_color
 from tests.datasets.helpers import PLANTS, reopen
 from tests.engine.samples import smooth
 
@@ -111,3 +113,9 @@ def test_deleting_a_person_keeps_their_datasets(owner, teammate, regression_data
 def test_an_example_is_one_click_away(owner):
     page = owner.post(reverse("datasets:example", args=["sinc"]), follow=True)
     assert page.context["version"].table().input_names == ["x1", "x2"]
+
+
+def test_the_rarer_of_two_classes_has_the_colour_that_it_has_in_a_model(store):
+    table = store({"a": range(40), "y": ["bad"] * 10 + ["good"] * 30}).table()
+    colors = {group.name: group.color for group in Relations(table).classes}
+    assert colors == {"bad": level_color(1), "good": level_color(0)}

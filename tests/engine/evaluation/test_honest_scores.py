@@ -179,3 +179,9 @@ def test_a_fit_on_a_log_promises_no_more_than_later_rows_give():
     ordered, shuffled = (fit(table, shuffle=each).rule_base for each in (False, True))
     assert "time" in [each.name for each in ordered.inputs]
     assert ordered.reference.expected.score > 2 * shuffled.reference.expected.score
+
+
+def test_the_verdict_says_that_its_scores_are_weighted():
+    x, weight, y = np.random.default_rng(0).random((3, 40))
+    table = read_table({"x": x, "share": weight, "y": y}, weight="share")
+    assert "count each row by “share”" in str(comparison_of(table, "mean").verdict)

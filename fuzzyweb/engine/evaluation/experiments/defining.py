@@ -80,6 +80,8 @@ def define(
         validations = [_validation_for(outline, asked) for outline in outlines]
         for dataset, own in zip(datasets, validations, strict=True):
             prefix = name_prefix(dataset.name, len(datasets))
+            if weight := dataset.outline.weight:
+                reasons.append(f"{prefix}The fits and the scores count each row by “{weight}”.")
             reasons += [prefix + reason for reason in _reasons(dataset.outline, own, asked)]
         if all(own == validations[0] for own in validations):
             fields["validation"] = validations[0]
