@@ -91,7 +91,8 @@ def write(case, path):
 
 
 def ours(case, path):
-    import_module("fuzzyweb.engine.tables.readers.text.large")  # neither side's imports are timed
+    for late in ("fuzzyweb.engine.tables.readers.text.large", "scipy.special"):
+        import_module(late)  # neither side's imports are timed
     return measure(lambda: read_table(path).require_learnable())
 
 

@@ -42,13 +42,14 @@ def timestamps(column: Column) -> Floats:
 def available_parts(column: Column) -> dict[DatePart, Floats]:
     """Each part that all of a column's dates tell and in which they differ, for each row."""
     dates = _dates_of(column)
-    is_dated = ~column.missing
+    positions = column.spellings.positions.astype(np.intp)
+    dated_texts = np.flatnonzero(np.bincount(positions[~column.missing]))
     parts = {}
-    for day_first in dates.day_orders()[:1] if is_dated.any() else ():
+    for day_first in dates.day_orders()[:1] if len(dated_texts) else ():
         for part in DATE_PARTS:
-            values = dates.part(part, day_first)[column.spellings.positions]
-            if np.ptp(values[is_dated]) > 0:
-                parts[part] = values
+            by_text = dates.part(part, day_first)
+            if np.ptp(by_text[dated_texts]) > 0:
+                parts[part] = by_text[positions]
     return parts
 
 

@@ -27,16 +27,17 @@ def telling_parts(table: Table, parts: Mapping[DatePart, Floats]) -> list[DatePa
         is_usable &= ~np.isnan(values)
     if not parts or not is_usable.any():
         return []
-    parts = {part: values[is_usable] for part, values in parts.items()}
-    weights = table.weights.values[is_usable]
+    rows = np.flatnonzero(is_usable)
+    parts = {part: values[rows] for part, values in parts.items()}
+    weights = table.weights.values[rows]
     if table.exposures is not None:
-        signals = [target.values[is_usable] / table.exposures[is_usable]]
-        weights = weights * table.exposures[is_usable]
+        signals = [target.values[rows] / table.exposures[rows]]
+        weights = weights * table.exposures[rows]
     elif target.kind == "number":
-        signals = [ranks(target.values[is_usable])]
+        signals = [ranks(target.values[rows])]
     else:
         commonest = np.argsort(-target.label_counts, kind="stable")[:MOST_CLASSES]
-        signals = [target.values[is_usable] == code for code in commonest]
+        signals = [target.values[rows] == code for code in commonest]
 
     found = []
     days = parts.get("trend", np.zeros(len(weights)))

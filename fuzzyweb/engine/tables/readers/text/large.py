@@ -31,7 +31,6 @@ PROBE = 20
 # A number with a mark that cannot set off thousands, unlike that of 1.250.
 TELLING_MARK = r"^[-+]?(0\d*|\d{4,})?[.,]|[.,](\d{0,2}|\d{4,})([eE]|$)"
 MARKS = arrow.strings(sorted(MISSING_AMONG_NUMBERS))
-NULL = pa.nulls(1, pa.string())[0]
 
 
 def read(text: memoryview, separator: str, width: int, n_rows: int) -> list[Cells] | None:
@@ -148,12 +147,13 @@ def _numbers(written: pa.ChunkedArray) -> Numbers | None:
     first = {text.strip() for text in written[:PROBE].to_pylist()} - MISSING_AMONG_NUMBERS
     if first and not is_number(min(first)):
         return None
-    texts = pc.ascii_trim_whitespace(written.combine_chunks())
+    texts = _trimmed(written)
     changes = []
     if (is_absent := pc.is_in(texts, MARKS)).true_count:
         marks = pc.value_counts(texts.filter(is_absent)).to_pylist()
         changes = sorted(Change(mark["values"], mark["counts"]) for mark in marks if mark["values"])
-        texts = pc.if_else(is_absent, NULL, texts)
+        is_present = pc.invert(is_absent).buffers()[1]
+        texts = pa.Array.from_buffers(texts.type, len(texts), [is_present, *texts.buffers()[1:]])
     marked = _find("[.,]", texts, first)
     decimal = "," if "," in marked else "." if marked else None
     values = _values(texts, decimal)
@@ -165,6 +165,13 @@ def _numbers(written: pa.ChunkedArray) -> Numbers | None:
     extremes = (np.fmin.reduce(values), np.fmax.reduce(values))
     ends = [texts[int((values == extreme).argmax())].as_py() for extreme in extremes]
     return Numbers(values, None, decimal, shown_mark, (*ends, marked), tuple(changes))
+
+
+def _trimmed(written: pa.ChunkedArray) -> pa.Array:
+    """One array without padding, which is copied only if need be."""
+    texts = written.chunk(0) if written.num_chunks == 1 else written.combine_chunks()
+    is_bare = np.frombuffer(texts.buffers()[2] or b"", np.uint8).min(initial=255) > ord(" ")
+    return texts if is_bare and not texts.offset else pc.ascii_trim_whitespace(texts)
 
 
 def _values(texts: pa.Array, decimal: str | None) -> Floats | None:
