@@ -14,6 +14,7 @@ from functools import partial
 import numpy as np
 
 from fuzzyweb.engine.errors import InputError
+from fuzzyweb.engine.methods.compact.learner import SETTLING
 from fuzzyweb.engine.methods.compact.publishing import with_typical_start
 from fuzzyweb.engine.methods.examples import Examples
 from fuzzyweb.engine.methods.glm.slips import without_slips
@@ -134,10 +135,10 @@ def search(
     locks = Locks.of(start, settings)._replace(directed=frozenset(directions))
     most_new = settings.most_new_rules(start)
     limited = with_implied_limits(uncentred(start), examples.rates)
-    stages = _Stages(limited, examples.table, _most_rows(start, most_new))
+    stages = _Stages(limited, examples.table, most_new)
 
     def with_weights(model: RuleBase) -> Stage:
-        return tuned(model, stages.sample(model), locks, with_terms=False)
+        return tuned(model, stages.settling_sample(model), locks, with_terms=False)
 
     def with_terms(model: RuleBase) -> Stage:
         moved = yield from tuned(model, stages.sample(model), locks, with_terms=True)
@@ -176,26 +177,32 @@ def _with_known_classes(model: RuleBase, examples: Examples) -> tuple[Examples, 
     return known, [f"Rows left out for a class that the model lacks: {(~is_known).sum():,}."]
 
 
-def _most_rows(model: RuleBase, most_new: int) -> int:
+def _most_rows(model: RuleBase, most_new: int, most: int) -> int:
     """How many rows the steps can afford."""
     if model.output and not all(term.outline.is_straight for term in model.output.terms):
         return MOST_ROWS_FOR_CURVES
     cells_a_row = _n_numbers(model) + most_new + max(len(model.classes), 1)
-    return min(MOST_ROWS, MOST_CELLS // cells_a_row)
+    return min(most, MOST_CELLS // cells_a_row)
 
 
 class _Stages:
     """Keeps the model with the least loss on all rows, while the steps see only a sample."""
 
-    def __init__(self, start: RuleBase, table: Table, most_rows: int) -> None:
+    def __init__(self, start: RuleBase, table: Table, most_new: int) -> None:
         self.table = table
-        self.sampled = sample(table, most_rows)
+        self.many = sample(table, _most_rows(start, most_new, SETTLING * MOST_ROWS))
+        self.sampled = sample(self.many, _most_rows(start, most_new, MOST_ROWS))
         self.best = start
         self.least = self._score(start)
         self.evaluations = 0
 
     def sample(self, model: RuleBase) -> RefitRows:
         return RefitRows.of(model, self.sampled)
+
+    def settling_sample(self, model: RuleBase) -> RefitRows:
+        """Weights that add up are quick to fit, so they get more rows, as in `compact`."""
+        is_additive = isinstance(model.reasoning, Additive)
+        return RefitRows.of(model, self.many if is_additive else self.sampled)
 
     def run(self, name: str, work: Stage) -> Iterator[Snapshot]:
         """Until a stage ends, its loss on all rows is estimated from the gain on the sample."""

@@ -134,7 +134,7 @@ class Sample:
         """Inputs x rows, scaled so that their products are correlations."""
         ranks = np.zeros((len(self.axes), len(self.y)), np.float32)
         for axis in self.axes:
-            if not isinstance(axis, CategoryAxis | TermAxis):
+            if isinstance(axis, NumberAxis | StepAxis) and not isinstance(axis, CategoryAxis):
                 levels, fractions = self.located(axis.input)
                 at_levels = np.append(axis.ranks, [0.5, 0.5])
                 ranks[axis.input] = at_levels[levels] + fractions * np.diff(at_levels)[levels]

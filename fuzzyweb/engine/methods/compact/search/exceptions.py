@@ -27,7 +27,7 @@ MOST_SHARE = 0.3  # of the rows, that an exception may hold for
 MANY_BLANKS = 0.05  # of a rule's rows; so many may not pass as the typical cell
 MOST_KEPT = 0.8  # of a rule's rows, by a condition that was turned round to save another rule
 MOST_LIKE_PARENT = MOST_ALIKE - 0.02  # with room for the roughness of the levels
-MARGINS = (1, 1.3, 2)
+MARGINS = (1, 1.12, 1.25, 1.5, 2, 4)
 THIRDS = 2  # so many inputs are tried for a third condition
 
 
