@@ -55,10 +55,10 @@ class Prices(NamedTuple):
         own = self.paid_inputs.union(*[part.inputs for part in parts])
         n_copies = sum([min(self.sample.copies(at) & own, default=at) < at for at in own])
         n_exceptions = sum([part.is_exception for part in parts])
-        n_readings = sum([part.n_conditions for part in parts])
-        n_readings += CROWDING * math.comb(n_exceptions, 2)
+        n_conditions = sum([part.n_conditions for part in parts])
+        crowding = CROWDING * math.comb(n_exceptions, 2)
         chance = sum([part.price + self.entry for part in parts]) + self._inputs(len(own))
-        return self.caution * (chance + self.reading * (n_readings + COPY * n_copies))
+        return self.caution * (chance + self.reading * (n_conditions + crowding + COPY * n_copies))
 
     def change(self, parts: Sequence[Part], old: Part | None, new: Part | None) -> float:
         """By how much the total rises if one part takes the place of another."""
