@@ -32,9 +32,12 @@ def tutorial(page, file):
     page.get_by_role("button", name="Stop").wait_for(state="hidden")
     yield "experiment", page.locator(".card", has=page.get_by_role("table")).first
     page.get_by_role("link", name="Read the rules").click()
-    yield "rules", page.locator("#rules")
+    yield "rules", page.locator("#rules .effects tbody").nth(3)
     page.get_by_role("link", name="Try a case").click()
-    yield "case", page.locator("#firings")
+    page.get_by_placeholder("Row").fill("1")
+    page.get_by_role("button", name="Pick row").click()
+    page.wait_for_url("**/*row=1*")
+    yield "case", page.locator("#waterfall")
 
 
 def learn_rules(page, file):
@@ -98,7 +101,8 @@ def photograph(page, name, last):
         last.screenshot(path=path)
     else:
         box = last.bounding_box()
-        clip = {"x": 0, "y": 0, "width": SCREEN["width"], "height": box["y"] + box["height"] + 12}
+        margin = 0 if name in ("preview", "rules") else 12  # Those two end within a table.
+        clip = {"x": 0, "y": 0, "width": SCREEN["width"], "height": box["y"] + box["height"] + margin}
         page.screenshot(path=path, clip=clip, scale="css")
 
 

@@ -109,7 +109,7 @@ class ConditionWriter:
         # A centred rule adds nothing for a blank, which counts as the typical value.
         blanks = "" if self._rule.is_centred else self._blanks(condition)
         return format_html(
-            "<b>{}</b> {} {}{}",
+            '<b>{}</b> {} <span class="ends">{}</span>{}',
             slope.subject,
             slope.verb,
             chip(slope.words, color),
