@@ -9,6 +9,7 @@ from apps.accounts.models import ApiToken
 from apps.datasets.models import Dataset
 from apps.rulebases.limits import MOST_RULES
 from apps.rulebases.models import StoredModel
+from fuzzyweb.engine import fit, read_table
 from fuzzyweb.engine.model.exports.importing import SystemFile
 from tests.engine.model.exports.samples import FAN_FIS, FAN_FLL
 from tests.engine.model.random_models import random_model
@@ -154,6 +155,17 @@ def test_a_model_is_taken_to_the_next_version_of_its_dataset(stored, store, owne
     assert (copy.dataset, copy.rule_base.rules) == (later, stored.rule_base.rules)
     assert copy.validation == {"left_out": ["leak"]}
     assert "newer version" not in opened(owner, "new_refit", copy).text
+
+
+def test_a_part_of_a_date_needs_only_the_dates(keep, store, owner):
+    days = (np.datetime64("2023-01-01") + np.arange(400)).astype(str)
+    table = read_table({"day": days, "y": np.arange(400) / 2}, date_parts={"day": ["trend"]})
+    stored = keep(fit(table, "wm", labels=3).rule_base)
+    plain = store({"day": days, "a": np.arange(400) % 3 / 2, "y": np.tile([1.5, 2.5], 200)})
+    assert "day (trend)" not in plain.table()
+    copy = attach(owner, stored, plain).context["stored"]
+    assert copy.dataset == plain
+    assert copy.rule_base.predict(plain.table()) == pytest.approx(stored.rule_base.predict(table))
 
 
 def api_attach(client, stored, version):

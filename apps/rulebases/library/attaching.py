@@ -86,6 +86,7 @@ class ColumnsForm(forms.Form):
         super().__init__(data)
         likely = likely_columns(model, table)
         asked = [model.inputs[index] for index in model.used_inputs]
+        asked = [each for each in asked if not (each.format.date_column and each.name in likely)]
         if len(asked) > MOST_ASKED:
             asked = [variable for variable in asked if variable.name not in likely]
         if len(asked) > MOST_ASKED:

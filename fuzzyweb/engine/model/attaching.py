@@ -17,7 +17,10 @@ V = TypeVar("V", bound=Input)
 
 
 def likely_columns(model: RuleBase, table: Table) -> dict[str, str]:
-    """For each input whose name is a column's, but for letter case and punctuation, that column."""
+    """For each input whose name is a column's, but for letter case and punctuation, that column.
+
+    A part of a date keeps its name if the table has the dates.
+    """
     alike: dict[str, list[str]] = {}
     for column in table.columns:
         if column.name != table.target:
@@ -25,7 +28,9 @@ def likely_columns(model: RuleBase, table: Table) -> dict[str, str]:
     found = {}
     for variable in model.inputs:
         names = alike.get(letters(variable.name), [])
-        if variable.name in names or len(names) == 1:
+        if variable.format.date_column and table.has(variable.name, variable.format):
+            found[variable.name] = variable.name
+        elif variable.name in names or len(names) == 1:
             found[variable.name] = variable.name if variable.name in names else names[0]
     return found
 
@@ -75,7 +80,9 @@ def attached(model: RuleBase, table: Table, columns: Mapping[str, str]) -> RuleB
             raise InputError(f"“{name}” can stand for only one input, or for the target.")
         taken.add(name)
     inputs = tuple(
-        _reading(variable, table[name]) if variable.name in columns else variable
+        _reading(variable, _column_for(variable, name, table))
+        if variable.name in columns
+        else variable
         for variable, name in zip(model.inputs, names, strict=True)
     )
     if model.exposure:
@@ -92,6 +99,11 @@ def attached(model: RuleBase, table: Table, columns: Mapping[str, str]) -> RuleB
         target_format=target_format,
         record=model.record.renamed(columns),
     )
+
+
+def _column_for(variable: Input, name: str, table: Table) -> Column:
+    is_date_part = variable.format.date_column and name == variable.name
+    return table.find(name, variable.format) if is_date_part else table[name]
 
 
 def _format(own: ColumnFormat, column: Column) -> ColumnFormat:
