@@ -102,7 +102,12 @@ def photograph(page, name, last):
     else:
         box = last.bounding_box()
         margin = 0 if name in ("preview", "rules") else 12  # Those two end within a table.
-        clip = {"x": 0, "y": 0, "width": SCREEN["width"], "height": box["y"] + box["height"] + margin}
+        clip = {
+            "x": 0,
+            "y": 0,
+            "width": SCREEN["width"],
+            "height": box["y"] + box["height"] + margin,
+        }
         page.screenshot(path=path, clip=clip, scale="css")
 
 

@@ -50,10 +50,13 @@ def _lines(found: dict[str, Any]) -> Iterator[str]:
 
 
 def _row(column: dict[str, Any]) -> tuple[str, ...]:
+    from fuzzyweb.engine.tables.cells.dates import iso_date
     from fuzzyweb.engine.tables.cells.spellings import shorten
 
     values = f"{column['distinct']:,} different"
-    if "min" in column:
+    if "min" in column and column["date_part"] == "trend":
+        values = f"{iso_date(column['min'])} to {iso_date(column['max'])}"
+    elif "min" in column:
         values = f"{column['min']:.10g} to {column['max']:.10g} {column['unit']}"
     elif 0 < len(column.get("labels", ())) <= 6:
         separator = " < " if column["ordered"] else ", "

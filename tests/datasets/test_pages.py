@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -119,3 +120,10 @@ def test_the_rarer_of_two_classes_has_the_colour_that_it_has_in_a_model(store):
     table = store({"a": range(40), "y": ["bad"] * 10 + ["good"] * 30}).table()
     colors = {group.name: group.color for group in Relations(table).classes}
     assert colors == {"bad": level_color(1), "good": level_color(0)}
+
+
+def test_a_trend_is_described_by_dates(store, owner):
+    days = (np.datetime64("2023-01-01") + np.arange(301)).astype(str)
+    version = store({"day": days, "y": np.arange(301) / 2})
+    page = " ".join(owner.get(version.get_absolute_url()).text.split())
+    assert "2023-01-01 to 2023-10-28" in page and "median 2023-05-31" in page

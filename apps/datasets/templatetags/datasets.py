@@ -3,8 +3,12 @@
 from django import template
 
 from apps.ui.formatting import number
+from fuzzyweb.engine.tables.cells.dates import iso_date
 
 register = template.Library()
+
+
+register.filter(iso_date)
 
 
 @register.filter
