@@ -115,3 +115,4 @@ def test_with_an_exposure_an_outcome_is_a_rate(upload, keep, owner):
     assert found.without[0] > 1 and found.metric.name == "poisson_deviance"
     pages = {page: opened(owner, page, stored) for page in (*SHARED, "errors")}
     assert "Multiply this rate by years" in words_of(pages["detail"], "#rules .frame")
+    assert words_of(opened(owner, "errors", stored), "#errors thead th")[-1] == "years"
