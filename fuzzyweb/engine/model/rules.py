@@ -79,7 +79,7 @@ class Condition(_Leaf):
         return self.input, self.terms
 
     def check(self, variable: Input) -> None:
-        exists = self.terms[0] >= 0 and self.terms[-1] < len(variable.term_names)
+        exists = self.terms[0] >= 0 and self.terms[-1] < variable.n_terms
         require(exists, f"A rule names a term that “{variable.name}” does not have.")
         variable.check_terms(self.terms)
 

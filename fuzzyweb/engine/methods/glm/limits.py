@@ -7,11 +7,13 @@ import numpy as np
 
 from fuzzyweb.engine.arrays import Floats
 from fuzzyweb.engine.model.reasoning.additive import Sum
+from fuzzyweb.engine.model.reasoning.product import Product
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.tables.table import Table
 
 PILE_UP = 0.02  # of the rows: so many on the target's lowest or highest value make it a limit
-MOST_STEPS = 8
+MOST_STEPS = 30
+CLOSE_ENOUGH = 1e-3  # of the mean, or of the spread if that is less
 
 
 def target_limits(y: np.ndarray) -> tuple[float, float]:
@@ -42,22 +44,17 @@ def with_true_mean(model: RuleBase, table: Table, y: Floats) -> RuleBase:
     reasoning = model.reasoning
     assert isinstance(reasoning, Sum)
     columns, weights = model.read(table), table.weights.values
-    wanted, spread = np.average(y, weights=weights), y.std()
+    wanted = float(np.average(y, weights=weights))
+    close_enough = CLOSE_ENOUGH * min(y.std(), abs(wanted) or math.inf)
 
-    def excess(candidate: RuleBase) -> float:
-        return float(np.average(candidate.infer(columns).answers, weights=weights) - wanted)
+    def mean_answer(candidate: RuleBase) -> float:
+        return float(np.average(candidate.infer(columns).answers, weights=weights))
 
-    def moved(total: float) -> RuleBase:
-        return replace(model, reasoning=replace(reasoning, start=float(reasoning.moved(total))))
-
-    total, error = 0.0, excess(model)
-    step = -error / (reasoning.moved(1.0) - reasoning.start)
-    for _ in range(MOST_STEPS):  # the secant method
-        if abs(error) < 1e-4 * min(spread, abs(wanted) or spread):
+    # Where limits hold some rows back, a step falls short, but never goes too far.
+    start = reasoning.start
+    for _ in range(MOST_STEPS):
+        if abs((mean := mean_answer(model)) - wanted) <= close_enough:
             break
-        trial = moved(total + np.clip(step, -2, 2) if type(reasoning) is not Sum else total + step)
-        if abs(new_error := excess(trial)) >= abs(error):
-            break
-        total, model = total + step, trial
-        step, error = -new_error * step / (new_error - error), new_error
+        start = start * wanted / mean if isinstance(reasoning, Product) else start + wanted - mean
+        model = replace(model, reasoning=replace(reasoning, start=start))
     return model

@@ -39,6 +39,7 @@ class Loss:
     """
 
     name: ClassVar[str]
+    ridge = 1 / 5**2  # A weight is expected within 5 log odds or log factors.
 
     def __init__(self, targets: Floats, weights: Weights) -> None:
         self.mean = np.average(targets, axis=0, weights=weights.values)
@@ -119,6 +120,7 @@ class SquaredLoss(NumberLoss):
     """The answer is `centre` + `unit` x the sum."""
 
     name = "squared"
+    ridge = 1 / 100**2  # Two amounts that nearly cancel can each be many times the spread.
 
     def __init__(self, y: Floats, weights: Weights) -> None:
         self.centre = float(np.average(y, weights=weights.values))

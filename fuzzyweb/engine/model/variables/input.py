@@ -53,6 +53,11 @@ class Input:
         raise NotImplementedError
 
     @property
+    def n_terms(self) -> int:
+        """Unlike `term_names`, it need not put unnamed terms into words."""
+        return len(self.scale.terms if self.scale else self.term_names)
+
+    @property
     def labels(self) -> tuple[str, ...]:
         """The names of its categories. A number has none."""
         return ()

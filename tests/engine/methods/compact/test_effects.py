@@ -38,6 +38,15 @@ def test_an_effect_is_what_happens_with_other_things_equal(rng):
     assert old - young == pytest.approx(-40, abs=4) and model.n_conditions == 2
 
 
+def test_two_inputs_that_matter_by_their_difference_are_both_found(rng):
+    route = rng.integers(30, size=ROWS)
+    planned = rng.uniform(30, 600, 30)[route]
+    taken = planned + rng.normal(0, 8, ROWS)
+    cells = {"route": labelled(route), "planned": planned, "taken": taken}
+    model = learned(cells | {"late": taken - planned + rng.normal(0, 5, ROWS)})
+    assert read(model) == {"planned", "taken"} and model.n_conditions == 2
+
+
 def test_a_trend_reaches_the_end_of_a_long_tail_and_then_stays_level(rng):
     size = rng.lognormal(1, 1.4, ROWS)
     model = learned({"size": size, "y": 2 * size - 30 + rng.normal(0, 5, ROWS)})

@@ -9,7 +9,7 @@ from fuzzyweb.engine.methods.compact.inputs.categories import prior_variances
 from fuzzyweb.engine.methods.compact.inputs.clauses import OPEN, Clause, rising, trapezoids
 from fuzzyweb.engine.methods.compact.inputs.knots import locate, round_knots
 from fuzzyweb.engine.methods.compact.inputs.sample import Sample
-from fuzzyweb.engine.methods.compact.search.draft import RIDGE, Draft, Part, prior_of
+from fuzzyweb.engine.methods.compact.search.draft import Draft, Part, prior_of
 from fuzzyweb.engine.methods.compact.search.jumps import largest_jump
 from fuzzyweb.engine.methods.compact.search.pieces import Pieces, best_pieces
 from fuzzyweb.engine.methods.examples import Examples
@@ -19,6 +19,8 @@ from fuzzyweb.engine.methods.glm.rounding import roundest
 from fuzzyweb.engine.tables.weights import Weights
 from tests.engine.methods.compact import plain
 from tests.engine.samples import table_of
+
+RIDGE = 0.04
 
 
 @pytest.mark.parametrize(

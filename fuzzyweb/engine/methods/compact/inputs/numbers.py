@@ -41,6 +41,11 @@ class NumberAxis(Axis):
     def n_levels(self) -> int:
         return len(self.knots) + 1
 
+    @property
+    def line(self) -> Clause:
+        """The ramp across the whole range."""
+        return self._clause(rising(*self.knots[[0, -1]])[0])
+
     @cached_property
     def seeds(self) -> list[Clause]:
         last = len(self.knots) - 1

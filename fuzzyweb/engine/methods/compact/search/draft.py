@@ -15,7 +15,6 @@ from fuzzyweb.engine.methods.compact.inputs.sample import Sample
 from fuzzyweb.engine.methods.glm.losses import Loss, Misfit
 from fuzzyweb.engine.methods.glm.newton import Solution, fit_weights
 
-RIDGE = 1 / 5**2  # A weight is expected within 5 log odds, log factors or standard deviations.
 START_RIDGE = 1e-4
 
 
@@ -174,10 +173,13 @@ class Draft:
         return self.loss.error(self.solution.misfit)
 
     @cached_property
+    def certainties(self) -> Floats:
+        """The squared weights, each in its own standard errors."""
+        return self.solution.weights**2 / np.linalg.inv(self.solution.hessian).diagonal()
+
+    @cached_property
     def usual_certainty(self) -> float:
-        """The median of its rules' squared weights, each in its own standard errors."""
-        variances = np.linalg.inv(self.solution.hessian).diagonal()
-        return statistics.median((self.solution.weights**2 / variances)[1:].tolist())
+        return statistics.median(self.certainties[1:].tolist())
 
     @cached_property
     def rows(self) -> Rows:

@@ -16,7 +16,7 @@ import numpy as np
 from fuzzyweb.engine.arrays import Bools, Floats
 from fuzzyweb.engine.methods.compact.inputs.clauses import Clause, Clauses
 from fuzzyweb.engine.methods.compact.inputs.quadratic import Totals
-from fuzzyweb.engine.methods.compact.search.draft import RIDGE, Draft, Part, rules_of
+from fuzzyweb.engine.methods.compact.search.draft import Draft, Part, rules_of
 from fuzzyweb.engine.methods.compact.search.effects import Proposal
 from fuzzyweb.engine.methods.compact.search.prices import Prices
 from fuzzyweb.engine.methods.glm.soundness import FULL_DEGREE, MOST_ALIKE, MOST_COVERED
@@ -28,6 +28,7 @@ MANY_BLANKS = 0.05  # of a rule's rows; so many may not pass as the typical cell
 MOST_KEPT = 0.8  # of a rule's rows, by a condition that was turned round to save another rule
 MOST_LIKE_PARENT = MOST_ALIKE - 0.02  # with room for the roughness of the levels
 MARGINS = (1, 1.12, 1.25, 1.5, 2, 4)
+HOPE = 0.25  # of its price, by which an exception may fall short and still be tried
 THIRDS = 2  # so many inputs are tried for a third condition
 
 
@@ -98,7 +99,7 @@ class Refiner:
         ]
         if not (start := max(filter(None, starts), key=self._value, default=None)):
             return None
-        if not (pair := self._refined(start)):
+        if self.is_hopeless(self.proposal(start)) or not (pair := self._refined(start)):
             return None
         joints = [pair]
         if self.proposal(pair).gain > 0:
@@ -117,9 +118,14 @@ class Refiner:
         return max(map(self.proposal, joints), key=lambda each: each.gain, default=None)
 
     def proposal(self, joint: Joint) -> Proposal:
-        draft, new = self.draft, Part((joint.clauses,), self._price(joint), np.array([[RIDGE]]))
+        draft = self.draft
+        new = Part((joint.clauses,), self._price(joint), np.array([[draft.loss.ridge]]))
         gain = joint.gain - draft.without(self.old).worth
         return Proposal(gain - self.prices.change(draft.parts, self.old, new), self.old, new)
+
+    def is_hopeless(self, proposal: Proposal) -> bool:
+        """One that falls only a little short may still pay, by making an effect needless."""
+        return proposal.gain < -self.prices.change(self.draft.parts, None, proposal.new) * HOPE
 
     def _price(self, joint: Joint) -> float:
         joins = (len(joint.clauses) - 1) * self.prices.choice
@@ -164,7 +170,7 @@ class Refiner:
 
         scores = profiles @ found.scores
         squares = np.einsum("pl,pl->p", profiles @ found.hessian, profiles)
-        gains = scores**2 / (2 * (np.abs(squares) + RIDGE))
+        gains = scores**2 / (2 * (np.abs(squares) + self.draft.loss.ridge))
         inflation = found.inflation(profiles)
         paid = self._price(Joint((*others, axis.blank), joint.costs | {index: 0.0}))
         values = gains - self.prices.caution * inflation * (menu.costs[offered] + paid)

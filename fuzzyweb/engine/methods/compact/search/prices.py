@@ -16,10 +16,9 @@ READING_SHARE = 0.001  # of the log loss, or of a number's deviance
 CROWDING = 0.75  # reading prices, by which each exception is dearer than the one before it
 COPY = 20  # reading prices, for an input that is nearly a copy of another in use
 FIRST_PART = 1.3  # so that a table of noise gets none
-OCCAM, FAINT = (
-    0.65,
-    10,
-)  # A part pays OCCAM x log(z² / FAINT), for the median z of the rules so far.
+# Each part pays OCCAM x log(z² / FAINT), for the median z of the rules so far.
+OCCAM = 1.2
+FAINT = 18
 
 
 class Prices(NamedTuple):

@@ -107,7 +107,7 @@ class Search:
         stepwise = self.focused(0)
         yield from stepwise.find_exceptions()
         yield from stepwise.sharpen()
-        yield from stepwise.revise_exceptions()
+        yield from stepwise.revise_exceptions(stepwise.draft.inputs)
         yield from stepwise.find_effects()
         stepwise.drop_unsound()
 
@@ -179,7 +179,7 @@ class ClassSearch(Search):
             yield from stepwise.sharpen()
         self._fit_together()
         for stepwise in map(self.focused, outputs):
-            yield from stepwise.revise_exceptions()
+            yield from stepwise.revise_exceptions(stepwise.draft.inputs)
             yield from stepwise.improve(stepwise.draft.inputs)
             stepwise.drop_unsound()
         self._fit_together()

@@ -2,12 +2,17 @@
 
 import heapq
 import math
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Set
 from itertools import islice
 
 from fuzzyweb.engine.methods.compact.inputs.clauses import Clauses
 from fuzzyweb.engine.methods.compact.search.draft import Draft, Part
-from fuzzyweb.engine.methods.compact.search.effects import Proposal, best_effect, dropping
+from fuzzyweb.engine.methods.compact.search.effects import (
+    Proposal,
+    best_effect,
+    clear_lines,
+    dropping,
+)
 from fuzzyweb.engine.methods.compact.search.exceptions import Refiner, Seeds, turned
 from fuzzyweb.engine.methods.compact.search.jumps import sharpen
 from fuzzyweb.engine.methods.compact.search.prices import READING_SHARE, Prices
@@ -50,6 +55,7 @@ class Stepwise:
         """
         inputs = list(self._promise if inputs is None else inputs)
         if not self.draft.parts:
+            self._take(clear_lines(self.draft, self.prices))
             yield from self.improve(inputs, most=1)
         yield from self.improve(inputs)
 
@@ -97,9 +103,12 @@ class Stepwise:
             if self.draft is before:
                 return
 
-    def revise_exceptions(self) -> Work:
-        """Later rules may have changed what an exception had best say, or made it needless."""
-        for part in self.draft.exceptions:
+    def revise_exceptions(self, inputs: Set[int]) -> Work:
+        """Later rules may have changed what an exception had best say, or made it needless.
+
+        Only those that read one of the `inputs` are revised.
+        """
+        for part in self._exceptions_on(inputs):
             if part in self.draft.parts and dropping(self.draft, part, self.prices).gain > 0:
                 self._take(self.draft.replaced(part, None))
             if part in self.draft.parts:
@@ -107,7 +116,7 @@ class Stepwise:
                 if proposal and proposal.new and proposal.new.rules != part.rules:
                     self._take_exception(proposal)
             yield
-        for part in self.draft.exceptions:
+        for part in self._exceptions_on(inputs):
             for other in turned(self.draft, part):
                 if part in self.draft.parts:
                     trial = self._with_exception(part, other)
@@ -120,7 +129,7 @@ class Stepwise:
         while inputs := sharpen(self.draft, self.prices):
             before = self.draft
             yield from self.improve(inputs)
-            yield from self.revise_exceptions()
+            yield from self.revise_exceptions(set(inputs))
             if self.draft is before:
                 return
 
@@ -144,6 +153,9 @@ class Stepwise:
         self.draft = self.draft.replaced(proposal.old, proposal.new)
         self.drop_unsound()
 
+    def _exceptions_on(self, inputs: Set[int]) -> list[Part]:
+        return [part for part in self.draft.exceptions if not inputs.isdisjoint(part.inputs)]
+
     def _effect(self, draft: Draft, index: int, most: int = MOST_PIECES) -> Proposal:
         """An effect at most doubles in one step, so that the inputs grow together."""
         size = len(part.rules) if (part := draft.effect_of(index)) else 0
@@ -151,9 +163,8 @@ class Stepwise:
         return best_effect(draft, index, self.prices, min(most, 2 * size + 1, size + spare))
 
     def _take_exception(self, proposal: Proposal) -> bool:
-        """One that falls a little short may still pay by making an effect needless."""
         assert proposal.new
-        if proposal.gain < -self.prices.change(self.draft.parts, None, proposal.new) / 2:
+        if Refiner(self.draft, self.prices).is_hopeless(proposal):
             return False
         return self._take(self._with_exception(proposal.old, proposal.new), must_be_sound=True)
 
