@@ -49,7 +49,7 @@ def test_a_sugeno_table_is_filled_emptied_and_given_other_numbers(fan, owner):
     assert len(model.rules) == 5
     assert answer(model, heat=0, trend=1) == answer(model, heat=20, trend=0) == 40
     assert "MF2='medium':'constant',[40.0]" in export(model, "fis")
-    assert "Name='Attic_fan'" in export(model, "fis")
+    assert "Name='Attic fan'" in export(model, "fis")
 
 
 @pytest.mark.parametrize("kind", ["mamdani", "sugeno"])
