@@ -135,8 +135,8 @@ def choose_a_threshold(page):
     click(page, "Threshold")
     page.get_by_label("Cost of one miss").fill("4000")
     page.get_by_label("Cost of one false alarm").fill("1000")
-    with page.expect_response(re.compile("threshold")):
-        click(page, "Find the best")
+    click(page, "Find the best")
+    expect(page.locator("#threshold-slider")).not_to_have_value("50")
     expect(page.get_by_role("dialog")).to_contain_text("These errors cost")
     expect(page.get_by_role("dialog")).to_contain_text("of 1,000 rows")
     click(page, "Apply")
