@@ -17,6 +17,7 @@ from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.methods import method
 from fuzzyweb.engine.methods.compact.calibration import calibration
 from fuzzyweb.engine.methods.compact.inputs.sample import Sample, most_rows
+from fuzzyweb.engine.methods.compact.publishing import in_reading_order
 from fuzzyweb.engine.methods.compact.search.searches import Search, search_of
 from fuzzyweb.engine.methods.compact.settings import CompactSettings
 from fuzzyweb.engine.methods.compact.sizes import Charts, Sizes, finished
@@ -56,14 +57,15 @@ def search(
     is_balanced = settings.class_weights == "balanced"
     chosen = finished(settler.sample, settler.loss, settler.plan, is_balanced)
 
+    model = in_reading_order(chosen.model, many)
     if not examples.classes:
         found = yield from progress.of(finder, calibration(finder, rng), CALIBRATING)
-        chosen = chosen._replace(model=replace(chosen.model, calibration=found))
+        model = replace(model, calibration=found)
     stage = FINDING if examples.classes else CALIBRATING
     yield Snapshot(1.0, progress.evaluations + 1, chosen.error, stage)
-    sizes = Sizes(finder, settler.plan, chosen, is_balanced)
+    sizes = Sizes(finder, settler.plan, chosen._replace(model=model), is_balanced)
     charts = Charts(sizes, _objective(bool(examples.classes)))
-    return Learned(chosen.model, charts, sizes=sizes, notes=notes)
+    return Learned(model, charts, sizes=sizes, notes=notes)
 
 
 def _losses(sample: Sample, settings: CompactSettings) -> list[Loss]:

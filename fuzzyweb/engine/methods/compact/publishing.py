@@ -1,7 +1,6 @@
 """From a plan to a rule base in the user's own words and units."""
 
 import math
-from collections import Counter
 from collections.abc import Container, Iterable
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -20,6 +19,7 @@ from fuzzyweb.engine.methods.glm.losses import Loss, PoissonLoss, SquaredLoss
 from fuzzyweb.engine.methods.glm.naming import names_for
 from fuzzyweb.engine.model.centring import centred
 from fuzzyweb.engine.model.consequents import ClassLabel, Constant
+from fuzzyweb.engine.model.explaining.grouping import grouping
 from fuzzyweb.engine.model.reasoning.additive import Sum, Vote
 from fuzzyweb.engine.model.reasoning.product import Product
 from fuzzyweb.engine.model.rule_base import RuleBase
@@ -27,6 +27,7 @@ from fuzzyweb.engine.model.rules import Antecedent, Condition, IsMissing, Not, R
 from fuzzyweb.engine.model.terms.shapes import AnyTerm, Trapezoid, Triangle
 from fuzzyweb.engine.model.variables.categories import FlagInput
 from fuzzyweb.engine.model.variables.vocabulary import AnyInput
+from fuzzyweb.engine.tables.table import Table
 
 HORIZON = 0.25  # of the training dates' span: for so long a trend continues past the last of them
 
@@ -45,48 +46,31 @@ def publish(sample: Sample, loss: Loss, plan: Plan, is_balanced: bool = False) -
         for output, (parts, weights) in enumerate(plan)
         for clauses, weight in zip(rules_of(parts)[1:], weights[1:].tolist(), strict=True)
     ]
-    ranks = _ranks(sample, found)
     found = [_continued(examples, each) for each in found]
-    found.sort(key=lambda each: _place(each, ranks))
 
     clauses = sorted({clause for each in found for clause in each.clauses})
     inputs, conditions = [], dict[Clause, Antecedent]()
-    for position, index in enumerate(sorted(ranks) or [0]):
+    for position, index in enumerate(sorted({clause.input for clause in clauses}) or [0]):
         own = [clause for clause in clauses if clause.input == index]
         variable, stated = _input(sample, index, position, own)
         inputs.append(variable)
         conditions |= stated
-    antecedents = [
-        all_of(conditions[clause] for clause in sorted(each.clauses, key=lambda c: ranks[c.input]))
-        for each in found
-    ]
+    antecedents = [all_of(conditions[clause] for clause in each.clauses) for each in found]
     starts = [float(sketch.weights[0]) for sketch in plan]
     if examples.classes:
         model = _vote(examples, inputs, antecedents, found, starts, is_balanced)
     else:
         model = _number(examples, inputs, antecedents, found, starts[0], loss)
     model = with_typical_start(model, range(len(found)), examples.knowledge.terms)
-    model = model.with_record(loss=loss.name)
+    model = in_reading_order(model).with_record(loss=loss.name)
     return model if examples.classes else with_limits(model, examples.rates)
 
 
-def _ranks(sample: Sample, found: list[Found]) -> dict[int, int]:
-    """Each input's place, by how far its rules move the answer."""
-    importance = Counter[int]()
-    for clauses, _, weight in found:
-        degrees = sample.degrees(clauses)
-        variance = max(float(sample.shares @ degrees**2 - (sample.shares @ degrees) ** 2), 0)
-        share = abs(weight) * math.sqrt(variance) / len(clauses)
-        importance.update({clause.input: share for clause in clauses})
-    return {index: rank for rank, (index, _) in enumerate(importance.most_common())}
-
-
-def _place(rule: Found, ranks: dict[int, int]) -> tuple[Any, ...]:
-    """The effects come first, each from low to high, and then the exceptions."""
-    first = rule.clauses[0]
-    along = first.sides[0][0] if first.corners else rule.weight
-    inputs = sorted(ranks[clause.input] for clause in rule.clauses)
-    return len(inputs) > 1, inputs, rule.output, first.is_blank, along
+def in_reading_order(model: RuleBase, table: Table | None = None) -> RuleBase:
+    """Number the rules as they are shown. The inputs are ranked on the `table`, if one is given."""
+    groups = grouping(model.averaged_over(table) if table is not None else model)
+    assert groups
+    return replace(model, rules=tuple(model.rules[at] for at in groups.in_order))
 
 
 def _continued(examples: Examples, rule: Found) -> Found:

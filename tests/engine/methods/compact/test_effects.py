@@ -5,6 +5,7 @@ import pytest
 
 from fuzzyweb.engine import fit, read_table
 from fuzzyweb.engine.methods.compact.inputs import sample
+from fuzzyweb.engine.model.explaining.grouping import grouping
 from tests.engine.methods.compact.plain import assert_sound
 
 ROWS = 1500
@@ -45,6 +46,15 @@ def test_two_inputs_that_matter_by_their_difference_are_both_found(rng):
     cells = {"route": labelled(route), "planned": planned, "taken": taken}
     model = learned(cells | {"late": taken - planned + rng.normal(0, 5, ROWS)})
     assert read(model) == {"planned", "taken"} and model.n_conditions == 2
+
+
+def test_of_near_copies_one_says_it_all_and_the_rules_are_numbered_as_they_are_shown(rng):
+    side = rng.uniform(4, 9, ROWS)
+    cells = {name: side + rng.normal(0, 0.05, ROWS) for name in ("length", "width")}
+    cells |= {"grade": labelled(grade := rng.integers(4, size=ROWS)), "mass": side**3}
+    model = learned(cells | {"y": side**5 * 1.2**grade * rng.lognormal(0, 0.15, ROWS)})
+    assert len(read(model)) == 2 and "grade" in read(model)
+    assert grouping(model).in_order == list(range(len(model.rules)))
 
 
 def test_a_trend_reaches_the_end_of_a_long_tail_and_then_stays_level(rng):

@@ -71,10 +71,13 @@ def clear_lines(empty: Draft, prices: Prices) -> Draft:
     ]
     weights = np.append(empty.solution.weights, np.zeros(len(parts)))
     linear = Draft.of(sample, empty.loss, Sketch(tuple(parts), weights))
-    least = [CLEAR * (prices.reading + prices.choice + part.price) for part in linear.parts]
-    is_clear = linear.certainties[1:] / 2 > least
+    kept = [
+        lines.index(part.rules[0][0]) for part in linear.parts
+    ]  # A direction may have ruled some out.
+    together = linear.certainties[1:] / 2
     alone = (rows.residuals @ centred) ** 2 / (2 * curvatures)
-    is_hidden = CLEAR * alone < linear.certainties[1:] / 2
+    is_clear = together > CLEAR * (prices.reading + inflations[kept] * prices.choice)
+    is_hidden = together > CLEAR * alone[kept]
     return linear.only(np.append(True, is_clear)) if (is_clear & is_hidden).sum() > 1 else empty
 
 

@@ -14,7 +14,7 @@ from fuzzyweb.engine.methods.compact.search.draft import Draft, Part
 
 READING_SHARE = 0.001  # of the log loss, or of a number's deviance
 CROWDING = 0.75  # reading prices, by which each exception is dearer than the one before it
-COPY = 20  # reading prices, for an input that is nearly a copy of another in use
+COPY = 50  # reading prices, for an input that is nearly a copy of another in use
 FIRST_PART = 1.3  # so that a table of noise gets none
 # Each part pays OCCAM x log(z² / FAINT), for the median z of the rules so far.
 OCCAM = 1.2

@@ -53,6 +53,7 @@ class Search:
 
     def find_effects(self) -> Work:
         yield from self.focused(0).find_effects()
+        yield from self.focused(0).drop_copies()
         yield from self.focused(0).sharpen()
 
     def find(self) -> Work:

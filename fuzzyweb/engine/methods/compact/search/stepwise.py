@@ -5,8 +5,10 @@ import math
 from collections.abc import Generator, Iterable, Set
 from itertools import islice
 
+import numpy as np
+
 from fuzzyweb.engine.methods.compact.inputs.clauses import Clauses
-from fuzzyweb.engine.methods.compact.search.draft import Draft, Part
+from fuzzyweb.engine.methods.compact.search.draft import Draft, Part, rules_of
 from fuzzyweb.engine.methods.compact.search.effects import (
     Proposal,
     best_effect,
@@ -82,6 +84,20 @@ class Stepwise:
                     continue
                 fresh[index] = proposal
             heapq.heappush(queue, (-proposal.gain, index))
+
+    def drop_copies(self) -> Work:
+        """Near copies grow to lean on each other, so one is missed until the rest are refitted."""
+        before, copies = self.draft, self.draft.sample.copies
+        trials = []
+        for index in sorted(before.inputs):
+            if others := copies(index) & before.inputs:
+                reads = [index in {each.input for each in rule} for rule in rules_of(before.parts)]
+                self.draft = before.only(~np.array(reads))
+                yield from self.improve(others)
+                trials.append(self.draft)
+        self.draft = before
+        if trials and self._take(min(trials, key=self._cost)):
+            yield from self.drop_copies()
 
     def find_exceptions(self) -> Work:
         """Try the most promising pairs, and screen again if any was taken."""
