@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
-from fuzzyweb.engine.arrays import Floats
+from fuzzyweb.engine.arrays import Bools, Floats
 from fuzzyweb.engine.tables.associations import informative, strengths
 from fuzzyweb.engine.tables.sampling import sample
 from fuzzyweb.engine.tables.table import Column, Table
@@ -77,16 +77,28 @@ def _deciding_pair(x: Floats, target: Column, weights: Floats) -> list[int]:
     """Two columns of x whose sum, difference, product or ratio tells the class, or none."""
     is_commonest = target.values == np.bincount(target.values).argmax()
     order = _by_coefficient(_standardised(x), _standardised(is_commonest), np.ones(len(x)))
+    pairs, joined = [], []
     for pair in combinations(order[:3], 2):
         a, b = x[:, pair].T
-        joined = [
-            Column(f"{target.name} {sign}", "number", values)
-            for sign, values in {"+": a + b, "-": a - b, "*": a * b, "/": a / b}.items()
-        ]
-        table = Table((*joined, target), target.name, stands_for=weights)
-        if max(strengths(table).values()) >= GIVES_AWAY:
-            return list(pair)
-    return []
+        for values in (a + b, a - b, a * b, a / b):
+            if _may_tell(values, is_commonest):
+                pairs.append(list(pair))
+                joined.append(Column(f"{target.name} {len(joined)}", "number", values))
+    found = strengths(Table((*joined, target), target.name, stands_for=weights)) if joined else {}
+    telling = (pair for pair, c in zip(pairs, joined, strict=True) if found[c.name] >= GIVES_AWAY)
+    return next(telling, [])
+
+
+def _may_tell(values: Floats, is_class: Bools) -> bool:
+    """A quick first test: in their order, the class changes far less often than by chance.
+
+    It may also change between any two values that recur.
+    """
+    order = np.argsort(values)
+    n_changes = np.count_nonzero(np.diff(is_class[order]))
+    n_values = np.count_nonzero(np.diff(values[order])) + 1
+    by_chance = 2 * len(values) * is_class.mean() * (1 - is_class.mean())
+    return bool(n_changes <= by_chance / 4 + 2 + n_values * (2 * n_values <= len(values)))
 
 
 def _by_coefficient(x: Floats, y: Floats, weights: Floats) -> list[int]:
