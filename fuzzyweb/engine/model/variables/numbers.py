@@ -166,7 +166,26 @@ class NumberInput(Scale, Input):
         ramps = self._ramps(terms)
         return ramps[0] if len(ramps) == 1 else None
 
+    def piece(self, terms: Terms) -> Ramp | None:
+        """Its `ramp`, or its step if other terms open the same way.
+
+        Thresholds such as "at least 7" and "at least 9" overlap, and so would not read alone.
+        """
+        if len(ramps := self._straight_sides(terms)) != 1 or not ramps[0].width:
+            return None
+        opens_upward = bool(self.outline(terms).rising)
+        outlines = [term.outline for term in self.terms if len(term.outline.sides) == 1]
+        is_one_of_many = sum(bool(each.rising) == opens_upward for each in outlines) > 1
+        return ramps[0] if is_one_of_many else self.ramp(terms)
+
     def _ramps(self, terms: Terms) -> list[Ramp]:
+        """The `_straight_sides` of a condition, if any of them is gradual."""
+        ramps = self._straight_sides(terms)
+        pairs = zip(self.outline(terms).sides, ramps, strict=False)
+        is_gradual = any(not self._is_sharp(side) and self._is_wide(ramp) for side, ramp in pairs)
+        return ramps if is_gradual else []
+
+    def _straight_sides(self, terms: Terms) -> list[Ramp]:
         """All the sides of a condition, if they are straight and say more than its name."""
         outline, name = self.outline(terms), self.terms[terms[0]].name
         # A ramp's ends can stand in for a word such as "high", but not for a person's own "fever".
@@ -176,9 +195,7 @@ class NumberInput(Scale, Input):
         ramps = [Ramp(side.at(0), side.at(1)) for side in outline.sides]
         if self.clamps and not all(self.low <= end <= self.high for ramp in ramps for end in ramp):
             return []
-        pairs = zip(outline.sides, ramps, strict=True)
-        is_gradual = any(not self._is_sharp(side) and self._is_wide(ramp) for side, ramp in pairs)
-        return ramps if is_gradual else []
+        return ramps
 
     def _is_wide(self, ramp: Ramp) -> bool:
         share_of_rows = self.share_below(max(ramp)) - self.share_below(min(ramp))

@@ -32,7 +32,7 @@ def slope_of(rule: Rule, inputs: Sequence[Input]) -> Slope | None:
     if not isinstance(condition, Condition) or rule.consequent.inputs:
         return None
     variable = inputs[condition.input]
-    if not (isinstance(variable, NumberInput) and (ramp := variable.ramp(condition.terms))):
+    if not (isinstance(variable, NumberInput) and (ramp := variable.piece(condition.terms))):
         return None
     # The words lead away from where the rule adds nothing, or upward if that is along the way.
     low, high = sorted(ramp)

@@ -64,6 +64,14 @@ def test_a_trend_reaches_the_end_of_a_long_tail_and_then_stays_level(rng):
     assert last == beyond == pytest.approx(2 * size.max() - 30, rel=0.03)
 
 
+def test_the_steps_of_a_curve_each_read_alone(rng):
+    hour = rng.integers(0, 24, ROWS)
+    y = 10 * (hour >= 16) - 30 * (hour >= 19) + rng.normal(size=ROWS)
+    rules = str(learned({"hour": hour, "y": y}))
+    assert "AS hour rises from 15 to 16, y rises" in rules
+    assert "AS hour rises from 18 to 19, y falls" in rules
+
+
 def test_the_start_is_the_answer_for_the_typical_case(rng):
     x = rng.uniform(0, 100, (3, ROWS))
     model = learned({"a": x[0], "b": x[1], "c": x[2], "y": [1, -2, 3] @ x + rng.normal(size=ROWS)})
