@@ -77,7 +77,8 @@ def _deciding_pair(x: Floats, target: Column, weights: Floats) -> list[int]:
     """Two columns of x whose sum, difference, product or ratio tells the class, or none."""
     is_commonest = target.values == np.bincount(target.values).argmax()
     order = _by_coefficient(_standardised(x), _standardised(is_commonest), np.ones(len(x)))
-    pairs, joined = [], []
+    pairs: list[list[int]] = []
+    joined: list[Column] = []
     for pair in combinations(order[:3], 2):
         a, b = x[:, pair].T
         for values in (a + b, a - b, a * b, a / b):
