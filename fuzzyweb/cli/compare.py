@@ -25,6 +25,7 @@ from fuzzyweb.cli.reading import reading_options, weighting_options
 
 if TYPE_CHECKING:
     from fuzzyweb.engine.evaluation.bundles.manifest import Source
+    from fuzzyweb.engine.model.rule_base import RuleBase
     from fuzzyweb.engine.tables.table import Table, Task
 
 
@@ -108,15 +109,18 @@ def command(
 
     if bundle and (bundle.exists() or not bundle.parent.is_dir()):
         raise click.BadParameter("name a new file in a folder that exists.", param_hint="--bundle")
-    files = [_read(path, data, target=target, task=task, **weighting, **reading) for path in data]
-    test_file = _read(test, data, **reading) if test else None
+    if given := RuleBase.from_json(start.read_bytes()) if start else None:
+        target, task = target or given.target, task or given.task
+    roles = {"target": target, "task": task, **weighting}
+    files = [_read(path, data, given, **roles, **reading) for path in data]
+    test_file = _read(test, data, None, **reading) if test else None
     all_files = [*files, test_file] if test_file else files
     if len({file.source.sha256 for file in all_files}) < len(all_files):
         raise click.BadParameter("the same data is given twice.", param_hint="DATA")
     definition, datasets, warnings = plan(
         [NamedTable(file.source.name, file.source.filename, file.table) for file in files],
         test_file.table if test_file else None,
-        start=Start.of(start.stem, RuleBase.from_json(start.read_bytes())) if start else None,
+        start=Start.of(start.stem, given) if start and given else None,
         **choices,
     )
     control_position(definition, control)
@@ -147,20 +151,24 @@ def command(
         raise click.ClickException("No method could be scored.")
 
 
-def _read(path: Path, among: Sequence[Path], **options: Any) -> File:
+def _read(path: Path, among: Sequence[Path], start: RuleBase | None, **options: Any) -> File:
     from fuzzyweb.engine import InputError, read_table
     from fuzzyweb.engine.evaluation.bundles.manifest import Source, checksum
+    from fuzzyweb.engine.evaluation.comparing import with_weighting_of
     from fuzzyweb.engine.tables.options import Options
     from fuzzyweb.engine.tables.readers.sources import load
 
     try:
-        table = read_table(content := load(path), **options)
+        table = with_weighting_of(start, read_table(content := load(path), **options))
         if "target" in options:  # A test file may have a single row.
             table.require_learnable()
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     for note in table.origin.notes:
         click.echo(f"{path.name}: {note}", err=True)
+    if start:  # A bundle's data is read by its options alone.
+        kind = table.weight_kind if table.weight else None
+        options |= {"weight": table.weight, "weight_kind": kind, "exposure": table.exposure}
     has_namesake = sum(other.stem == path.stem for other in among) > 1
     source = Source(
         name=str(path) if has_namesake else path.resolve().stem,

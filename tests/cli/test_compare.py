@@ -5,11 +5,12 @@ from pathlib import Path
 from zipfile import ZipFile
 
 import click
+import numpy as np
 import pytest
 from click.testing import CliRunner
 
 from fuzzyweb.cli import main
-from fuzzyweb.engine import RuleBase
+from fuzzyweb.engine import RuleBase, compare
 from fuzzyweb.engine.evaluation.bundles.reading import read_bundle
 from fuzzyweb.engine.evaluation.experiments import parallel
 from fuzzyweb.engine.evaluation.experiments.learners import LEARNERS, VARIANTS
@@ -185,6 +186,30 @@ def test_a_model_is_refitted_and_stands_in_a_comparison_that_can_be_repeated():
     fuzzyweb("repeat", "all.zip", "--jobs", "1")
     assert "needs a model" in fuzzyweb("compare", "b.csv", "--method", "refit", status=1).stderr
     assert "give --start" in fuzzyweb("fit", "b.csv", "--lock-rule", "1", status=2).stderr
+
+
+@pytest.mark.parametrize("role", ["weight", "exposure"])
+def test_a_comparison_takes_the_target_and_the_weighting_of_its_start(role):
+    rng = np.random.default_rng(0)
+    for name in ("old.csv", "new.csv"):
+        age, size = rng.random(200), rng.integers(1, 6, 200)
+        rows = np.column_stack([rng.poisson(size * (1 + 4 * age)), age, size])
+        np.savetxt(name, rows, "%g", ",", header="claims,age,size", comments="")
+    roles = "--target", "claims", "--task", "regression", f"--{role}", "size"
+    fuzzyweb("fit", "old.csv", *roles, "--out", "mine.json")
+    command = "compare", "new.csv", "--start", "mine.json", "--method", "mean", "--folds", "2"
+
+    def scores(result):
+        return [row["mean"] for row in json.loads(result.stdout)["table"]]
+
+    told = fuzzyweb(*command, *roles, "--json")
+    found = fuzzyweb(*command, "--json", "--bundle", "all.zip")
+    assert scores(found) == scores(told) and f"“size” is the {role}" in found.stderr
+    fuzzyweb("repeat", "all.zip")
+    with pytest.warns(UserWarning) as said:
+        in_python = compare("new.csv", "mean", start=RuleBase.load("mine.json"), folds=2)
+    assert [row["mean"] for row in in_python.as_json()["table"]] == scores(told)
+    assert any(f"“size” is the {role}" in str(each.message) for each in said)
 
 
 def test_directions_reach_a_fit_and_a_comparison():

@@ -27,6 +27,7 @@ from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.tables.profiling.notes import table_notes
 from fuzzyweb.engine.tables.reading import Data, as_table
 from fuzzyweb.engine.tables.table import Table
+from fuzzyweb.engine.tables.typing.weighting import with_rates, with_weighting
 from fuzzyweb.engine.tables.validation.folds import Folds
 from fuzzyweb.engine.tables.validation.outline import Outline
 
@@ -92,7 +93,8 @@ def compare(
         increasing: The inputs in which the answer, or the positive class's chance, never falls.
         decreasing: The inputs in which it never rises.
         leave_out: Inputs not to use.
-        start: A model to refit in each fold, beside the methods.
+        start: A model to refit in each fold, beside the methods. Its target, weights and exposure
+            hold for all of them, unless others are given.
         control: The label of a method to test each of the others against.
         jobs: How many runs at once, each in a process of its own. -1 gives one to each core.
         reading: The options of `read_table`, such as `target`.
@@ -101,7 +103,9 @@ def compare(
         The comparison. It prints as its verdict, and `to_frame` gives its table.
     """
     sources = data if isinstance(data, list) else [data]
-    tables = [_named(each, place, len(sources), reading) for place, each in enumerate(sources, 1)]
+    tables = [
+        _named(each, place, len(sources), start, reading) for place, each in enumerate(sources, 1)
+    ]
     layout = {name: value for name, value in reading.items() if name not in ROLES}
     definition, datasets, cautions = plan(
         tables,
@@ -198,6 +202,23 @@ def plan(
     return Plan(definition, datasets, [*notes, *warnings_of(definition, outlined)])
 
 
+def with_weighting_of(start: RuleBase | None, table: Table) -> Table:
+    """The table with the weights and the exposure that a model learned with, if it has no others.
+
+    Otherwise the model's rivals would take those columns for inputs, and no score would heed them.
+    """
+    if start is None:
+        return table
+    notes = []
+    if not table.weight and (table := start.weighted(table)).weight:
+        notes.append(f"“{table.weight}” is the weight, as it was for the model’s training rows.")
+    if (own := start.exposure) and not table.exposure and table.has(own.name, own.format):
+        exposure = table.find(own.name, own.format).name
+        table = with_rates(with_weighting(table, table.weight, exposure))
+        notes.append(f"“{exposure}” is the exposure, as it is for the model.")
+    return table.with_notes(*notes)
+
+
 def _suitable_names(tables: Sequence[NamedTable], leave_out: Sequence[str]) -> list[str]:
     used = [table.without([name for name in leave_out if name in table]) for *_, table in tables]
     return [learner.name for learner in suitable(*used)]
@@ -217,10 +238,14 @@ def _contenders(
     return Contender.grid(name, values, usual=usual(name))
 
 
-def _named(source: Data, place: int, count: int, reading: Mapping[str, Any]) -> NamedTable:
+def _named(
+    source: Data, place: int, count: int, start: RuleBase | None, reading: Mapping[str, Any]
+) -> NamedTable:
     name = _name_of(source, f"table {place}" if count > 1 else "the table")
+    if start and not isinstance(source, Table):
+        reading = {"target": start.target, "task": start.task, **reading}
     with naming(name, count):
-        table = as_table(source, **reading)
+        table = with_weighting_of(start, as_table(source, **reading))
         table.require_learnable()
     return NamedTable(name, name, table)
 
