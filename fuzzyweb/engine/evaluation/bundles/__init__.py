@@ -1,1 +1,1 @@
-"""An experiment as one zip file that can be repeated. docs/comparing.md has the format."""
+"""An experiment as one zip file that can be repeated. docs/results.md has the format."""

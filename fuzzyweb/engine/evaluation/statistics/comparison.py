@@ -23,7 +23,7 @@ class Comparison:
     test_file: str = ""
 
     def as_json(self) -> dict[str, Any]:
-        """The keys are listed in docs/comparing.md."""
+        """The keys are listed in docs/results.md."""
         ranking = self.ranking
         return {
             "verdict": str(self.verdict),
