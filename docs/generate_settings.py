@@ -8,17 +8,17 @@ from fuzzyweb.engine.model.words import listed
 
 INTRODUCTION = """# Settings
 
-Each setting stands with its default and, in brackets, the values allowed. `make settings` writes
+Each setting is listed with its default and, in brackets, the values allowed. `make settings` writes
 this page.
 
-- In the launch form, tick a method and open its settings. Several values, such as `3, 5, 7` or
-  `3-7`, try each.
+- In the launch form, tick a method and open its settings. To try several values, write
+  `3, 5, 7` or `3-7`.
 - On the command line, write `--set labels=7 --set preset=quick`.
 - In Python, write `fit(table, "walm-cc", labels=7, preset="quick")`.
 - In the API, write `{"method": "walm-cc", "settings": {"labels": [5, 7]}}`.
 
-A preset is a named group of settings, and any setting given beside it wins. One evaluation is one
-candidate scored on all training rows."""
+A *preset* is a named group of settings. A setting that you give yourself overrides the preset's. An
+*evaluation* scores one candidate model on all training rows."""
 FEWEST_SHARED = 3  # Fewer settings are quicker to read again than to look up.
 
 

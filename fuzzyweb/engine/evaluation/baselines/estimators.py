@@ -34,7 +34,12 @@ class NoSettings(Settings):
 
 
 class LinearSettings(Settings):
-    penalty: float = Field(1.0, ge=1e-6, le=1e6, description="How hard weights are pulled to 0.")
+    penalty: float = Field(
+        1.0,
+        ge=1e-6,
+        le=1e6,
+        description="How strongly the weights are shrunk towards 0 (a ridge penalty).",
+    )
 
 
 class TreeSettings(Settings):

@@ -15,10 +15,20 @@ PRESETS: dict[str, dict[str, float]] = {
 
 
 class AnfisSettings(Settings):
-    labels: int = Field(2, ge=2, le=MAX_TERMS, description="Bells for each number input.")
-    epochs: int = Field(100, ge=1, le=100_000, description="Forward and backward passes.")
+    labels: int = Field(
+        2, ge=2, le=MAX_TERMS, description="How many bell-shaped terms each numeric input has."
+    )
+    epochs: int = Field(
+        100,
+        ge=1,
+        le=100_000,
+        description="How many times the formulas are solved and the terms are moved.",
+    )
     step: float = Field(
-        0.01, gt=0, le=1, description="The first length of a gradient step, on ranges of 0 to 1."
+        0.01,
+        gt=0,
+        le=1,
+        description="The length of the first gradient step, with each input's range scaled to 1.",
     )
     ridge: float | None = Field(
         None,

@@ -32,8 +32,9 @@ class CompactSettings(Settings):
         None,
         ge=1,
         le=200,
-        description="The most rules that the model may have. It stops sooner where more do not "
-        "help. With both ceilings empty, it also stops where more would help only a little.",
+        description="The most rules that the model may have. It gets fewer if more would not"
+        " help. If this and max_conditions are both empty, rules that help only a"
+        " little are left out too.",
     )
     max_conditions: int | None = Field(
         None, ge=1, le=600, description="The most conditions that all the rules together may have."

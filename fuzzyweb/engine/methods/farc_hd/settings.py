@@ -13,7 +13,7 @@ MOST_WORK = 10**12  # rows x itemsets, which takes about a minute
 
 
 class FarcSettings(Settings):
-    labels: int = Field(5, ge=2, le=MAX_TERMS, description="Terms for each number input.")
+    labels: int = Field(5, ge=2, le=MAX_TERMS, description="How many terms each numeric input has.")
     max_conditions: int = Field(3, ge=1, le=5, description="The most conditions in a rule.")
     support: float = Field(
         0.05, ge=0.001, le=1, description="The least share of its class that a rule must cover."
@@ -22,14 +22,22 @@ class FarcSettings(Settings):
         0.8, gt=0, le=1, description="The confidence above which a rule gets no more conditions."
     )
     coverings: int = Field(
-        2, ge=1, le=20, description="A row is done once more rules than this of its class cover it."
+        2,
+        ge=1,
+        le=20,
+        description="Prescreening sets a row aside once more than this many chosen rules of its"
+        " class cover it.",
     )
     population: int = Field(50, ge=4, le=1000, description="How many individuals evolve.")
     evaluations: int = Field(
         15_000, ge=1, le=10**8, description="How many rule bases the selection and tuning try."
     )
     size_penalty: float = Field(
-        0.2, ge=0, le=10, description="How much few rules count beside accuracy: the paper's delta."
+        0.2,
+        ge=0,
+        le=10,
+        description="The penalty for keeping many rules (the paper's delta). A larger one gives"
+        " fewer rules.",
     )
 
 

@@ -14,7 +14,7 @@ class GrammarSettings(Settings):
     evaluations: int = Field(
         100_000, ge=100, le=100_000_000, description="How many rule bases the search tries."
     )
-    labels: int = Field(3, ge=2, le=MAX_TERMS, description="Terms for each number input.")
+    labels: int = Field(3, ge=2, le=MAX_TERMS, description="How many terms each numeric input has.")
     max_depth: int = Field(
         3,
         ge=1,
@@ -39,14 +39,14 @@ class AnnealingSettings(GrammarSettings):
         None,
         gt=0,
         le=1,
-        description="The first temperature, as a share of errors. If empty: half the error rate"
-        " of always answering the commonest class.",
+        description="The first temperature, in units of the error rate. If empty, it is half the"
+        " error rate of always answering the commonest class.",
     )
     final_temperature: float | None = Field(
         None,
         gt=0,
         le=1,
-        description="The last temperature. If empty: a tenth of one row's share.",
+        description="The last temperature. If empty, it is 0.1 divided by the number of rows.",
     )
 
 

@@ -20,23 +20,24 @@ class DesignSettings(Settings):
         None,
         ge=1,
         le=MOST_RULES,
-        description="The most rules in the model. If empty: 20, or two for each class if more.",
+        description="The most rules that the model may have. If empty, it is 20, or two for each"
+        " class if that is more.",
     )
-    labels: int = Field(5, ge=2, le=MAX_TERMS, description="Terms for each number input.")
+    labels: int = Field(5, ge=2, le=MAX_TERMS, description="How many terms each numeric input has.")
     candidates: int = Field(
-        200, ge=18, le=2000, description="Rules that the Michigan stage seeds and evolves."
+        200, ge=18, le=2000, description="How many rules the Michigan stage seeds and evolves."
     )
     ignoring: float | None = Field(
         None,
         ge=0,
         lt=1,
-        description="The chance that a new rule ignores an input. If empty: 1/6, or more on a"
-        " table so wide that rules would match one row each.",
+        description="The chance that a new rule ignores an input. If empty, it is 1/6, or more"
+        " for a table of over nine inputs.",
     )
     fitness: Literal["supported", "certainty"] = Field(
         "supported",
-        description="What makes a good rule: certainty, discounted where few rows support it,"
-        " or certainty alone as in the paper.",
+        description="How a rule is scored. Certainty is the paper's score. Supported lowers it"
+        " for a rule that covers few rows.",
     )
     michigan_generations: int = Field(
         25, ge=0, le=1000, description="Generations in which single rules evolve."
@@ -48,13 +49,16 @@ class DesignSettings(Settings):
         100, ge=1, le=10_000, description="Generations in which sets of rules evolve."
     )
     island_size: int = Field(
-        100, ge=4, le=2000, description="Sets of rules on each of the 27 islands at the start."
+        100, ge=4, le=2000, description="How many sets of rules each of the 27 islands starts with."
     )
     contest_interval: int = Field(
         5, ge=1, le=1000, description="Generations between the islands' contests and migrations."
     )
     contest_stake: float = Field(
-        0.1, ge=0, le=1, description="The share of its size that an island loses to the winner."
+        0.1,
+        ge=0,
+        le=1,
+        description="The share of its size that an island loses to the winner of a contest.",
     )
     island_floor: float = Field(
         0.3, gt=0, le=1, description="The share of its first size that an island always keeps."
@@ -72,13 +76,21 @@ class DesignSettings(Settings):
 
 
 class MultistepSettings(DesignSettings):
-    designs: int = Field(20, ge=2, le=50, description="Rule bases made at each step.")
+    designs: int = Field(
+        20, ge=2, le=50, description="How many rule bases (designs) are made at each step."
+    )
     criterion: Literal["accuracy", "deviation", "rules"] = Field(
         "accuracy",
-        description="What a step must improve for another to follow: the designs' mean accuracy,"
-        " its deviation, or the number of distinct rules (as a share of the last step's).",
+        description="The search stops when this no longer improves: the designs' mean accuracy,"
+        " its standard deviation, or the number of distinct rules.",
     )
-    threshold: float = Field(0.005, ge=0, le=1, description="The least improvement that counts.")
+    threshold: float = Field(
+        0.005,
+        ge=0,
+        le=1,
+        description="The smallest improvement that lets the search go on. For the number of"
+        " rules, it is a share of the last step's number.",
+    )
     max_steps: int = Field(10, ge=1, le=100, description="The most steps.")
 
     def largest_pool(self, classes: int) -> int:

@@ -10,7 +10,7 @@ MOST_WORK = 10**11  # rows x systems, which takes five to ten minutes
 
 
 class NeuralSettings(Settings):
-    generations: int = Field(1000, ge=1, le=1_000_000, description="How long the species evolve.")
+    generations: int = Field(1000, ge=1, le=1_000_000, description="How many generations to run.")
     evaluations: int | None = Field(
         None, ge=1, description="Stop after judging this many systems, whatever the generation."
     )
@@ -18,23 +18,33 @@ class NeuralSettings(Settings):
     epochs: int = Field(1, ge=0, le=100, description="Gradient steps for each assembled system.")
     input_terms: int = Field(5, ge=2, le=MAX_TERMS, description="The most terms of an input.")
     output_terms: int = Field(
-        5, ge=2, le=MAX_TERMS, description="The most output terms; raised to one for each class."
+        5,
+        ge=2,
+        le=MAX_TERMS,
+        description="The most terms of the output. With more classes than this, each class still"
+        " gets one.",
     )
     rules_per_term: int = Field(4, ge=1, le=20, description="The most rules for one output term.")
     tolerance: float = Field(
         0.05,
         ge=0,
         le=1,
-        description="The gap between training and validation scores that is not yet overfitting.",
+        description="How far the training and validation scores may differ before that counts as"
+        " overfitting.",
     )
     resolution: float = Field(
         0.005,
         ge=0.0001,
         le=0.5,
-        description="The step in which scores are compared. Within a step, fewer rules win.",
+        description="Scores are rounded to this step before they are compared. Between equal"
+        " scores, the system with fewer rules wins.",
     )
     patience: int = Field(
-        5, ge=1, le=10_000, description="Generations without progress that count as weak progress."
+        5,
+        ge=1,
+        le=10_000,
+        description="After this many generations without progress, the search makes larger"
+        " changes.",
     )
 
 

@@ -30,7 +30,11 @@ class SingletonSettings(GridSettings):
     )
     generations: int = Field(400, ge=1, le=10**6, description="How many generations to run.")
     evaluations: int | None = Field(
-        None, ge=1, le=10**9, description="A budget of evaluations, in place of the generations."
+        None,
+        ge=1,
+        le=10**9,
+        description="If set, the search stops after this many evaluations, and ignores"
+        " generations.",
     )
     stagnation: int | None = Field(
         None, ge=1, le=10**6, description="Stop after this many generations with no improvement."
@@ -39,7 +43,7 @@ class SingletonSettings(GridSettings):
         0.05,
         gt=0,
         le=1,
-        description="The size of a first normal step, as a share of a gene's range.",
+        description="The size of a normal mutation at the start, as a share of the gene's range.",
     )
 
     def labels_for(self, shape: Shape) -> int:
@@ -55,7 +59,9 @@ class BreedingSettings(SingletonSettings):
     selection: Literal["random", "tournament", "roulette", "elite"] = Field(
         "tournament", description="How parents are chosen. Elite draws from the best quarter."
     )
-    tournament_size: int = Field(3, ge=2, le=100, description="How many meet in a tournament.")
+    tournament_size: int = Field(
+        3, ge=2, le=100, description="How many individuals compete in a tournament."
+    )
     crossover: Literal["uniform", "multipoint"] = Field(
         "uniform", description="Whether parents swap single genes or stretches of them."
     )
@@ -72,13 +78,17 @@ class BreedingSettings(SingletonSettings):
         None,
         ge=0,
         le=1,
-        description="The chance that each gene mutates. If left empty, three do on average.",
+        description="The chance that each gene mutates. If empty, three genes mutate on average.",
     )
 
 
 class StrategySettings(BreedingSettings):
-    parents: int = Field(15, ge=1, le=1000, description="How many survive a generation (mu).")
-    offspring: int = Field(50, ge=1, le=1000, description="How many are bred in one (lambda).")
+    parents: int = Field(
+        15, ge=1, le=1000, description="How many individuals survive each generation (mu)."
+    )
+    offspring: int = Field(
+        50, ge=1, le=1000, description="How many offspring each generation has (lambda)."
+    )
 
 
 class GeneticSettings(BreedingSettings):
@@ -86,7 +96,11 @@ class GeneticSettings(BreedingSettings):
 
 
 class CovarianceSettings(SingletonSettings):
-    population: int = Field(30, ge=4, le=1000, description="How many are drawn in a generation.")
+    population: int = Field(
+        30, ge=4, le=1000, description="How many systems are drawn in each generation."
+    )
     covariance: Literal["auto", "full", "diagonal"] = Field(
-        "auto", description="What is adapted. Auto takes the full matrix for a small system."
+        "auto",
+        description="Whether the whole covariance matrix is adapted, or only its diagonal. Auto"
+        " takes the whole matrix for a small system.",
     )

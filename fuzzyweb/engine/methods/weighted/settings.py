@@ -27,7 +27,11 @@ class GeneticSettings(LabelSettings):
     population: int = Field(61, ge=3, le=1000, description="How many individuals evolve.")
     generations: int = Field(1000, ge=1, le=10**6, description="How many generations to run.")
     evaluations: int | None = Field(
-        None, ge=1, le=10**9, description="A budget of evaluations, in place of the generations."
+        None,
+        ge=1,
+        le=10**9,
+        description="If set, the search stops after this many evaluations, and ignores"
+        " generations.",
     )
     crossover_probability: float = Field(
         0.6, ge=0, le=1, description="The chance that two parents are crossed."
@@ -42,17 +46,25 @@ class GeneticSettings(LabelSettings):
 
 class WeightSettings(GeneticSettings):
     blend: float = Field(
-        0.35, ge=0, le=1, description="The factor a of the max-min-arithmetical crossover."
+        0.35,
+        ge=0,
+        le=1,
+        description="How far a crossover moves each weight towards the other parent's (the"
+        " paper's a).",
     )
 
 
 class CoevolutionSettings(WeightSettings):
     population: int = Field(31, ge=3, le=1000, description="How many individuals a species has.")
     fittest_cooperators: int = Field(
-        3, ge=1, le=10, description="How many of a species' fittest judge the other species."
+        3,
+        ge=1,
+        le=10,
+        description="How many of the best individuals of one species are paired with each"
+        " individual of the other, to score it.",
     )
     random_cooperators: int = Field(
-        2, ge=0, le=10, description="How many cooperators are drawn at random besides."
+        2, ge=0, le=10, description="How many random individuals are paired with it as well."
     )
 
     @model_validator(mode="after")
