@@ -17,7 +17,7 @@ from fuzzyweb.engine.evaluation.reports.sheets import Sheet, methods_sheet
 from fuzzyweb.engine.evaluation.statistics.verdict import Verdict
 from fuzzyweb.engine.model.explaining.sentences import reading
 from fuzzyweb.engine.model.inference.calibration import USUAL_LEVEL
-from fuzzyweb.engine.model.reference import Outcomes
+from fuzzyweb.engine.model.record.reference import Outcomes
 from fuzzyweb.engine.model.words import number, number_within
 from fuzzyweb.engine.tables.validation.folds import Validation
 

@@ -22,12 +22,12 @@ from apps.rulebases.display.groups import WhereItErrs
 from apps.rulebases.display.record import Fact, told
 from apps.rulebases.models import LearningRun, StoredModel
 from apps.rulebases.unsaved_edits import UnsavedEdits, one_edit_at_a_time
+from fuzzyweb.engine.analysis.rule_table import RuleTable
 from fuzzyweb.engine.metrics import METRICS, Metric
 from fuzzyweb.engine.model.cases import needed_columns
 from fuzzyweb.engine.model.editing import set_positive
-from fuzzyweb.engine.model.reference import Outcomes
+from fuzzyweb.engine.model.record.reference import Outcomes
 from fuzzyweb.engine.model.rule_base import RuleBase
-from fuzzyweb.engine.model.rule_table import RuleTable
 from fuzzyweb.engine.model.words import number
 
 WHOLE_PAGE = "model"  # the id of the element that fetches the page again after an edit

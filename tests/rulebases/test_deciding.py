@@ -8,7 +8,7 @@ from apps.rulebases.models import StoredModel
 from fuzzyweb.engine import InputError
 from fuzzyweb.engine.evaluation.experiments.contenders import Contender
 from fuzzyweb.engine.model.editing import set_positive
-from fuzzyweb.engine.model.reference import Costs, outcomes_of
+from fuzzyweb.engine.model.record.reference import Costs, outcomes_of
 from tests.engine.samples import loans, mixed, smooth
 from tests.fixtures.experiments import work
 from tests.rulebases.pages import form_fields, opened, shown, submit, url, words_of

@@ -13,7 +13,7 @@ from apps.datasets.models import Dataset
 from apps.datasets.terms import ChangedMeanwhileError, change_terms
 from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.methods.knowledge.own_terms import NAME_LENGTH, NamedCorners, own_terms
-from fuzzyweb.engine.model.partitions import MAX_TERMS
+from fuzzyweb.engine.model.terms.partitions import MAX_TERMS
 
 CORNERS = ("left", "first", "last", "right")
 

@@ -12,7 +12,7 @@ from apps.rulebases.models import StoredModel
 from fuzzyweb.engine import InputError, RuleBase
 from fuzzyweb.engine.analysis.groups import Judged
 from fuzzyweb.engine.metrics import truth_of
-from fuzzyweb.engine.model.checking.evidence import Evidence
+from fuzzyweb.engine.model.checking.observations import Observations
 from fuzzyweb.engine.model.inference.prediction import Prediction
 from fuzzyweb.engine.tables.table import Table
 from fuzzyweb.engine.tables.validation.folds import group_numbers
@@ -92,6 +92,6 @@ def _judged(
 ) -> Judged:
     group = stored.validation.get("group") or table.group
     individuals = group_numbers(table[group]) if group and group in table else None
-    rows = Evidence(weights or Weights.equal(len(truth)), bool(weights), individuals)
+    rows = Observations(weights or Weights.equal(len(truth)), bool(weights), individuals)
     exposures = model.exposure.filled(model.read(table)[-1]) if model.exposure else None
     return Judged(model, truth, found, rows, exposures)

@@ -20,7 +20,7 @@ from fuzzyweb.engine.model.checking.results import (
 )
 from fuzzyweb.engine.model.checking.scoring import FEWEST_ROWS
 from fuzzyweb.engine.model.explaining.sentences import MOST_LABELS
-from fuzzyweb.engine.model.reference import Outcomes
+from fuzzyweb.engine.model.record.reference import Outcomes
 
 MOST_CARDS, MOST_INPUTS, MOST_RULES, MOST_FINDINGS = 9, 40, 25, 12
 

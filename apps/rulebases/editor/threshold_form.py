@@ -18,7 +18,7 @@ from fuzzyweb.engine.analysis.checking.measuring import expecting
 from fuzzyweb.engine.metrics import METRICS
 from fuzzyweb.engine.model import editing
 from fuzzyweb.engine.model.differences import costs_of
-from fuzzyweb.engine.model.reference import Costs, Outcomes
+from fuzzyweb.engine.model.record.reference import Costs, Outcomes
 
 COSTS = {"miss": "Cost of one miss", "alarm": "Cost of one false alarm"}
 DEAREST = 1e15

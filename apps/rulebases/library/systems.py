@@ -15,7 +15,7 @@ from apps.rulebases.models import BY_HAND, NAME_LENGTH, Origin, StoredModel
 from fuzzyweb.engine import InputError, RuleBase
 from fuzzyweb.engine.methods.by_hand import SYSTEM_KINDS, Variable, empty_system
 from fuzzyweb.engine.model import editing
-from fuzzyweb.engine.model.partitions import MAX_TERMS
+from fuzzyweb.engine.model.terms.partitions import MAX_TERMS
 
 USUAL_INPUTS, MOST_INPUTS = 2, 6
 EXAMPLE_NAME = "Cruise control"

@@ -18,8 +18,8 @@ from fuzzyweb.engine.metrics import (
     regression_scores,
 )
 from fuzzyweb.engine.model.checking import binning
-from fuzzyweb.engine.model.checking.evidence import Evidence
 from fuzzyweb.engine.model.checking.losses import OfShare, loss_of, misses, score_of, uncertainty
+from fuzzyweb.engine.model.checking.observations import Observations
 from fuzzyweb.engine.model.inference.prediction import Prediction
 from fuzzyweb.engine.model.variables.vocabulary import Vocabulary
 from fuzzyweb.engine.tables.cells.numerals import spell
@@ -68,7 +68,7 @@ class Judged:
         model: Vocabulary,
         truth: np.ndarray,
         found: Prediction,
-        rows: Evidence,
+        rows: Observations,
         exposures: Floats | None = None,
     ) -> None:
         self.model, self.truth, self.found, self.rows = model, truth, found, rows
@@ -197,7 +197,7 @@ class Judged:
         weights = self.rows.weights.values[at]
         return float(weights @ values[at]) / (float(weights @ self.exposures[at]) or math.nan)
 
-    def _observed(self, at: Ints, rows: Evidence, missing: float) -> Estimate:
+    def _observed(self, at: Ints, rows: Observations, missing: float) -> Estimate:
         """A number's interval comes from the errors, since the rows' inputs are given."""
         from scipy.special import stdtrit
 
@@ -215,7 +215,7 @@ class Judged:
         margin = z * math.sqrt(effect * variance) / exposure
         return Estimate(value, value - margin, value + margin)
 
-    def _score(self, at: Ints, rows: Evidence, metric: Metric) -> Estimate:
+    def _score(self, at: Ints, rows: Observations, metric: Metric) -> Estimate:
         truth, chances = self.truth[at], self.found.chances
         found = Prediction(
             self.found.answers[at], self.found.covered[at], None if chances is None else chances[at]

@@ -4,7 +4,7 @@ import numpy as np
 
 from fuzzyweb.engine.arrays import Bools, Floats
 from fuzzyweb.engine.metrics import auc
-from fuzzyweb.engine.model.reference import Costs, Outcomes
+from fuzzyweb.engine.model.record.reference import Costs, Outcomes
 
 # Round thresholds: every half percent, and two digits of the distance from either end.
 _SMALL = np.outer([1e-5, 1e-4, 1e-3], np.arange(10, 100)).ravel()

@@ -7,19 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fuzzyweb.engine.analysis.rule_table import MOST_CELLS
 from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.methods.examples import Examples, Number
 from fuzzyweb.engine.methods.knowledge.given import Knowledge
 from fuzzyweb.engine.methods.knowledge.own_terms import NamedCorners
 from fuzzyweb.engine.model.consequents import Constant
 from fuzzyweb.engine.model.editing import refusing
-from fuzzyweb.engine.model.partitions import (
-    MAX_SIGNED,
-    MAX_TERMS,
-    signed_names,
-    triangles,
-    with_outer_shoulders,
-)
 from fuzzyweb.engine.model.reasoning.additive import Sum, Vote
 from fuzzyweb.engine.model.reasoning.average import Average
 from fuzzyweb.engine.model.reasoning.base import Competing
@@ -27,7 +21,13 @@ from fuzzyweb.engine.model.reasoning.mamdani import Mamdani
 from fuzzyweb.engine.model.reasoning.product import Product
 from fuzzyweb.engine.model.record import Record
 from fuzzyweb.engine.model.rule_base import RuleBase
-from fuzzyweb.engine.model.rule_table import MOST_CELLS
+from fuzzyweb.engine.model.terms.partitions import (
+    MAX_SIGNED,
+    MAX_TERMS,
+    signed_names,
+    triangles,
+    with_outer_shoulders,
+)
 from fuzzyweb.engine.model.terms.shapes import Triangle
 from fuzzyweb.engine.model.variables.numbers import NumberInput
 from fuzzyweb.engine.model.variables.output import Output

@@ -14,8 +14,8 @@ from fuzzyweb.engine.methods.grid import ROUNDING, Grid, GridMethod, GridSetting
 from fuzzyweb.engine.methods.method import Learned, Search, Shape, Snapshot
 from fuzzyweb.engine.model.consequents import ClassLabel
 from fuzzyweb.engine.model.inference.circuit import Circuit
-from fuzzyweb.engine.model.partitions import MAX_TERMS
 from fuzzyweb.engine.model.rules import Rule
+from fuzzyweb.engine.model.terms.partitions import MAX_TERMS
 
 DEGREES_AT_ONCE = 2**22
 CHUNKS_PER_SNAPSHOT = 8

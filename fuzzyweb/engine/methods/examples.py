@@ -11,10 +11,10 @@ import numpy as np
 from fuzzyweb.engine.arrays import Bools, Floats, Ints
 from fuzzyweb.engine.methods.knowledge.given import NO_KNOWLEDGE, Knowledge
 from fuzzyweb.engine.methods.knowledge.own_terms import with_gaps_filled
-from fuzzyweb.engine.model.partitions import even_triangles, with_outer_shoulders
 from fuzzyweb.engine.model.reasoning.kinds import AnyReasoning
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.model.rules import Rule
+from fuzzyweb.engine.model.terms.partitions import even_triangles, with_outer_shoulders
 from fuzzyweb.engine.model.terms.shapes import AnyTerm, Gaussian, Trapezoid, Triangle
 from fuzzyweb.engine.model.variables.categories import (
     CategoryInput,

@@ -13,8 +13,8 @@ from fuzzyweb.engine.arrays import Floats, Ints
 from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.methods.examples import Examples
 from fuzzyweb.engine.methods.method import Method, Settings, Shape
-from fuzzyweb.engine.model.partitions import even_triangles
 from fuzzyweb.engine.model.rules import Antecedent, Condition, all_of
+from fuzzyweb.engine.model.terms.partitions import even_triangles
 from fuzzyweb.engine.model.variables.numbers import NumberInput
 from fuzzyweb.engine.model.variables.vocabulary import AnyInput
 from fuzzyweb.engine.tables.table import Table

@@ -11,8 +11,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from fuzzyweb.engine.methods.examples import Examples
-from fuzzyweb.engine.model.partitions import MAX_TERMS, term_names
 from fuzzyweb.engine.model.rule_base import RuleBase
+from fuzzyweb.engine.model.terms.partitions import MAX_TERMS, term_names
 from fuzzyweb.engine.model.terms.shapes import AnyTerm
 from fuzzyweb.engine.model.variables.numbers import NumberInput
 from fuzzyweb.engine.model.variables.scale import Scale

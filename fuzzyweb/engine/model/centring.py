@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from fuzzyweb.engine.model.reasoning.additive import Additive
-from fuzzyweb.engine.model.recorded import Model
+from fuzzyweb.engine.model.record.system import Model
 
 
 def centred(model: Model, positions: Collection[int]) -> Model:

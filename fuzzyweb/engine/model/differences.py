@@ -9,7 +9,7 @@ from typing import TypeVar
 from fuzzyweb.engine.model.directions import newly_broken
 from fuzzyweb.engine.model.editing import set_positive
 from fuzzyweb.engine.model.explaining.sentences import MOST_LABELS
-from fuzzyweb.engine.model.reference import Costs
+from fuzzyweb.engine.model.record.reference import Costs
 from fuzzyweb.engine.model.renumbering import Positions, Renumbering
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.model.rules import Rule

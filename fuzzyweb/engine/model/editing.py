@@ -13,11 +13,11 @@ from fuzzyweb.engine.errors import InputError, plain_message
 from fuzzyweb.engine.model.centring import uncentred
 from fuzzyweb.engine.model.consequents import AnyConsequent, consequent_of
 from fuzzyweb.engine.model.directions import newly_broken
-from fuzzyweb.engine.model.partitions import GRADED_NAMES
 from fuzzyweb.engine.model.record import Record
 from fuzzyweb.engine.model.renumbering import Renumbering
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.model.rules import Antecedent, Condition, Rule, all_of
+from fuzzyweb.engine.model.terms.partitions import GRADED_NAMES
 from fuzzyweb.engine.model.terms.shapes import AnyTerm
 from fuzzyweb.engine.model.variables.scale import Scale
 from fuzzyweb.engine.model.variables.vocabulary import AnyInput

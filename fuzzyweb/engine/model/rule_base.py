@@ -19,7 +19,7 @@ from fuzzyweb.engine.model.explaining.sentences import MOST_LABELS, reading
 from fuzzyweb.engine.model.inference.calibration import USUAL_LEVEL
 from fuzzyweb.engine.model.inference.prediction import Prediction
 from fuzzyweb.engine.model.parts import part
-from fuzzyweb.engine.model.recorded import RecordedSystem
+from fuzzyweb.engine.model.record.system import RecordedSystem
 from fuzzyweb.engine.model.serialization import document
 from fuzzyweb.engine.tables.matching import require_known_class
 from fuzzyweb.engine.tables.readers.frames import cells_of_row

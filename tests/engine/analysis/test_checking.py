@@ -13,7 +13,7 @@ from fuzzyweb.engine.analysis.checking.measuring import measured, with_test_scor
 from fuzzyweb.engine.model import editing
 from fuzzyweb.engine.model.attaching import attached
 from fuzzyweb.engine.model.checking import binning
-from fuzzyweb.engine.model.checking.evidence import Evidence
+from fuzzyweb.engine.model.checking.observations import Observations
 from fuzzyweb.engine.model.checking.results import CheckResult
 from fuzzyweb.engine.model.checking.significance import g_test, psi
 from fuzzyweb.engine.tables.weights import Weights
@@ -245,7 +245,7 @@ def test_bins_count_every_row_on_any_scale_and_with_ties(scale):
     rng = np.random.default_rng(0)
     for cells in (rng.normal(size=500), rng.poisson(0.1, 500), rng.exponential(size=500).round()):
         cells = np.append(cells * scale, np.nan)
-        rows = Evidence(Weights.equal(len(cells)))
+        rows = Observations(Weights.equal(len(cells)))
         bins = binning.of_numbers("x", cells, rows)
         assert len(bins.counts) > 1
         assert binning.recount(bins, cells, rows).tolist() == [*bins.counts, 1]

@@ -8,7 +8,7 @@ import pytest
 from fuzzyweb.engine import read_table
 from fuzzyweb.engine.analysis.groups import Judged
 from fuzzyweb.engine.metrics import METRICS
-from fuzzyweb.engine.model.checking.evidence import Evidence
+from fuzzyweb.engine.model.checking.observations import Observations
 from fuzzyweb.engine.model.inference.prediction import Prediction
 from fuzzyweb.engine.model.variables.exposure import Exposure
 from fuzzyweb.engine.model.variables.numbers import NumberInput
@@ -28,7 +28,7 @@ def judged(model, truth, predicted, rows=None, **more):
     chances = np.column_stack([1 - predicted, predicted]) if model.classes else None
     answers = 1 * (predicted > 0.5) if model.classes else predicted
     found = Prediction(answers, np.ones(len(truth), bool), chances)
-    return Judged(model, truth, found, rows or Evidence(Weights.equal(len(truth))), **more)
+    return Judged(model, truth, found, rows or Observations(Weights.equal(len(truth))), **more)
 
 
 def drawn(model, predicted, rng):
@@ -84,7 +84,7 @@ def test_no_group_has_under_twenty_rows_not_even_by_subtraction(cells, expected)
 
 def test_a_table_of_counts_gives_the_figures_of_its_cases():
     truth, predicted, counts = np.array([0, 1, 0, 1]), np.repeat([0.2, 0.7], 2), [90, 10, 30, 70]
-    rows = Evidence(Weights(*np.array([counts, counts], float)), True)
+    rows = Observations(Weights(*np.array([counts, counts], float)), True)
     (counted,) = judged(CLASSES, truth, predicted, rows).overall(AUC)
     (each,) = judged(CLASSES, truth.repeat(counts), predicted.repeat(counts)).overall(AUC)
     assert [*counted.observed, *counted.score] == pytest.approx([*each.observed, *each.score])
@@ -92,7 +92,7 @@ def test_a_table_of_counts_gives_the_figures_of_its_cases():
 
 def test_rows_of_one_individual_tell_no_more_than_one_row():
     truth = np.random.default_rng(0).normal(size=50)
-    rows = Evidence(Weights.equal(500), groups=np.arange(50).repeat(10))
+    rows = Observations(Weights.equal(500), groups=np.arange(50).repeat(10))
     (once,) = judged(NUMBER, truth, np.zeros(50)).overall(RMSE)
     (repeated,) = judged(NUMBER, truth.repeat(10), np.zeros(500), rows).overall(RMSE)
     assert repeated.observed == pytest.approx(once.observed)

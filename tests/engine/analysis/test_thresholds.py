@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from fuzzyweb.engine.analysis.thresholds import CANDIDATES, TradeOff
-from fuzzyweb.engine.model.reference import Costs, Outcomes, outcomes_of
+from fuzzyweb.engine.model.record.reference import Costs, Outcomes, outcomes_of
 
 
 @pytest.mark.parametrize("miss", [0.2, 1, 10, 500])

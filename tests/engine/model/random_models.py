@@ -10,7 +10,6 @@ import numpy as np
 from fuzzyweb.engine import RuleBase
 from fuzzyweb.engine.model.consequents import ClassLabel, Constant, Linear, OutputTerm
 from fuzzyweb.engine.model.inference.calibration import Calibration
-from fuzzyweb.engine.model.partitions import even_triangles, with_outer_shoulders
 from fuzzyweb.engine.model.reasoning.additive import Sum, Vote
 from fuzzyweb.engine.model.reasoning.average import Average
 from fuzzyweb.engine.model.reasoning.mamdani import Mamdani
@@ -18,6 +17,7 @@ from fuzzyweb.engine.model.reasoning.product import Product
 from fuzzyweb.engine.model.reasoning.winner import Poll, SingleWinner
 from fuzzyweb.engine.model.rules import Condition, IsMissing, Join, Not, Rule
 from fuzzyweb.engine.model.terms import shapes
+from fuzzyweb.engine.model.terms.partitions import even_triangles, with_outer_shoulders
 from fuzzyweb.engine.model.terms.shapes import Gaussian, Triangle
 from fuzzyweb.engine.model.variables.categories import CategoryInput, FlagInput, OrderedInput
 from fuzzyweb.engine.model.variables.numbers import NumberInput

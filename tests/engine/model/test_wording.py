@@ -9,11 +9,11 @@ from fuzzyweb.engine.methods.examples import Examples
 from fuzzyweb.engine.model.consequents import ClassLabel, Linear
 from fuzzyweb.engine.model.explaining.sentences import sentences
 from fuzzyweb.engine.model.exports import export
-from fuzzyweb.engine.model.partitions import MAX_TERMS, term_names
 from fuzzyweb.engine.model.reasoning.additive import Sum, Vote
 from fuzzyweb.engine.model.reasoning.average import Average
 from fuzzyweb.engine.model.reasoning.product import Product
 from fuzzyweb.engine.model.rules import Condition, IsMissing, Join, Not, Rule, all_of
+from fuzzyweb.engine.model.terms.partitions import MAX_TERMS, term_names
 from fuzzyweb.engine.model.terms.shapes import Gaussian, Trapezoid, Triangle
 from fuzzyweb.engine.model.variables.categories import CategoryInput, FlagInput, OrderedInput
 from fuzzyweb.engine.model.variables.numbers import NumberInput

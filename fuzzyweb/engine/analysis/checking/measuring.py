@@ -8,11 +8,11 @@ from fuzzyweb.engine.arrays import Floats, Ints
 from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.metrics import Metric, headline_metric_of, score_answers
 from fuzzyweb.engine.model.checking import binning
-from fuzzyweb.engine.model.checking.evidence import Evidence
 from fuzzyweb.engine.model.checking.losses import misses
+from fuzzyweb.engine.model.checking.observations import Observations
 from fuzzyweb.engine.model.checking.shares import rule_shares
 from fuzzyweb.engine.model.inference.prediction import Prediction
-from fuzzyweb.engine.model.reference import Distribution, Expectation, Reference, outcomes_of
+from fuzzyweb.engine.model.record.reference import Distribution, Expectation, Reference, outcomes_of
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.model.variables.input import Input
 from fuzzyweb.engine.tables.table import Column, Table
@@ -33,7 +33,7 @@ def measured(model: RuleBase, table: Table, source: str = "the training rows") -
     if not is_usable.all():
         table = table.take(np.flatnonzero(is_usable))
         target = model.target_of(table)
-    columns, rows = model.read(table), Evidence.of(table)
+    columns, rows = model.read(table), Observations.of(table)
     found = model.infer(columns, with_chances=True)
     known = model.reference
     expected = known.expected if known else None
@@ -115,27 +115,27 @@ def with_outcomes(
     return model.with_reference(replace(model.reference, outcomes=outcomes))
 
 
-def _of_input(variable: Input, cells: Floats, rows: Evidence) -> Distribution:
+def _of_input(variable: Input, cells: Floats, rows: Observations) -> Distribution:
     if variable.labels:
         return binning.of_categories(variable.name, cells, rows, variable.labels)
     return binning.of_numbers(variable.name, cells, rows, variable.span)
 
 
-def _of_outcome(model: RuleBase, cells: Floats, rows: Evidence) -> Distribution:
+def _of_outcome(model: RuleBase, cells: Floats, rows: Observations) -> Distribution:
     """Of the target, or of the answers."""
     if model.classes:
         return binning.of_categories(model.target, cells, rows, model.classes, are_classes=True)
     return binning.of_numbers(model.target, cells, rows)
 
 
-def _of_chances(model: RuleBase, found: Prediction, rows: Evidence) -> Distribution | None:
+def _of_chances(model: RuleBase, found: Prediction, rows: Observations) -> Distribution | None:
     if found.chances is None or not model.positive_class:
         return None
     return binning.of_numbers(model.positive_class, found.chances[:, model.positive], rows)
 
 
 def _expectation(
-    model: RuleBase, target: Column, found: Prediction, rows: Evidence, source: str
+    model: RuleBase, target: Column, found: Prediction, rows: Observations, source: str
 ) -> Expectation | None:
     """The held-out error behind the interval, or else the score on the training rows."""
     weights, has_exposure = rows.row_weights, bool(model.exposure)

@@ -6,9 +6,9 @@ from fuzzyweb.engine.arrays import Floats
 from fuzzyweb.engine.methods.anfis.network import Network
 from fuzzyweb.engine.methods.examples import Number
 from fuzzyweb.engine.model.consequents import Constant, Linear
-from fuzzyweb.engine.model.partitions import term_names
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.model.rules import Antecedent, Condition, Rule, all_of
+from fuzzyweb.engine.model.terms.partitions import term_names
 from fuzzyweb.engine.model.terms.shapes import Bell
 
 

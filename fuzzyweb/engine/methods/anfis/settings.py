@@ -4,7 +4,7 @@ from pydantic import Field
 
 from fuzzyweb.engine.methods.grid import count_cells
 from fuzzyweb.engine.methods.method import Settings, Shape
-from fuzzyweb.engine.model.partitions import MAX_TERMS
+from fuzzyweb.engine.model.terms.partitions import MAX_TERMS
 
 MOST_COEFFICIENTS = 2500
 MOST_WORK = 5 * 10**12  # rows x coefficients² x epochs, which takes a few minutes

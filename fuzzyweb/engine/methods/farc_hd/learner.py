@@ -13,10 +13,10 @@ from fuzzyweb.engine.methods.farc_hd.mining import Items, frequent_rules, prescr
 from fuzzyweb.engine.methods.farc_hd.settings import FarcSettings, too_large
 from fuzzyweb.engine.methods.method import Learned, Method, Search, Snapshot
 from fuzzyweb.engine.model.consequents import ClassLabel
-from fuzzyweb.engine.model.partitions import term_names
 from fuzzyweb.engine.model.reasoning.winner import Poll
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.model.rules import Condition, Rule, all_of
+from fuzzyweb.engine.model.terms.partitions import term_names
 from fuzzyweb.engine.model.terms.shapes import Triangle
 
 T = TypeVar("T")

@@ -5,7 +5,7 @@ import math
 from pydantic import Field
 
 from fuzzyweb.engine.methods.method import Settings, Shape
-from fuzzyweb.engine.model.partitions import MAX_TERMS
+from fuzzyweb.engine.model.terms.partitions import MAX_TERMS
 
 MOST_ITEMSETS = 25_000_000
 MOST_DEGREES = 100_000_000  # rows x items, of four bytes each

@@ -10,9 +10,9 @@ from fuzzyweb.engine.methods.grammar.simplifying import simplified
 from fuzzyweb.engine.methods.grammar.trees import ROOT, Grammar, parts_of, randomise
 from fuzzyweb.engine.methods.method import Chart, Learned
 from fuzzyweb.engine.model.consequents import ClassLabel
-from fuzzyweb.engine.model.partitions import triangles
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.model.rules import Antecedent, Condition, Join, Rule
+from fuzzyweb.engine.model.terms.partitions import triangles
 from fuzzyweb.engine.search.rng import Stream
 
 SNAPSHOTS = 100

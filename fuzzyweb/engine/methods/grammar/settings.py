@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from fuzzyweb.engine.methods.method import Settings, Shape
-from fuzzyweb.engine.model.partitions import MAX_TERMS
+from fuzzyweb.engine.model.terms.partitions import MAX_TERMS
 
 CHART_POINTS = 100
 MOST_CLASSES = 256

@@ -9,7 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from fuzzyweb.engine.arrays import Floats
 from fuzzyweb.engine.errors import InputError, plain_message
-from fuzzyweb.engine.model.partitions import MAX_TERMS
+from fuzzyweb.engine.model.terms.partitions import MAX_TERMS
 from fuzzyweb.engine.model.terms.shapes import Trapezoid
 
 NAME_LENGTH = 60

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from fuzzyweb.engine.methods.method import Settings, Shape
-from fuzzyweb.engine.model.partitions import MAX_TERMS
+from fuzzyweb.engine.model.terms.partitions import MAX_TERMS
 from fuzzyweb.engine.search.islands import Contest
 
 MOST_RULES = 200

@@ -18,9 +18,9 @@ from fuzzyweb.engine.methods.neural.network import (
 )
 from fuzzyweb.engine.methods.neural.rows import output_axis
 from fuzzyweb.engine.model.consequents import OutputTerm
-from fuzzyweb.engine.model.partitions import term_names
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.model.rules import Condition, Rule, all_of
+from fuzzyweb.engine.model.terms.partitions import term_names
 from fuzzyweb.engine.model.terms.shapes import Triangle
 from fuzzyweb.engine.model.variables.output import Output
 

@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from fuzzyweb.engine.methods.method import Settings, Shape
-from fuzzyweb.engine.model.partitions import MAX_TERMS
+from fuzzyweb.engine.model.terms.partitions import MAX_TERMS
 
 MOST_INPUTS = 40
 MOST_WORK = 10**11  # rows x systems, which takes five to ten minutes

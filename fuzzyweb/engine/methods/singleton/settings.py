@@ -6,7 +6,7 @@ from pydantic import Field
 
 from fuzzyweb.engine.methods.grid import GridSettings, count_cells
 from fuzzyweb.engine.methods.method import Shape
-from fuzzyweb.engine.model.partitions import MAX_TERMS
+from fuzzyweb.engine.model.terms.partitions import MAX_TERMS
 from fuzzyweb.engine.tables.table import Task
 
 PRESETS = {"quick": {"generations": 30}}

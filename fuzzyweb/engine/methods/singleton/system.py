@@ -17,9 +17,9 @@ from fuzzyweb.engine.compiling import kernel
 from fuzzyweb.engine.methods.examples import Number
 from fuzzyweb.engine.methods.grid import Grid, count_cells
 from fuzzyweb.engine.model.consequents import Constant
-from fuzzyweb.engine.model.partitions import term_names
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.model.rules import Antecedent, Rule
+from fuzzyweb.engine.model.terms.partitions import term_names
 from fuzzyweb.engine.model.terms.shapes import Gaussian, Triangle
 
 FULL_GRID = 256  # cells; a larger grid has rules in its occupied cells only

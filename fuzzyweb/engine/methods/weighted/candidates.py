@@ -7,9 +7,9 @@ import numpy as np
 from fuzzyweb.engine.arrays import Floats, Ints
 from fuzzyweb.engine.methods.grid import Grid, nearest_degree, nearest_term
 from fuzzyweb.engine.model.consequents import OutputTerm
-from fuzzyweb.engine.model.partitions import even_triangles
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.model.rules import Antecedent, Rule
+from fuzzyweb.engine.model.terms.partitions import even_triangles
 from fuzzyweb.engine.model.variables.output import Output
 
 

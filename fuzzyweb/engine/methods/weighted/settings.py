@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from fuzzyweb.engine.methods.grid import GridSettings
 from fuzzyweb.engine.methods.method import Shape
-from fuzzyweb.engine.model.partitions import MAX_TERMS
+from fuzzyweb.engine.model.terms.partitions import MAX_TERMS
 from fuzzyweb.engine.tables.table import Task
 
 PRESETS = {"quick": {"generations": 100}}

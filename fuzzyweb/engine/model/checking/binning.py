@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from fuzzyweb.engine.arrays import Floats, Ints
-from fuzzyweb.engine.model.checking.evidence import Evidence
-from fuzzyweb.engine.model.reference import MOST_BINS, Distribution
+from fuzzyweb.engine.model.checking.observations import Observations
+from fuzzyweb.engine.model.record.reference import MOST_BINS, Distribution
 from fuzzyweb.engine.tables.weights import quantiles
 
 N_BINS, MOST_LABELS = 10, 15
@@ -17,7 +17,7 @@ RAREST_LABEL = 0.005
 
 
 def of_numbers(
-    name: str, cells: Floats, rows: Evidence, span: tuple[float, float] | None = None
+    name: str, cells: Floats, rows: Observations, span: tuple[float, float] | None = None
 ) -> Distribution:
     """About ten bins with equally many cases. `span` is the range that the model knows."""
     is_known = ~np.isnan(cells)
@@ -48,7 +48,7 @@ def of_numbers(
 
 
 def of_categories(
-    name: str, cells: Floats, rows: Evidence, labels: Sequence[str], are_classes: bool = False
+    name: str, cells: Floats, rows: Observations, labels: Sequence[str], are_classes: bool = False
 ) -> Distribution:
     """A bin for each of the commonest. A cell is a position in `labels`, NaN, or else unseen."""
     cases = _label_counts(cells, len(labels), rows.row_weights)
@@ -71,7 +71,7 @@ def of_categories(
 
 
 def recount(
-    before: Distribution, cells: Floats, rows: Evidence, labels: Sequence[str] = ()
+    before: Distribution, cells: Floats, rows: Observations, labels: Sequence[str] = ()
 ) -> Floats:
     """Other rows in the same bins, with the blanks last. Categories come with their `labels`."""
     if not labels:
@@ -82,7 +82,7 @@ def recount(
     return np.array([*own, sum(by_label.values()) + cases[-2], cases[-1]], float)
 
 
-def _in_order(known: Floats, rows: Evidence) -> tuple[Floats, np.ndarray]:
+def _in_order(known: Floats, rows: Observations) -> tuple[Floats, np.ndarray]:
     """The numbers from low to high, and for each place among them the cases observed below it."""
     if not rows.is_weighted:
         return np.sort(known), np.arange(len(known) + 1)
@@ -90,7 +90,7 @@ def _in_order(known: Floats, rows: Evidence) -> tuple[Floats, np.ndarray]:
     return known[order], np.append(0, rows.weights.counts[order].cumsum())
 
 
-def _number_counts(cells: Floats, edges: Sequence[float], rows: Evidence) -> Floats:
+def _number_counts(cells: Floats, edges: Sequence[float], rows: Observations) -> Floats:
     """The cases between each two edges, and last the blank ones."""
     at_least = [rows.cases(cells >= edge) for edge in (-np.inf, *edges)]
     between = np.maximum(-np.diff([*at_least, 0]), 0)

@@ -7,8 +7,8 @@ import numpy as np
 from fuzzyweb.engine.arrays import Floats
 from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.model.cases import read_for
-from fuzzyweb.engine.model.checking.evidence import Evidence
 from fuzzyweb.engine.model.checking.inputs import TESTS_AN_INPUT, InputCheck
+from fuzzyweb.engine.model.checking.observations import Observations
 from fuzzyweb.engine.model.checking.outputs import OutputCheck, TargetCheck, is_comparable
 from fuzzyweb.engine.model.checking.results import (
     CheckResult,
@@ -20,7 +20,7 @@ from fuzzyweb.engine.model.checking.scoring import FEWEST_ROWS, ScoreCheck, scor
 from fuzzyweb.engine.model.checking.significance import Tests
 from fuzzyweb.engine.model.inference.assumptions import assumptions
 from fuzzyweb.engine.model.inference.prediction import Prediction
-from fuzzyweb.engine.model.recorded import RecordedSystem
+from fuzzyweb.engine.model.record.system import RecordedSystem
 from fuzzyweb.engine.model.words import counted, listed
 from fuzzyweb.engine.tables.cells.spellings import shorten
 from fuzzyweb.engine.tables.matching import require_known_class
@@ -43,7 +43,7 @@ def check(model: RecordedSystem, table: Data) -> CheckResult:
         InputError: The table has no rows, lacks an input, or has a cell that cannot be read.
     """
     table = _rows_that_count(model, read_for(model, table))
-    columns, rows = model.read(table), Evidence.of(table)
+    columns, rows = model.read(table), Observations.of(table)
     found = model.infer(columns, with_chances=True)
     n_others = len(model.rules) + len(model.classes) + 4
     tests = Tests(TESTS_AN_INPUT * len(model.used_inputs) + n_others)
@@ -96,7 +96,7 @@ def _rows_that_count(model: RecordedSystem, table: Table) -> Table:
 
 
 def _input_checks(
-    model: RecordedSystem, table: Table, columns: Sequence[Floats], rows: Evidence, tests: Tests
+    model: RecordedSystem, table: Table, columns: Sequence[Floats], rows: Observations, tests: Tests
 ) -> Iterator[InputCheck]:
     known = {each.name: each for each in model.reference.inputs} if model.reference else {}
     for index in model.used_inputs:
@@ -132,7 +132,7 @@ def _score_check(
     target: Column,
     columns: Sequence[Floats],
     found: Prediction,
-    rows: Evidence,
+    rows: Observations,
 ) -> ScoreCheck:
     """An outcome that is none of the model's classes, such as "pending", is not scored."""
     is_scored = ~target.missing

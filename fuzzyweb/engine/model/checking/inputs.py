@@ -11,7 +11,7 @@ import numpy as np
 
 from fuzzyweb.engine.arrays import Bools, Floats
 from fuzzyweb.engine.model.checking.binning import recount
-from fuzzyweb.engine.model.checking.evidence import Evidence
+from fuzzyweb.engine.model.checking.observations import Observations
 from fuzzyweb.engine.model.checking.results import Bin, Cause, Finding, InputShift, Shift
 from fuzzyweb.engine.model.checking.significance import (
     NOTABLE_PSI,
@@ -21,7 +21,7 @@ from fuzzyweb.engine.model.checking.significance import (
     psi,
 )
 from fuzzyweb.engine.model.inference.assumptions import unseen_spellings
-from fuzzyweb.engine.model.reference import Distribution
+from fuzzyweb.engine.model.record.reference import Distribution
 from fuzzyweb.engine.model.variables.calendars import Calendar
 from fuzzyweb.engine.model.variables.input import Input
 from fuzzyweb.engine.model.words import listed, number, percent
@@ -41,7 +41,7 @@ CALENDAR = re.compile(r"year|yr|season|quarter|month|mnth|week|weekday|day|day o
 def shift_of(
     before: Distribution,
     cells: Floats,
-    rows: Evidence,
+    rows: Observations,
     tests: Tests,
     labels: Sequence[str] = (),
     in_percent: bool = False,
@@ -91,7 +91,7 @@ class InputCheck:
     variable: Input
     column: Column
     cells: Floats
-    rows: Evidence
+    rows: Observations
     before: Distribution | None
     tests: Tests
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from fuzzyweb.engine.arrays import Floats
 from fuzzyweb.engine.metrics import LEAST_CHANCE, Metric, poisson_deviances
-from fuzzyweb.engine.model.checking.evidence import Evidence
+from fuzzyweb.engine.model.checking.observations import Observations
 from fuzzyweb.engine.model.inference.prediction import Prediction
 
 
@@ -61,7 +61,7 @@ class OfMean(NamedTuple):
 
 
 def uncertainty(
-    metric: Metric, truth: np.ndarray, found: Prediction, rows: Evidence, group_effect: float
+    metric: Metric, truth: np.ndarray, found: Prediction, rows: Observations, group_effect: float
 ) -> Uncertainty:
     """That of a metric's loss on these rows, whose groups add `group_effect` to its variance."""
     size = rows.weights.effective_size / group_effect
@@ -76,7 +76,7 @@ def uncertainty(
     return OfMean(size, max(math.sqrt(variance), 1))
 
 
-def _size_by_class(metric: Metric, truth: np.ndarray, rows: Evidence) -> float:
+def _size_by_class(metric: Metric, truth: np.ndarray, rows: Observations) -> float:
     """Where each class counts the same, the rarest decides how sure a score is."""
     cases, squares = (
         np.bincount(truth, rows.weights.values),

@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from fuzzyweb.engine.arrays import Floats
-from fuzzyweb.engine.model.checking.evidence import Evidence
 from fuzzyweb.engine.model.checking.inputs import largest_move, shift_of
+from fuzzyweb.engine.model.checking.observations import Observations
 from fuzzyweb.engine.model.checking.results import (
     Finding,
     RowShare,
@@ -19,8 +19,8 @@ from fuzzyweb.engine.model.checking.results import (
 from fuzzyweb.engine.model.checking.shares import rule_shares
 from fuzzyweb.engine.model.checking.significance import NOTABLE_SHARE, Share, Tests
 from fuzzyweb.engine.model.inference.prediction import Prediction
-from fuzzyweb.engine.model.recorded import RecordedSystem
-from fuzzyweb.engine.model.reference import Distribution
+from fuzzyweb.engine.model.record.reference import Distribution
+from fuzzyweb.engine.model.record.system import RecordedSystem
 from fuzzyweb.engine.model.words import counted, percent
 
 ROWS_A_RULE = 20  # With fewer, the rules follow single training rows.
@@ -38,7 +38,7 @@ class OutputCheck:
     model: RecordedSystem
     columns: Sequence[Floats]
     found: Prediction
-    rows: Evidence
+    rows: Observations
     tests: Tests
     is_judged: bool
 
@@ -127,7 +127,7 @@ class TargetCheck:
     before: Distribution
     truth: np.ndarray
     classes: Sequence[str]
-    rows: Evidence
+    rows: Observations
     tests: Tests
 
     @cached_property

@@ -5,7 +5,7 @@ from typing import Any, Literal, Self, TypeAlias
 from pydantic import BaseModel, Field
 
 from fuzzyweb.engine.metrics import METRICS, Metric
-from fuzzyweb.engine.model.reference import Expectation, Outcomes
+from fuzzyweb.engine.model.record.reference import Expectation, Outcomes
 
 Verdict: TypeAlias = Literal["holds", "doubtful", "fails", "unknown"]
 Cause: TypeAlias = Literal[

@@ -13,7 +13,6 @@ import numpy as np
 
 from fuzzyweb.engine.arrays import Floats
 from fuzzyweb.engine.metrics import Metric, headline_metric_of, score_answers
-from fuzzyweb.engine.model.checking.evidence import Evidence
 from fuzzyweb.engine.model.checking.losses import (
     Uncertainty,
     loss_of,
@@ -21,13 +20,14 @@ from fuzzyweb.engine.model.checking.losses import (
     score_of,
     uncertainty,
 )
+from fuzzyweb.engine.model.checking.observations import Observations
 from fuzzyweb.engine.model.checking.outputs import is_comparable
 from fuzzyweb.engine.model.checking.results import CheckedScore, Finding, Verdict
 from fuzzyweb.engine.model.checking.significance import NOTABLE_SHARE, Share, Tests
 from fuzzyweb.engine.model.inference.calibration import USUAL_LEVEL
 from fuzzyweb.engine.model.inference.prediction import Prediction
-from fuzzyweb.engine.model.recorded import RecordedSystem
-from fuzzyweb.engine.model.reference import Expectation, outcomes_of
+from fuzzyweb.engine.model.record.reference import Expectation, outcomes_of
+from fuzzyweb.engine.model.record.system import RecordedSystem
 from fuzzyweb.engine.model.words import percent
 from fuzzyweb.engine.tables.table import Column
 
@@ -56,7 +56,7 @@ class ScoreCheck:
     target: Column
     found: Prediction
     exposures: Floats | None
-    rows: Evidence
+    rows: Observations
     are_learned: bool
 
     @cached_property

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from fuzzyweb.engine.arrays import Floats
-from fuzzyweb.engine.model.checking.evidence import Evidence
+from fuzzyweb.engine.model.checking.observations import Observations
 from fuzzyweb.engine.model.inference.system import InferenceSystem
 from fuzzyweb.engine.tables.sampling import draw
 from fuzzyweb.engine.tables.table import Column, Table
@@ -14,7 +14,7 @@ MOST_DEGREES, FEWEST_ROWS = 3_000_000, 2_000  # for the rules' shares, which may
 DEGREES_A_CHUNK = 2**18
 
 
-def rule_shares(model: InferenceSystem, columns: Sequence[Floats], rows: Evidence) -> Floats:
+def rule_shares(model: InferenceSystem, columns: Sequence[Floats], rows: Observations) -> Floats:
     """For each rule, its mean degree."""
     weights, n_rules = rows.weights.values, len(model.rules) or 1
     if len(weights) > (most := max(MOST_DEGREES // n_rules, FEWEST_ROWS)) and model.used_inputs:

@@ -17,7 +17,7 @@ from fuzzyweb.engine.model.explaining.sentences import (
 )
 from fuzzyweb.engine.model.explaining.waterfall import Waterfall
 from fuzzyweb.engine.model.inference.system import InferenceSystem
-from fuzzyweb.engine.model.reference import Reference
+from fuzzyweb.engine.model.record.reference import Reference
 from fuzzyweb.engine.model.words import counted
 
 MOST_RULES = 100  # in one list

@@ -10,7 +10,7 @@ from fuzzyweb.engine.model.formats.systems.description import FuzzySystem, LineE
 from fuzzyweb.engine.model.formats.systems.fis import reader as fis
 from fuzzyweb.engine.model.formats.systems.fll import reader as fll
 from fuzzyweb.engine.model.formats.systems.to_model import answer_names, model_of
-from fuzzyweb.engine.model.recorded import Model
+from fuzzyweb.engine.model.record.system import Model
 from fuzzyweb.engine.model.serialization.document import MAX_BYTES
 from fuzzyweb.engine.model.words import listed
 from fuzzyweb.engine.tables.cells.labels import letters

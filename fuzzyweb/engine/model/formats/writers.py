@@ -9,7 +9,7 @@ from fuzzyweb.engine.model.formats.names import HyphenatedNames
 from fuzzyweb.engine.model.formats.systems.fis import writer as fis
 from fuzzyweb.engine.model.formats.systems.fll import writer as fll
 from fuzzyweb.engine.model.formats.systems.from_model import describe
-from fuzzyweb.engine.model.recorded import RecordedSystem
+from fuzzyweb.engine.model.record.system import RecordedSystem
 
 WRITERS: dict[str, Callable[[RecordedSystem], str]] = {
     "json": lambda model: model.to_json(indent=2) + "\n",

@@ -4,9 +4,9 @@ import pytest
 from fuzzyweb.engine import RuleBase
 from fuzzyweb.engine.methods.grammar.simplifying import simplified
 from fuzzyweb.engine.model.consequents import ClassLabel
-from fuzzyweb.engine.model.partitions import triangles, with_outer_shoulders
 from fuzzyweb.engine.model.reasoning.winner import SingleWinner
 from fuzzyweb.engine.model.rules import Condition, Join, Rule
+from fuzzyweb.engine.model.terms.partitions import triangles, with_outer_shoulders
 from fuzzyweb.engine.model.variables.categories import CategoryInput
 from fuzzyweb.engine.model.variables.numbers import NumberInput
 

@@ -19,9 +19,9 @@ from fuzzyweb.engine.methods.neural.network import (
 from fuzzyweb.engine.methods.neural.rows import Axis
 from fuzzyweb.engine.model.consequents import OutputTerm
 from fuzzyweb.engine.model.editing import with_other_answers
-from fuzzyweb.engine.model.partitions import with_outer_shoulders
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.model.rules import Rule
+from fuzzyweb.engine.model.terms.partitions import with_outer_shoulders
 from fuzzyweb.engine.model.terms.shapes import Triangle
 from fuzzyweb.engine.model.variables.numbers import NumberInput
 from fuzzyweb.engine.model.variables.output import Output

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from fuzzyweb.engine.model.partitions import with_outer_shoulders
 from fuzzyweb.engine.model.reasoning.additive import Vote
 from fuzzyweb.engine.model.rules import Condition, Join, Rule
+from fuzzyweb.engine.model.terms.partitions import with_outer_shoulders
 from fuzzyweb.engine.model.terms.shapes import Gaussian
 from fuzzyweb.engine.model.variables.categories import CategoryInput
 from fuzzyweb.engine.model.variables.exposure import Exposure

@@ -10,9 +10,9 @@ from fuzzyweb.engine import InputError, RuleBase, fit
 from fuzzyweb.engine.methods.registry import METHODS
 from fuzzyweb.engine.model.exports import FORMATS, export
 from fuzzyweb.engine.model.exports.importing import SystemFile
-from fuzzyweb.engine.model.partitions import with_outer_shoulders
 from fuzzyweb.engine.model.reasoning.additive import Sum
 from fuzzyweb.engine.model.rules import Condition, IsMissing, Join, Not, Rule, all_of
+from fuzzyweb.engine.model.terms.partitions import with_outer_shoulders
 from fuzzyweb.engine.model.terms.shapes import Gaussian, Sigmoid, SShape, Triangle
 from fuzzyweb.engine.model.variables.categories import CategoryInput
 from tests.engine.model.exports import cases, other_tools

@@ -29,7 +29,7 @@ from fuzzyweb.engine.model.reasoning.base import Limited, Reasoning
 from fuzzyweb.engine.model.reasoning.mamdani import Mamdani
 from fuzzyweb.engine.model.reasoning.product import Product
 from fuzzyweb.engine.model.reasoning.winner import Poll, SingleWinner
-from fuzzyweb.engine.model.recorded import RecordedSystem
+from fuzzyweb.engine.model.record.system import RecordedSystem
 from fuzzyweb.engine.model.rules import Rule
 
 

@@ -41,7 +41,7 @@ from fuzzyweb.engine.model.reasoning.average import Average
 from fuzzyweb.engine.model.reasoning.mamdani import Mamdani
 from fuzzyweb.engine.model.reasoning.product import Product
 from fuzzyweb.engine.model.reasoning.winner import Poll, SingleWinner
-from fuzzyweb.engine.model.recorded import Model
+from fuzzyweb.engine.model.record.system import Model
 from fuzzyweb.engine.model.rules import Antecedent, Join, Rule
 from fuzzyweb.engine.model.variables.output import Output
 from fuzzyweb.engine.model.words import listed, number

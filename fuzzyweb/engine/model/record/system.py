@@ -7,10 +7,10 @@ from typing import Any, Self, TypeVar
 from fuzzyweb.engine.arrays import Floats
 from fuzzyweb.engine.model.cases import read_columns, read_for
 from fuzzyweb.engine.model.inference.system import InferenceSystem
-from fuzzyweb.engine.model.learned_rows import LearnedRows
 from fuzzyweb.engine.model.parts import part
 from fuzzyweb.engine.model.record import Record
-from fuzzyweb.engine.model.reference import Reference
+from fuzzyweb.engine.model.record.learned_rows import LearnedRows
+from fuzzyweb.engine.model.record.reference import Reference
 from fuzzyweb.engine.model.serialization import document
 from fuzzyweb.engine.tables.matching import matched_target, weighted_like
 from fuzzyweb.engine.tables.reading import Data

@@ -7,8 +7,8 @@ from typing import Any, Literal, Self, TypeAlias
 from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.model.consequents import AnyConsequent
 from fuzzyweb.engine.model.inference.system import InferenceSystem
-from fuzzyweb.engine.model.learned_rows import LearnedRows
 from fuzzyweb.engine.model.parts import part
+from fuzzyweb.engine.model.record.learned_rows import LearnedRows
 from fuzzyweb.engine.model.terms.shapes import AnyTerm, Trapezoid
 
 TermPlace: TypeAlias = tuple[int | None, int]  # an input's position or None for the output; a term

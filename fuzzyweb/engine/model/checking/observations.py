@@ -13,7 +13,7 @@ from fuzzyweb.engine.tables.weights import Weights
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
+class Observations:
     weights: Weights
     is_weighted: bool = False
     groups: Ints | None = None  # for each row a number, equal for the rows of one individual
