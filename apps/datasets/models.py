@@ -128,7 +128,7 @@ class DatasetVersion(Reading):
 
     @cached_property
     def outline(self) -> Outline:
-        """What defining an experiment needs. A version from release 0.1.0 gets it on first use."""
+        """What defining an experiment needs. An earlier release's version gets it on first use."""
         if not self.stored_outline:
             self.stored_outline = Outline.of(self.table()).model_dump()
             DatasetVersion.objects.filter(pk=self.pk).update(stored_outline=self.stored_outline)

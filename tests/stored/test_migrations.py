@@ -7,9 +7,11 @@ from pathlib import Path
 
 from django.core.management import call_command
 
+from apps.datasets.models import DatasetVersion
 from apps.experiments.models import RunDetail
 from apps.experiments.runs.storage import at_size
 from apps.rulebases.models import StoredModel
+from fuzzyweb.engine.tables.validation.outline import Outline
 
 # What 0.2.0 wrote for the origins that its stored workbench lacks.
 ADDED = {
@@ -19,7 +21,7 @@ ADDED = {
 }
 
 
-def test_origins_and_the_sizes_of_a_run_are_stored(transactional_db, tmp_path):
+def test_origins_sizes_and_outlines_are_worked_out(transactional_db, tmp_path):
     backup = shutil.copyfile(Path(__file__).parent / "0.2.0/workbench.backup", tmp_path / "backup")
     with closing(sqlite3.connect(backup)) as database, database:
         database.row_factory = sqlite3.Row
@@ -31,6 +33,9 @@ def test_origins_and_the_sizes_of_a_run_are_stored(transactional_db, tmp_path):
                 f"INSERT INTO rulebases_storedmodel VALUES ({places})", [*row.values()]
             )
     call_command("restore", backup)
+
+    assert not DatasetVersion.objects.exclude(stored_outline={})
+    assert all(each.outline == Outline.of(each.table()) for each in DatasetVersion.objects.all())
 
     origins = dict(StoredModel.objects.filter(run=None).values_list("name", "origin"))
     assert origins == {name: name for name in ADDED} | {
