@@ -243,9 +243,16 @@ def cloned_data(original: Experiment) -> QueryDict:
         values["scheme"] = "published"
     for name in ("metric", "group", "time"):
         values[name] = (values[name] or NO_COLUMN) if name in plan.chosen_by_user else None
-    directions = [f"+{name}" for name in plan.increasing] + [f"-{name}" for name in plan.decreasing]
-    lists = {"left_out": list(plan.left_out), "direction": directions}
+    lists = {"left_out": list(plan.left_out), "direction": signed_directions(plan)}
+    if lists["direction"] and len(original.versions) == 1:
+        # In a newer version the other class may be the rarer, which would turn each direction.
+        values["positive"] = original.positive_class(0)
     return _as_query(values, as_form_data(plan.contenders) | lists)
+
+
+def signed_directions(plan: Definition) -> list[str]:
+    """As the form has them."""
+    return [f"+{name}" for name in plan.increasing] + [f"-{name}" for name in plan.decreasing]
 
 
 def _as_query(values: dict[str, Any], lists: dict[str, list[str]]) -> QueryDict:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.http import Http404, HttpResponse
+from django.http import Http404, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 from django_htmx.http import trigger_client_event
@@ -14,6 +14,7 @@ from apps.datasets import drafts
 from apps.datasets.examples import EXAMPLES, add_example
 from apps.datasets.models import DatasetVersion, Draft
 from apps.experiments import launching
+from apps.experiments.forms.inheriting import follow_renames, inherit_directions
 from apps.experiments.forms.launch import (
     LaunchForm,
     choose_all_suitable,
@@ -41,11 +42,12 @@ def new(request: Request) -> HttpResponse:
         context = {"offered": offered_versions([]), "examples": EXAMPLES}
         return render(request, "experiments/choose_dataset.html", context)
     if not request.POST:
-        return _show_new(request, NewProposal(starting_data(versions), versions))
+        data = starting_data(versions)
+        if len(versions) == 1:
+            inherit_directions(data, versions[0])
+        return _show_new(request, NewProposal(data, versions))
     data = request.POST.copy()
-    if renewed := data.get("newest"):
-        newest = (each.dataset.current if str(each.pk) == renewed else each for each in versions)
-        versions = list(dict.fromkeys(filter(None, newest)))
+    versions = _with_newest(data, versions)
     if data.get("launch") == "suitable":
         choose_all_suitable(data, versions)
     draft, refusal = _uploaded_test_file(request, versions)
@@ -74,6 +76,16 @@ def new(request: Request) -> HttpResponse:
         proposal.errors.append(str(error))
         return _show_new(request, proposal)
     return redirect(experiment)
+
+
+def _with_newest(data: QueryDict, versions: list[DatasetVersion]) -> list[DatasetVersion]:
+    """The versions, after a click on "Use the newest" beside one of them."""
+    old = next((each for each in versions if str(each.pk) == data.get("newest")), None)
+    if not old or not (newest := old.dataset.current):
+        return versions
+    if len(versions) == 1:
+        follow_renames(data, old, newest)
+    return list(dict.fromkeys(newest if each == old else each for each in versions))
 
 
 def _uploaded_test_file(
