@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -65,10 +66,17 @@ def by_class(
     return context | {
         "positive": positive,
         "positive_label": labels[positive],
-        "detections": detections,
+        "detections": [(row, each, _mean_auc(table, row, trials)) for row, each in detections],
         "roc": _roc(drawn, styles),
         "calibration": _calibration(drawn, styles),
     }
+
+
+def _mean_auc(table: Standings, row: Standing, trials: Sequence[Trial]) -> float | None:
+    """Over the folds that have one. That of the pooled curve is too low on a small table."""
+    scores = (table.finished[row.position][trial]["test"] for trial in trials)
+    areas = [each["auc"] for each in scores if "auc" in each]
+    return fmean(areas) if areas else None
 
 
 def _source(passes: int, is_partial: bool) -> str:

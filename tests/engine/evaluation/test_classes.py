@@ -26,9 +26,8 @@ def test_the_figures_match_scikit_learn_on_tied_scores(positive):
     assert found.recall == pytest.approx(metrics.recall_score(truth, flagged))
     assert found.specificity == pytest.approx(metrics.recall_score(~truth, ~flagged))
     assert found.f1 == pytest.approx(metrics.f1_score(truth, flagged))
-    assert found.auc == pytest.approx(metrics.roc_auc_score(truth, scores))
     assert found.brier == pytest.approx(metrics.brier_score_loss(truth, scores))
-    assert metrics.auc(*found.roc) == pytest.approx(found.auc, abs=0.002)
+    assert metrics.auc(*found.roc) == pytest.approx(metrics.roc_auc_score(truth, scores), abs=0.002)
     observed, predicted = calibration.calibration_curve(truth, scores, n_bins=10)
     assert found.calibration.observed == pytest.approx(observed)
     assert found.calibration.predicted == pytest.approx(predicted)
@@ -36,4 +35,4 @@ def test_the_figures_match_scikit_learn_on_tied_scores(positive):
 
 def test_what_is_undefined_is_nan():
     found = detection(predictions(np.zeros(4, int), np.full(4, 0.2)), 1)
-    assert np.isnan([found.precision, found.recall, found.auc]).all()
+    assert np.isnan([found.precision, found.recall]).all()

@@ -52,28 +52,29 @@ def test_folds_that_lack_a_class_do_not_overrate_a_constant_answer():
     assert scores_of(table, "mean") == pytest.approx({"mean": 1 / 3, "guess": 1 / 3})
 
 
-@pytest.mark.parametrize("metric", ["accuracy", "balanced_accuracy", "macro_f1", "auc"])
+@pytest.mark.parametrize("metric", ["accuracy", "balanced_accuracy", "macro_f1"])
 def test_guessing_gets_a_half_of_even_classes_with_one_row_in_each_fold(metric):
     table = read_table({"x": np.random.default_rng(0).normal(size=12), "y": ["a", "b"] * 6})
     assert scores_of(table, "mean", folds=12, metric=metric)["guess"] == pytest.approx(0.5)
 
 
-@pytest.mark.parametrize(
-    ("labels", "n_folds", "error"),
-    [("ab" * 9, 18, 1e-9), ("abc" * 8, 6, 1e-9), ("a" * 1500 + "bbb", 5, 0.003)],
-    ids=["one row", "three classes", "a rare class"],
-)
-def test_the_auc_of_folds_too_small_for_one_is_that_of_all_their_rows(labels, n_folds, error):
-    x = np.random.default_rng(0).normal(list(map(ord, labels)))
-    table = read_table({"x": x, "y": list(labels)})
-    [found] = comparison_of(table, "naive-bayes", folds=n_folds, metric="auc").tables
-    folds, contender = Folds(table, found.validation), found.rows[0].contender
-    tested = CrossValidation.of_fits(folds, contender, 1, lambda _: None)
-    rows = Predictions.pooled(tested.by_fold)
-    areas = [roc_auc_score(rows.actual == at, own) for at, own in enumerate(rows.chances.T)]
-    assert len(found.folds) == n_folds
-    assert found.rows[0].test.mean == pytest.approx(np.mean(areas), abs=error)
-    assert tested.score(found.metric).mean == pytest.approx(found.rows[0].test.mean)
+def test_the_auc_of_tiny_folds_compares_no_chances_from_different_fits():
+    """A fold that tests more of a class has learned from less of it, and gives it less chance."""
+    table = read_table({"x": np.random.default_rng(0).normal(size=24), "y": list("aaab" * 6)})
+    assert scores_of(table, "mean", folds=4) == {"mean": 0.5, "guess": 0.5}
+    [found] = comparison_of(table, "naive-bayes", folds=4).tables
+    tested = CrossValidation.of_fits(Folds(table, found.validation), found.rows[0].contender, 1, id)
+    areas = [roc_auc_score(each.actual, each.chances[:, 1]) for each in tested.by_fold]
+    assert found.rows[0].test.mean == pytest.approx(np.mean(areas))
+    assert tested.score(found.metric).mean == pytest.approx(np.mean(areas))
+
+
+def test_folds_of_one_row_have_no_auc_and_are_judged_by_balanced_accuracy():
+    table = read_table({"x": np.random.default_rng(0).normal(size=12), "y": list("aaab" * 3)})
+    [found] = comparison_of(table, "mean", folds=12).tables
+    assert (found.metric.name, found.rows[0].test.mean) == ("balanced_accuracy", pytest.approx(0.5))
+    verdict = comparison_of(table, "mean", folds=12, metric="auc").verdict
+    assert "AUC is undefined in 12 folds" in str(verdict)
 
 
 def test_with_a_rare_third_class_compact_is_balanced_under_its_own_label():

@@ -21,7 +21,7 @@ from fuzzyweb.engine.tables.table import Column, Table
 from fuzzyweb.engine.tables.validation.folds import Folds
 
 TOLERANCE = 1e-9
-EFFORT = ("seconds", "evaluations", "tallies", "chances")  # no part of a result, or implied by it
+EFFORT = ("seconds", "evaluations", "tallies")  # no part of a result, or implied by it
 
 
 def prepare(

@@ -16,7 +16,7 @@ from fuzzyweb.engine.methods.method import Method, Shape
 from fuzzyweb.engine.methods.refit.learner import FLATTERY
 from fuzzyweb.engine.methods.refit.starting import kept_directions
 from fuzzyweb.engine.methods.registry import DEFAULT
-from fuzzyweb.engine.metrics import Metric, headline_metric, require_metric
+from fuzzyweb.engine.metrics import METRICS, Metric, headline_metric, require_metric
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.model.words import listed, percent
 from fuzzyweb.engine.tables.positive import require_positive
@@ -60,12 +60,14 @@ def define(
     require_metric(metric, *(each.task for each in outlines), has_exposure=has_exposure(outlines))
     if asked.get("scheme") == "published" and not any(each.published_folds for each in outlines):
         raise InputError("None of these datasets comes with published folds.")
+    with _plainly():
+        validations = [_validation_for(outline, asked) for outline in outlines]
     chosen_by_user: list[str] = [name for name in ("group", "time") if name in asked]
     reasons: list[str] = []
     if metric:
         chosen_by_user.append("metric")
     else:
-        metric, reasons = _metric_for(outlines)
+        metric, reasons = _metric_for(outlines, validations[0].per_repeat)
     contenders = tuple(contenders)
     if any(each.settings.get("class_weights") == "balanced" for each in contenders):
         reasons.append(
@@ -77,7 +79,6 @@ def define(
         positives = dict.fromkeys(each.positive(fields.get("positive")) for each in outlines)
         reasons[:0] = [f"Directions refer to the chance of “{each}”." for each in positives if each]
     with _plainly():
-        validations = [_validation_for(outline, asked) for outline in outlines]
         for dataset, own in zip(datasets, validations, strict=True):
             prefix = name_prefix(dataset.name, len(datasets))
             if weight := dataset.outline.weight:
@@ -221,11 +222,14 @@ def _plainly() -> Iterator[None]:
         raise InputError(plain_message(error)) from None
 
 
-def _metric_for(outlines: Sequence[Outline]) -> tuple[str, list[str]]:
+def _metric_for(outlines: Sequence[Outline], n_folds: int) -> tuple[str, list[str]]:
     """The metric's name, and the reason for it if it is not the usual one."""
     metric = usual_metric(outlines)
     if metric.name in ("rmse", "accuracy"):
         return metric.name, []
+    has_lone_rows = any(each.n_labelled < 2 * n_folds and not each.has_counts for each in outlines)
+    if metric.name == "auc" and has_lone_rows:  # A fold of one row has no pair to put in order.
+        metric = METRICS["balanced_accuracy"]
     cause = "The target is counted over an exposure"
     if counts := [outline.class_counts for outline in outlines if outline.classes]:
         rarest = min(min(filter(None, each)) / sum(each) for each in counts)

@@ -14,7 +14,7 @@ from fuzzyweb.engine.evaluation.baselines.training import Trained, train
 from fuzzyweb.engine.evaluation.experiments.contenders import Contender
 from fuzzyweb.engine.evaluation.experiments.definition import Cell
 from fuzzyweb.engine.evaluation.experiments.predictions import Predictions
-from fuzzyweb.engine.evaluation.experiments.tallies import Chances, Tally, chances_of, tally_of
+from fuzzyweb.engine.evaluation.experiments.tallies import Tally, tally_of
 from fuzzyweb.engine.evaluation.experiments.traces import thinned
 from fuzzyweb.engine.fitting import Observer, Result, learn
 from fuzzyweb.engine.methods.knowledge.given import NO_KNOWLEDGE, Knowledge
@@ -44,7 +44,6 @@ class Figures(TypedDict):
     guess: NotRequired[Scores]  # of `guessing` on the test rows; release 0.1.0 did not keep it
     # Of "test", "unseen" and "guess", where the folds are too small to be scored one by one.
     tallies: NotRequired[dict[str, Tally]]
-    chances: NotRequired[dict[str, list[Chances]]]  # likewise for the AUC, of "test" and "unseen"
     # A refit's start has learned from the test rows, so the fold was not fitted and has no score.
     has_seen_test_rows: NotRequired[bool]
     train_rows: int  # in a table of counts, these three count cases
@@ -163,9 +162,6 @@ def perform(
         figures["unseen_rows"] = unseen.n_cases
     if folds.are_too_small_to_score:
         figures["tallies"] = {name: tally(each, folds) for name, each in parts.items()}
-    if folds.are_too_small_to_rank:
-        del parts["guess"]
-        figures["chances"] = {name: chances_of(each) for name, each in parts.items()}
     return Outcome(figures, predictions, result)
 
 

@@ -14,7 +14,7 @@ from fuzzyweb.engine.evaluation.experiments.runs import (
     score_predictions,
     tally,
 )
-from fuzzyweb.engine.evaluation.experiments.tallies import POOLED_METRICS, chances_of
+from fuzzyweb.engine.evaluation.experiments.tallies import POOLED_METRICS
 from fuzzyweb.engine.evaluation.statistics.held_out import with_held_out
 from fuzzyweb.engine.evaluation.statistics.standings import Score
 from fuzzyweb.engine.fitting import Observer
@@ -51,8 +51,6 @@ class CrossValidation:
         """Over the folds in which the metric is defined, if there are any."""
         folds = self.folds
         trials = [(fold, 0) for fold in range(len(self.by_fold))]
-        if folds.are_too_small_to_rank and metric.name == "auc":
-            return Score.pooled_auc(trials, list(map(chances_of, self.by_fold)))
         if folds.are_too_small_to_score and metric.name in POOLED_METRICS:
             return Score.pooled(metric, trials, [tally(each, folds) for each in self.by_fold])
         scores = enumerate(score_predictions(each, folds) for each in self.by_fold)

@@ -6,7 +6,7 @@ import numpy as np
 
 from fuzzyweb.engine.arrays import Bools, Floats, Ints
 from fuzzyweb.engine.evaluation.experiments.predictions import Predictions
-from fuzzyweb.engine.metrics import auc, confusion
+from fuzzyweb.engine.metrics import confusion
 
 BINS = 10
 ROC_STEPS = 100
@@ -27,7 +27,6 @@ class Detection(NamedTuple):
     recall: float
     specificity: float
     f1: float
-    auc: float
     brier: float
     roc: tuple[Floats, Floats]  # the shares of negative and of positive rows that are flagged
     calibration: CalibrationCurve
@@ -45,7 +44,6 @@ def detection(predictions: Predictions, positive: int) -> Detection:
         recall=_share(found, found + missed),
         specificity=_share(passed, passed + false_alarms),
         f1=_share(2 * found, 2 * found + missed + false_alarms),
-        auc=auc(actual, chances, predictions.row_weights),
         brier=float(np.average((chances - actual) ** 2, weights=weights)),
         roc=_roc(actual, chances, weights),
         calibration=_calibration(actual, chances, weights),

@@ -12,13 +12,7 @@ from fuzzyweb.engine.arrays import Floats
 from fuzzyweb.engine.evaluation.experiments.contenders import Contender
 from fuzzyweb.engine.evaluation.experiments.definition import Definition
 from fuzzyweb.engine.evaluation.experiments.runs import Figures, Record
-from fuzzyweb.engine.evaluation.experiments.tallies import (
-    POOLED_METRICS,
-    Chances,
-    Tally,
-    pooled_auc_by_fold,
-    pooled_by_fold,
-)
+from fuzzyweb.engine.evaluation.experiments.tallies import POOLED_METRICS, Tally, pooled_by_fold
 from fuzzyweb.engine.evaluation.statistics import significance
 from fuzzyweb.engine.evaluation.statistics.significance import LEVEL, differences
 from fuzzyweb.engine.metrics import METRICS, Metric
@@ -58,22 +52,10 @@ class Score:
             return None
         sums = np.zeros((len(folds), len(tallies[0])))
         np.add.at(sums, positions, tallies)
-        return cls._of_pseudo_values(pooled_by_fold(metric.name, sums))
-
-    @classmethod
-    def pooled_auc(
-        cls, trials: Sequence[Trial], chances: Sequence[Sequence[Chances]]
-    ) -> Self | None:
-        """The AUC of all these trials' test rows together, if it is defined."""
-        folds = np.array([fold for fold, _ in trials])
-        if len(set(folds)) < 2:
+        values = pooled_by_fold(metric.name, sums)
+        if not np.isfinite(values).all():
             return None
-        return cls._of_pseudo_values(pooled_auc_by_fold(folds, chances))
-
-    @classmethod
-    def _of_pseudo_values(cls, values: Floats) -> Self | None:
-        trials = [(fold, 0) for fold in range(len(values))]
-        return cls.of(trials, values.tolist()) if np.isfinite(values).all() else None
+        return cls(values, float(values.mean()), float(values.std(ddof=1)))
 
 
 @dataclass
@@ -279,10 +261,9 @@ def _compare(table: Standings) -> None:
 def _can_pool(table: Standings, trials: Sequence[Trial]) -> bool:
     """Only the runs of folds that are too small to score have tallies."""
     everyone = table.finished.values()
-    if table.metric.name not in (*POOLED_METRICS, "auc") or not trials:
+    if table.metric.name not in POOLED_METRICS or not trials:
         return False
-    needed = "chances" if table.metric.name == "auc" else "tallies"
-    if not all(needed in runs[trial] for runs in everyone for trial in trials):
+    if not all("tallies" in runs[trial] for runs in everyone for trial in trials):
         return False
     return all(_pooled(table.metric, runs, trials, "test") for runs in everyone)
 
@@ -290,8 +271,6 @@ def _can_pool(table: Standings, trials: Sequence[Trial]) -> bool:
 def _pooled(
     metric: Metric, runs: dict[Trial, Figures], trials: Sequence[Trial], part: str
 ) -> Score | None:
-    if metric.name == "auc":
-        return Score.pooled_auc(trials, [runs[trial]["chances"][part] for trial in trials])
     return Score.pooled(metric, trials, [runs[trial]["tallies"][part] for trial in trials])
 
 

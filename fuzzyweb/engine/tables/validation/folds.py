@@ -200,22 +200,16 @@ class Folds:
     @cached_property
     def are_too_small_to_score(self) -> bool:
         """Whether a fold tests very few cases, or lacks a class, in the first repeat."""
-        n_classes = int(np.count_nonzero(self.target.label_counts)) if self.target.labels else 0
-        return self._has_fold_with_less(n_classes)
-
-    @cached_property
-    def are_too_small_to_rank(self) -> bool:
-        """Whether a fold tests very few cases, or a single class, and so has no AUC to speak of."""
-        return bool(self.target.labels) and self._has_fold_with_less(n_classes=2)
-
-    def _has_fold_with_less(self, n_classes: int) -> bool:
         if self.validation.n_folds == 1:
             return False
         tests = [self.split(fold)[1] for fold in range(self.validation.per_repeat)]
         cases = self.table.weights.counts
         sizes = [(cases[t.rows] if t.counts is None else t.counts).sum() for t in tests]
-        if min(sizes) < FEWEST_CASES_TO_SCORE or not n_classes:
-            return bool(min(sizes) < FEWEST_CASES_TO_SCORE)
+        if min(sizes) < FEWEST_CASES_TO_SCORE:
+            return True
+        if not self.target.labels:
+            return False
+        n_classes = np.count_nonzero(self.target.label_counts)
         return any(len(np.unique(self.target.values[t.rows])) < n_classes for t in tests)
 
     def tested_in(self, repeat: int) -> Ints:
