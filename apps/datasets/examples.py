@@ -1,6 +1,7 @@
 """Tables to try the product on: sets that scikit-learn ships, and a generated test function."""
 
 import csv
+import hashlib
 import io
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
@@ -90,12 +91,13 @@ EXAMPLES = {
 def add_example(owner: User, key: str) -> DatasetVersion:
     """The member's copy of an example, made the first time that they ask for it."""
     example = EXAMPLES[key]
-    filename = f"{key}-example.csv"
+    content = example.content()
     mine = DatasetVersion.objects.filter(dataset__owner=owner, dataset__archived=False, number=1)
-    return mine.filter(filename=filename).first() or add_dataset(
+    copies = mine.filter(dataset__name=example.name, checksum=hashlib.sha256(content).hexdigest())
+    return copies.first() or add_dataset(
         owner,
-        filename,
-        example.content(),
+        f"{key}.csv",
+        content,
         example.name,
         f"{example.description} {example.credit}".strip(),
     )
