@@ -1,6 +1,7 @@
 """Launch, follow and stop experiments through the REST API."""
 
 from datetime import datetime
+from functools import partial
 from typing import Any, Literal
 from uuid import UUID
 
@@ -50,8 +51,10 @@ class MethodIn(Schema):
     model_config = ConfigDict(extra="forbid")
 
     method: str
-    settings: dict[str, Value | list[Value]] = Field({}, description="A list makes a grid.")
-    start: int | None = Field(None, lt=2**31, description='For "refit", the model to start from.')
+    settings: dict[str, Value | list[Value]] = Field(default={}, description="A list makes a grid.")
+    start: int | None = Field(
+        default=None, lt=2**31, description='For "refit", the model to start from.'
+    )
 
 
 class ExperimentIn(Schema):
@@ -136,14 +139,12 @@ def launch(request: Request, wanted: ExperimentIn) -> Status:
     """With no methods, the usual ones run."""
     versions = [_version(pk) for pk in wanted.versions]
     test = None if wanted.test_version is None else _version(wanted.test_version)
-    chosen = wanted.methods or launching.usual_methods(versions)
+    named = wanted.methods or launching.usual_methods(versions)
+    chosen = [MethodIn(method=each) if isinstance(each, str) else each for each in named]
     outlines = [version.outline for version in versions]
+    usual = partial(usual_settings, outlines=outlines, metric=wanted.metric)
     grids = (
-        Contender.grid(
-            each, {} if wanted.methods else usual_settings(each, outlines, wanted.metric)
-        )
-        if isinstance(each, str)
-        else Contender.grid(each.method, each.settings, _start(each.start))
+        Contender.grid(each.method, each.settings, _start(each.start), usual(each.method))
         for each in chosen
     )
     plan = launching.define(

@@ -1,6 +1,7 @@
 """Launch, extend, stop and continue experiments. The pages and the API share this."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import Any
 from uuid import UUID
 
@@ -31,11 +32,11 @@ def usual_methods(versions: Sequence[DatasetVersion]) -> list[str]:
 
 
 def usual_plan(version: DatasetVersion) -> Definition:
-    settings = {
-        name: defining.usual_settings(name, [version.outline]) for name in usual_methods([version])
-    }
-    contenders = [each for name, own in settings.items() for each in Contender.grid(name, own)]
-    return define([version], contenders)
+    grids = (
+        Contender.grid(name, usual=defining.usual_settings(name, [version.outline]))
+        for name in usual_methods([version])
+    )
+    return define([version], chain.from_iterable(grids))
 
 
 def as_datasets(versions: Sequence[DatasetVersion]) -> list[defining.Dataset]:

@@ -7,6 +7,7 @@ from django.test import Client
 
 from apps.accounts.models import ApiToken
 from apps.experiments.models import Experiment
+from tests.engine.samples import smooth
 from tests.fixtures.experiments import work
 
 
@@ -44,6 +45,22 @@ def test_launch_follow_stop_and_continue(owner, teammate, regression_data):
     assert [each["id"] for each in script.get("/api/experiments").json()["items"]] == [
         launched["id"]
     ]
+
+
+@pytest.mark.parametrize(
+    ("asked", "class_weights"),
+    [
+        ({}, "balanced"),
+        ({"methods": ["compact"]}, "balanced"),
+        ({"methods": [{"method": "compact", "settings": {"max_rules": 3}}]}, "balanced"),
+        ({"methods": [{"method": "compact", "settings": {"class_weights": "none"}}]}, "none"),
+        ({"metric": "accuracy"}, "none"),
+    ],
+)
+def test_compact_is_balanced_where_the_metric_is(owner, store, asked, class_weights):
+    version = store(smooth("classification", rows=400, labels="a" * 10 + "b" * 9 + "c"))
+    launched = post(script_of(owner), "/experiments", versions=[version.pk], **asked).json()
+    assert launched["definition"]["contenders"][0]["settings"]["class_weights"] == class_weights
 
 
 @pytest.mark.parametrize(
