@@ -13,6 +13,7 @@ from django_htmx.http import HttpResponseClientRedirect
 
 from apps.core.access import Request, fetch, member
 from apps.core.disk import all_or_nothing
+from apps.core.query import whole_numbers
 from apps.datasets import corrections, drafts
 from apps.datasets.encodings import ENCODINGS, samples
 from apps.datasets.examples import EXAMPLES, add_example
@@ -69,7 +70,7 @@ def _upload_all(request: Request, files: Iterator[TableFile | Refused]) -> HttpR
 @member
 def outcomes(request: Request) -> HttpResponse:
     """What became of each of several files, and the way to launch them together."""
-    ids = [int(pk) for pk in request.GET.getlist("id") if pk.isdecimal() and len(pk) < 18]
+    ids = whole_numbers(request.GET.getlist("id"))
     own = Draft.objects.filter(owner=request.user, pk__in=ids[:MOST_DATASETS]).order_by("pk")
     bulky = ("profile", "first_rows", *(f"version__{name}" for name in DatasetVersion.BULKY))
     uploads = list(own.select_related("version").defer(*bulky))

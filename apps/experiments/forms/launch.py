@@ -10,6 +10,7 @@ from django.http import QueryDict
 from pydantic import BaseModel
 
 from apps.core.forms import FreshForm
+from apps.core.query import whole_numbers
 from apps.datasets.fields import TableField
 from apps.datasets.models import DatasetVersion
 from apps.experiments import launching
@@ -199,7 +200,7 @@ class LaunchForm(forms.Form):
 
 def chosen_versions(data: QueryDict) -> list[DatasetVersion]:
     """The datasets that the form names, in its order. One that has been deleted drops out."""
-    pks = [int(pk) for pk in data.getlist("dataset") if pk.isdecimal() and len(pk) < 18]
+    pks = whole_numbers(data.getlist("dataset"))
     light = DatasetVersion.objects.select_related("dataset").defer(*DatasetVersion.BULKY)
     found = light.in_bulk(pks[: launching.MAX_DATASETS + 1])
     return [found[pk] for pk in dict.fromkeys(pks) if pk in found]

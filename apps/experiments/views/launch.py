@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.http import Http404, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
@@ -10,6 +11,7 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import trigger_client_event
 
 from apps.core.access import Request, fetch, member
+from apps.core.query import whole_number
 from apps.datasets import drafts
 from apps.datasets.examples import EXAMPLES, add_example
 from apps.datasets.models import DatasetVersion, Draft
@@ -104,7 +106,7 @@ def _uploaded_test_file(
             return None, error.messages[0]
         except InputError as error:
             return None, str(error)
-    elif not data.get("test") and (pk := data.get("test_draft", "")).isdecimal() and len(pk) < 18:
+    elif not data.get("test") and (pk := whole_number(data.get("test_draft"))):
         draft = Draft.objects.filter(owner=request.user, pk=pk).exclude(to_test={}).first()
     return draft, draft.error if draft else ""
 
@@ -187,5 +189,9 @@ def _show(request: Request, page: str, proposal: Proposal, **context: Any) -> Ht
 def example(request: Request, key: str) -> HttpResponse:
     if key not in EXAMPLES:
         raise Http404
-    version = add_example(request.user, key)
+    try:
+        version = add_example(request.user, key)
+    except InputError as error:
+        messages.error(request, str(error))
+        return redirect("experiments:home")
     return redirect(launching.launch(request.user, [version], launching.usual_plan(version)))

@@ -11,6 +11,7 @@ from django.shortcuts import render
 from apps.core.access import Request, fetch, member, shareable
 from apps.core.lists import owned_page, paginate
 from apps.core.models import ACTIVE, State, Worker
+from apps.core.query import whole_number
 from apps.datasets.examples import EXAMPLES
 from apps.datasets.models import Dataset, DatasetVersion
 from apps.experiments.models import SEARCHED, Entry, Experiment, Run
@@ -100,9 +101,9 @@ def runs(request: Request, pk: int) -> HttpResponse:
     if (state := request.GET.get("state")) in State.values:
         rows = rows.filter(state__in=[state, State.QUEUED] if state == State.WAITING else [state])
     chosen = {
-        name: int(position)
+        name: position
         for name in ("dataset", "contender")
-        if (position := request.GET.get(name, "")).isdecimal() and len(position) < 5
+        if (position := whole_number(request.GET.get(name))) is not None
     }
     page, metric = paginate(request, rows.filter(**chosen), 50), experiment.metric
     context = {

@@ -12,6 +12,7 @@ from django_htmx.http import HttpResponseClientRedirect
 from apps.core.access import Request, fetch, member, shareable
 from apps.core.lists import paginate
 from apps.core.models import ShareLink, State
+from apps.core.query import whole_number
 from apps.datasets.fields import TableField
 from apps.rulebases.checks.charts import over_time
 from apps.rulebases.checks.display import CheckDisplay, visible_checks
@@ -57,9 +58,8 @@ def checks(request: Request, pk: int) -> HttpResponse:
         except InputError as error:
             form.add_error("file", str(error))
     done = visible_checks(stored, request.viewer)
-    asked = request.GET.get("check", "")
-    is_id = asked.isdecimal() and len(asked) < 10
-    shown = (done.filter(pk=int(asked)).first() if is_id else None) or done.first()
+    asked = whole_number(request.GET.get("check"))
+    shown = (done.filter(pk=asked).first() if asked else None) or done.first()
     unfinished = stored.checks.exclude(state=State.FINISHED).order_by("-pk")
     return model_page.render(
         "checks/page",

@@ -9,6 +9,7 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from apps.core.access import Request, fetch, member
 from apps.core.models import Worker
+from apps.core.query import whole_number
 from apps.rulebases.model_page import ModelPage, edits
 from apps.rulebases.models import Refit, StoredModel
 from apps.rulebases.refitting import jobs
@@ -43,9 +44,8 @@ def new(model_page: ModelPage) -> HttpResponse:
 
 def named_refit(stored: StoredModel, asked: QueryDict) -> Refit | None:
     """The model's refit that `like=ID` names, if any."""
-    pk = asked.get("like", "")
-    is_id = pk.isdecimal() and len(pk) < 18
-    return stored.refits.filter(pk=pk).defer("trace").first() if is_id else None
+    pk = whole_number(asked.get("like"))
+    return stored.refits.filter(pk=pk).defer("trace").first() if pk else None
 
 
 def show_form(model_page: ModelPage, form: RefitForm) -> HttpResponse:

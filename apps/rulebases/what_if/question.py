@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from apps.core.query import whole_number
 from apps.rulebases.analysis.rows import written
 from apps.rulebases.model_page import ModelPage
 from apps.rulebases.what_if.controls import NEW_CATEGORY, Control
@@ -102,6 +103,5 @@ class Question:
 
 def position_in(text: str | None, end: int) -> int | None:
     """The whole number that `text` spells, if it is from 0 up to but not including `end`."""
-    if text and text.isdecimal() and len(text) < 12 and int(text) < end:
-        return int(text)
-    return None
+    position = whole_number(text)
+    return position if position is not None and position < end else None
