@@ -9,6 +9,8 @@ import pyarrow.compute as pc
 
 from fuzzyweb.engine.arrays import Floats, Ints
 from fuzzyweb.engine.model.cases import options_for
+from fuzzyweb.engine.model.explaining.facts import Facts
+from fuzzyweb.engine.model.explaining.phrasebook import BLANK, Phrasebook
 from fuzzyweb.engine.model.explaining.reasons import MAIN_REASONS, NONE, UNCOVERED, main_reasons
 from fuzzyweb.engine.model.explaining.waterfall import origin_notes
 from fuzzyweb.engine.model.inference.assumptions import assumptions
@@ -23,6 +25,7 @@ from fuzzyweb.engine.tables.reading import typed_table
 from fuzzyweb.engine.tables.spreadsheet import inert
 
 CELLS_A_PIECE = 500_000
+MOST_PHRASES = 200_000  # that are kept from one piece for the next
 NEEDS_QUOTES = r'[,;\t"\r\n]'
 
 # Gives the cells of some rows as an Arrow array of text.
@@ -108,6 +111,7 @@ class AnswerSheet:
         model, header = self._model, dialect.header(names)
         labels, truths = dialect.texts(model.classes), dialect.texts(["false", "true"])
         size = max(1, CELLS_A_PIECE // len(names))
+        facts = Facts(model)
         for start in range(0, self.n_rows, size):
             rows = slice(start, min(start + size, self.n_rows))
             columns = [cells[rows] for cells in self._columns]
@@ -123,7 +127,8 @@ class AnswerSheet:
             if model.calibration:
                 cells += map(dialect.numbers, model.bounds(found.answers, self._level))
             if self._with_reasons:
-                cells += map(dialect.texts, _reason_texts(model, columns, found))
+                facts = facts if len(facts.book.phrases) < MOST_PHRASES else Facts(model)
+                cells += dialect.sentences(facts.book, _reason_phrases(facts, columns, found))
             yield header + dialect.lines(cells), found
             header = b""
 
@@ -145,6 +150,18 @@ class Dialect:
     def texts(self, texts: Sequence[str]) -> Any:
         """Text as cells."""
         return self.quoted(arrow.strings([*map(inert, texts)] if self.for_spreadsheet else texts))
+
+    def sentences(self, book: Phrasebook, numbers: Ints) -> list[Any]:
+        """Columns of cells in quotes, from the phrases' numbers as places x columns x rows."""
+        if self.for_spreadsheet:
+            numbers[0] = book.numbers("inert", numbers[0], lambda at: inert(book.phrases[at]))
+        phrases = pc.replace_substring(arrow.strings(book.phrases), '"', '""')
+        columns = []
+        for places in numbers.swapaxes(0, 1):
+            quotes = _taken(arrow.strings(["", '"']), places[0] != BLANK)
+            parts = (_taken(phrases, place) for place in places if place.any())
+            columns.append(_joined(quotes, *parts, quotes))
+        return columns
 
     def quoted(self, texts: Any) -> Any:
         """An array of text, in quotes where it needs them."""
@@ -172,12 +189,16 @@ class Dialect:
         return text[: np.frombuffer(offsets, np.int32)[len(lines)]].to_pybytes()
 
 
-def _reason_texts(model: RuleBase, columns: Sequence[Floats], found: Prediction) -> list[list[str]]:
-    """A column for each rank. A row with no reason says why, and a later rank is left blank."""
-    reasons = main_reasons(model, columns, found.answers)
-    reasons.texts[0, reasons.sources[0] == NONE] = model.wording.no_reason
-    reasons.texts[0, ~model.reasoning.answered(found.covered)] = UNCOVERED
-    return reasons.texts.tolist()
+def _reason_phrases(facts: Facts, columns: Sequence[Floats], found: Prediction) -> Ints:
+    """Places x ranks x rows. A row with no reason says why, and a later rank is left blank."""
+    model = facts.model
+    reasons = main_reasons(model, columns, found.answers, facts=facts)
+    first = reasons.phrases[:, 0]
+    first[0, reasons.sources[0] == NONE] = facts.book.number(model.wording.no_reason)
+    is_uncovered = ~model.reasoning.answered(found.covered)
+    first[:, is_uncovered] = BLANK
+    first[0, is_uncovered] = facts.book.number(UNCOVERED)
+    return reasons.phrases
 
 
 def _text(text: str) -> Any:

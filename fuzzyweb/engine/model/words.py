@@ -46,7 +46,9 @@ class Phrase(NamedTuple):
 
 def number(value: float, digits: int = 4) -> str:
     """Round to significant digits, but keep all the digits before the decimal point."""
-    rounded = float(f"{value:.{digits}g}")
+    if "e" not in (text := f"{value + 0.0:,.{digits}g}"):
+        return text
+    rounded = float(text)
     if not 1e-6 <= abs(rounded) < 1e15:
         return f"{value + 0.0:.{digits}g}"
     decimals = max(0, digits - 1 - math.floor(math.log10(abs(rounded))))

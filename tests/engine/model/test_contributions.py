@@ -153,13 +153,22 @@ def test_the_facts_of_many_rows_are_those_of_each_alone(seed):
     model = varied_model("poll", "class", seed)
     columns = random_columns(model, 600, seed)
     columns[0] = 10.0 ** np.random.default_rng(0).uniform(-3, 0.2, 600)
-    found = Facts(model, columns)
+    found = Facts(model)
     for condition in sorted(model.distinct_conditions, key=lambda each: each.key):
         variable = model.inputs[condition.input]
         for antecedent in (condition, Not(condition)):
-            for rows, facts in found.of_antecedent(antecedent, np.arange(600)):
+            for rows, facts in found.of_antecedent(columns, antecedent, np.arange(600)):
                 cells = columns[condition.input][rows].tolist()
-                assert facts.tolist() == [condition.fact(variable, cell) for cell in cells]
+                texts = [found.book.text(phrases) for phrases in facts.T]
+                assert texts == [condition.fact(variable, cell) for cell in cells]
+
+
+def test_a_cell_halfway_between_two_roundings_lends_its_value_to_no_other_row():
+    model = contest(SingleWinner(0), (HIGH_RATE, 0))
+    for halfway in np.arange(40_005, 40_405, 10) / 1000:
+        facts, cells = Facts(model), np.array([halfway, 50, halfway])
+        [(_, phrases)] = facts.of_antecedent([cells], HIGH_RATE, np.arange(3))
+        assert facts.book.text(phrases[:, 1]).startswith("rate is 50,")
 
 
 def contest(reasoning, *rules):

@@ -86,8 +86,9 @@ class Explanation:
         antecedent = self.model.rules[rule].antecedent
         if self.model.rules[rule].is_centred:  # It also counts where it does not hold.
             antecedent = Join("or", (antecedent, Not(antecedent)))
-        found = Facts(self.model, self.case.columns()).of_antecedent(antecedent, np.arange(1))
-        return list(dict.fromkeys(texts[0] for _, texts in found))
+        facts = Facts(self.model)
+        found = facts.of_antecedent(self.case.columns(), antecedent, np.arange(1))
+        return list(dict.fromkeys(facts.book.text(phrases[:, 0]) for _, phrases in found))
 
     @property
     def notes(self) -> list[str]:

@@ -1,50 +1,45 @@
-"""Statements about rows' own values, as arrays of text.
+"""Statements about rows' own values.
 
 A rule's own words will not do: "area is at most 27" is false of an area of 190, although the rule
 may still hold a little there.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fuzzyweb.engine.arrays import Bools, Floats, Ints
 from fuzzyweb.engine.model.explaining.contributions import Moves
+from fuzzyweb.engine.model.explaining.phrasebook import BLANK, Phrasebook
 from fuzzyweb.engine.model.inference.system import InferenceSystem
 from fuzzyweb.engine.model.rules import Antecedent, Leaf
 from fuzzyweb.engine.model.variables.input import Input
 from fuzzyweb.engine.model.variables.vocabulary import Vocabulary
 
-Texts: TypeAlias = NDArray[np.object_]
-
-
-def worded(values: np.ndarray, words: Callable[[Any], str]) -> Texts:
-    """The words for each value. Equal values are worded once."""
-    distinct, positions = np.unique(values, return_inverse=True)
-    return np.array([words(value) for value in distinct.tolist()], object)[positions]
+PLACES = 3  # of a fact: its subject, the row's value and a remark
 
 
 class Facts:
-    """The facts of some rows. What many of them share is worded only once."""
+    """Each fact is given as the numbers of its phrases in `book`, in an array of PLACES x rows."""
 
-    def __init__(self, model: InferenceSystem, columns: Sequence[Floats]) -> None:
-        self.model, self.columns = model, columns
-        self._openings: dict[int, Texts] = {}
-        self._remarks: dict[tuple[Leaf, float], tuple[bool, str]] = {}
+    def __init__(self, model: InferenceSystem) -> None:
+        self.model = model
+        self.book = Phrasebook()
+        self._remarks: dict[tuple[Leaf, float], tuple[bool, int]] = {}
 
-    def of_input(self, moves: Moves, at: int, rows: Ints) -> Texts:
+    def of_input(self, columns: Sequence[Floats], moves: Moves, at: int, rows: Ints) -> Ints:
         """Such as "rate is 29, far above the usual 12", for the used input at this place.
 
         The comparison is left out where it would not explain the push, and so would mislead.
         """
         index, yardstick = self.model.used_inputs[at], moves.yardsticks[at]
-        variable, facts = self.model.inputs[index], self._opening(index)[rows]
+        variable = self.model.inputs[index]
+        cells, pushes = variable.as_shown(columns[index][rows]), moves.pushes[at, rows]
+        facts = self._plain(index, cells)
         if not (yardstick and (usual := variable.usual_cells)):
             return facts
-        cells, pushes = variable.as_shown(self.columns[index][rows]), moves.pushes[at, rows]
         other = variable.as_shown(yardstick.cell)
         explains = (pushes - yardstick.pushes[rows]) * np.sign(pushes) > 1e-9 * np.abs(pushes)
         is_above, is_below = explains & (cells > other), explains & (cells < other)
@@ -55,42 +50,51 @@ class Facts:
             "below": is_below,
         }
         remarks = [f", {side} the {yardstick.word} {variable.cell_words(other)}" for side in sides]
-        return facts + np.array([*remarks, ""], object)[np.select([*sides.values()], range(4), 4)]
+        facts[-1] = np.select([*sides.values()], [*map(self.book.number, remarks)], BLANK)
+        return facts
 
-    def of_antecedent(self, antecedent: Antecedent, rows: Ints) -> Iterator[tuple[Bools, Texts]]:
+    def of_antecedent(
+        self, columns: Sequence[Floats], antecedent: Antecedent, rows: Ints
+    ) -> Iterator[tuple[Bools, Ints]]:
         """For each condition: in which of these rows it helps the whole to hold, and how."""
-        columns = {each.input: self.columns[each.input][rows] for each in antecedent.conditions}
+        cells = {each.input: columns[each.input][rows] for each in antecedent.conditions}
         grounds: dict[Leaf, Bools] = {}
-        for condition, helps in antecedent.fold(_Grounding(self.model, columns)).for_holding:
+        for condition, helps in antecedent.fold(_Grounding(self.model, cells)).for_holding:
             grounds[condition] = helps | grounds.get(condition, False)
         for condition, helps in grounds.items():
             if helps.any():
-                yield helps, self._of_condition(condition, rows[helps])
+                yield helps, self._of_condition(condition, cells[condition.input][helps])
 
-    def _of_condition(self, condition: Leaf, rows: Ints) -> Texts:
-        variable, cells = self.model.inputs[condition.input], self.columns[condition.input][rows]
-        openings, kinds = self._opening(condition.input)[rows], _kinds(variable, condition, cells)
-        distinct, firsts, positions = np.unique(kinds, return_index=True, return_inverse=True)
-        found = []
-        for kind, first in zip(distinct.tolist(), firsts.tolist(), strict=True):
-            if (condition, kind) not in self._remarks:
-                fact, opening = condition.fact(variable, cells[first].item()), openings[first]
-                self._remarks[condition, kind] = (
-                    fact.startswith(opening),
-                    fact.removeprefix(opening),
-                )
-            found.append(self._remarks[condition, kind])
-        has_opening, remarks = np.array(found, object)[positions].T
-        return np.where(has_opening, openings, "") + remarks
+    def _of_condition(self, condition: Leaf, cells: Floats) -> Ints:
+        variable = self.model.inputs[condition.input]
+        kinds, positions = np.unique(_kinds(variable, condition, cells), return_inverse=True)
+        examples = np.empty(len(kinds))
+        examples[positions] = cells
+        found = [
+            self._remark(condition, kind, cell)
+            for kind, cell in zip(kinds.tolist(), examples.tolist(), strict=True)
+        ]
+        follows_value, remarks = np.array(found).T[:, positions]
+        subjects, values, _ = self._plain(condition.input, variable.as_shown(cells))
+        return np.stack([subjects, np.where(follows_value, values, BLANK), remarks])
 
-    def _opening(self, index: int) -> Texts:
-        if index not in self._openings:
-            variable = self.model.inputs[index]
-            self._openings[index] = worded(
-                variable.as_shown(self.columns[index]),
-                lambda cell: f"{variable.name} is {variable.value_words(cell)}",
-            )
-        return self._openings[index]
+    def _remark(self, condition: Leaf, kind: float, cell: float) -> tuple[bool, int]:
+        """Whether the facts of this kind give the cell's own words, and the phrase after those."""
+        if (condition, kind) not in self._remarks:
+            variable = self.model.inputs[condition.input]
+            said = condition.fact(variable, cell).removeprefix(f"{variable.name} is ")
+            value = variable.value_words(cell)
+            remark = self.book.number(said.removeprefix(value))
+            self._remarks[condition, kind] = said.startswith(value), remark
+        return self._remarks[condition, kind]
+
+    def _plain(self, index: int, shown: Floats) -> Ints:
+        """Such as "rate is 29", with no remark."""
+        variable = self.model.inputs[index]
+        facts = np.full((PLACES, len(shown)), BLANK)
+        facts[0] = self.book.number(f"{variable.name} is ")
+        facts[1] = self.book.numbers(index, shown, variable.value_words)
+        return facts
 
 
 def _kinds(variable: Input, condition: Leaf, cells: Floats) -> np.ndarray:
@@ -107,7 +111,8 @@ def _kinds(variable: Input, condition: Leaf, cells: Floats) -> np.ndarray:
     degrees = variable.membership(condition.terms, cells)
     nearest_end = np.minimum(degrees, 1 - degrees).clip(1e-6, None)
     decimals = np.where(nearest_end >= 0.095, 2, np.maximum(3, -np.floor(np.log10(nearest_end))))
-    shown = np.round(degrees * 10**decimals) / 10**decimals + (degrees > 0) + (degrees == 1)
+    scales = 10**decimals
+    shown = np.round(degrees * scales) / scales + (degrees > 0) + (degrees == 1)
     return np.where(np.isnan(cells), -1, places) * 4 + shown
 
 

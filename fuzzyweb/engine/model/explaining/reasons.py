@@ -4,14 +4,15 @@ Where rules add up, a reason is an input and how far it moves the row from the a
 they compete, it is a rule that decided.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from fuzzyweb.engine.arrays import Bools, Floats, Ints
 from fuzzyweb.engine.model.explaining.contributions import moves
-from fuzzyweb.engine.model.explaining.facts import Facts, Texts, worded
+from fuzzyweb.engine.model.explaining.facts import PLACES, Facts
+from fuzzyweb.engine.model.explaining.phrasebook import BLANK, Phrasebook
 from fuzzyweb.engine.model.inference.system import InferenceSystem
 from fuzzyweb.engine.model.words import percent
 
@@ -39,10 +40,12 @@ class Reasons(NamedTuple):
     are_inputs: bool
     sources: Ints  # positions of inputs or of rules, or NONE where a row has fewer reasons
     sizes: Floats
-    texts: Texts
+    phrases: Ints  # the numbers in `book` of each text's phrases, along a first axis
+    book: Phrasebook
 
     def of_row(self, row: int) -> list[Reason]:
-        found = zip(*(each[:, row].tolist() for each in self[1:]), strict=True)
+        texts = map(self.book.text, self.phrases[:, :, row].T)
+        found = zip(self.sources[:, row].tolist(), self.sizes[:, row].tolist(), texts, strict=True)
         return [
             Reason(text, source, None, size)
             if self.are_inputs
@@ -53,7 +56,11 @@ class Reasons(NamedTuple):
 
 
 def main_reasons(
-    model: InferenceSystem, columns: Sequence[Floats], answers: np.ndarray, against: bool = False
+    model: InferenceSystem,
+    columns: Sequence[Floats],
+    answers: np.ndarray,
+    against: bool = False,
+    facts: Facts | None = None,
 ) -> Reasons:
     """Find up to three reasons for each row.
 
@@ -62,33 +69,37 @@ def main_reasons(
         columns: The rows' cells, as `RuleBase.read` gives them.
         answers: What `infer` gave for them.
         against: Whether to give what pulls against each answer instead.
+        facts: Those of earlier rows, whose phrases then need not be worded again.
     """
+    facts = facts or Facts(model)
     step = max(16, DEGREES_AT_ONCE // (1 + len(model.rules) + len(model.classes) * len(columns)))
     runs = [slice(start, start + step) for start in range(0, len(answers), step)]
     pieces = [([cells[rows] for cells in columns], answers[rows], against) for rows in runs]
     if model.adds_up:
-        found = (_by_inputs(model, *piece) for piece in pieces)
-        return Reasons(True, *map(np.hstack, zip(*found, strict=True)))
+        found = zip(*(_by_inputs(facts, *piece) for piece in pieces), strict=True)
+        inputs, pushes, phrases = (np.concatenate(each, axis=-1) for each in found)
+        return Reasons(True, inputs, pushes, phrases, facts.book)
     deciding = (_deciding_rules(model, *piece) for piece in pieces)
     rules, degrees = map(np.hstack, zip(*deciding, strict=True))
-    return Reasons(False, rules, degrees, _rule_texts(model, columns, rules, degrees, against))
+    phrases = _rule_phrases(facts, columns, rules, degrees, against)
+    return Reasons(False, rules, degrees, phrases, facts.book)
 
 
 def _by_inputs(
-    model: InferenceSystem, columns: Sequence[Floats], answers: np.ndarray, against: bool
-) -> tuple[Ints, Floats, Texts]:
+    facts: Facts, columns: Sequence[Floats], answers: np.ndarray, against: bool
+) -> tuple[Ints, Floats, Ints]:
+    """Such as "rate is 29, above the usual 12" + ": price " + "+200"."""
+    model, book, wording = facts.model, facts.book, facts.model.wording
     found = moves(model, columns, answers)
-    line, pushes = found.line, found.pushes
-    ranked = _ranked(pushes * line.sides * (-1 if against else 1))
-    sizes, texts = _taken(pushes, ranked), np.full(ranked.shape, "", object)
-    facts = Facts(model, columns)
-    for at in range(len(model.used_inputs)):
-        if len(rows := np.nonzero(where := ranked == at)[1]):
-            about = facts.of_input(found, at, rows)
-            subjects = worded(line.labels[rows], lambda at: f": {model.wording.moved(at)} ")
-            figures = model.wording.push_figures(sizes[where])
-            texts[where] = about + subjects + worded(figures, model.wording.figure_words)
-    return np.array([*model.used_inputs, NONE])[ranked], sizes, texts
+    ranked = _ranked(found.pushes * found.line.sides * (-1 if against else 1))
+    sizes = _taken(found.pushes, ranked)
+    phrases = np.full((PLACES + 2, *ranked.shape), BLANK, np.int32)
+    for at, ranks, rows in _places(ranked):
+        phrases[:PLACES, ranks, rows] = facts.of_input(columns, found, at, rows)
+    phrases[-2] = book.numbers("moved", found.line.labels, lambda at: f": {wording.moved(at)} ")
+    phrases[-1] = book.numbers("push", wording.push_figures(sizes), wording.figure_words)
+    phrases *= ranked != NONE
+    return np.array([*model.used_inputs, NONE])[ranked], sizes, phrases
 
 
 def _deciding_rules(
@@ -114,23 +125,28 @@ def _deciding_rules(
     return ranked, _taken(degrees, ranked)
 
 
-def _rule_texts(
-    model: InferenceSystem, columns: Sequence[Floats], ranked: Ints, sizes: Floats, against: bool
-) -> Texts:
-    texts, remarks = np.full((2, *ranked.shape), "", object)
-    if not against:
-        remarks[0, sizes[0] < FAINT_MATCH] = ", which is weak but the best for this answer"
-        remarks[0, ties(model, columns)] = ", in a tie that goes to the earlier class"
+def _rule_phrases(
+    facts: Facts, columns: Sequence[Floats], ranked: Ints, sizes: Floats, against: bool
+) -> Ints:
+    """Such as "Rule 3, " + "90% match" + ": ", and then the facts."""
+    model, book = facts.model, facts.book
+    most_facts = max((len(rule.antecedent.conditions) for rule in model.rules), default=0)
+    most_facts = min(most_facts, MOST_FACTS)
+    phrases = np.full((3 + most_facts * (1 + PLACES) + 1, *ranked.shape), BLANK, np.int32)
     shown = np.where(np.abs(sizes - 0.5) < 0.4, sizes.round(2), sizes.round(6).clip(1e-6, None))
-    matches = worded(shown.ravel(), lambda degree: f"{percent(degree)} match").reshape(sizes.shape)
-    facts = Facts(model, columns)
-    for index in np.unique(ranked[ranked != NONE]).tolist():
-        where = np.nonzero(ranked == index)
-        grounds = _joined(
-            facts.of_antecedent(model.rules[index].antecedent, where[1]), len(where[1])
-        )
-        texts[where] = f"Rule {index + 1}, " + matches[where] + remarks[where] + ": " + grounds
-    return texts
+    phrases[1] = book.numbers("match", shown, lambda degree: f"{percent(degree)} match")
+    phrases[2] = book.number(": ")
+    if not against:
+        weak = book.number(", which is weak but the best for this answer: ")
+        tied = book.number(", in a tie that goes to the earlier class: ")
+        phrases[2, 0, sizes[0] < FAINT_MATCH] = weak
+        phrases[2, 0, ties(model, columns)] = tied
+    for index, ranks, rows in _places(ranked):
+        grounds = facts.of_antecedent(columns, model.rules[index].antecedent, rows)
+        phrases[0, ranks, rows] = book.number(f"Rule {index + 1}, ")
+        phrases[3:, ranks, rows] = _joined(book, grounds, most_facts, len(rows))
+    phrases *= ranked != NONE
+    return phrases
 
 
 def ties(model: InferenceSystem, columns: Sequence[Floats]) -> Bools:
@@ -164,13 +180,31 @@ def _taken(values: Floats, ranked: Ints) -> Floats:
     return taken
 
 
-def _joined(grounds: Iterable[tuple[Bools, Texts]], n_rows: int) -> Texts:
-    texts = np.full(n_rows, "it holds for every case", object)
-    counts = np.zeros(len(texts), int)
-    for rows, facts in grounds:
-        so_far, earlier = texts[rows], counts[rows]
-        longer = np.where(earlier < MOST_FACTS, so_far + "; " + facts, so_far)
-        texts[rows] = np.where(earlier, longer, facts)
-        counts += rows
-    more = worded(counts - MOST_FACTS, lambda count: f"; and {count} more" if count > 0 else "")
-    return texts + more
+def _places(ranked: Ints) -> Iterator[tuple[int, Ints, Ints]]:
+    """Each source that is a reason somewhere, with the ranks and the rows at which it is."""
+    for source in np.flatnonzero(np.bincount(ranked[ranked != NONE])).tolist():
+        ranks, rows = np.divmod(np.flatnonzero(ranked == source), ranked.shape[1])
+        yield source, ranks, rows
+
+
+def _joined(
+    book: Phrasebook, grounds: Iterable[tuple[Bools, Ints]], most_facts: int, n_rows: int
+) -> Ints:
+    """The phrases of each row's first facts, with semicolons between them, and a last phrase."""
+    phrases = np.full((most_facts, 1 + PLACES, n_rows), BLANK, np.int32)
+    counts = np.zeros(n_rows, int)
+    for helps, facts in grounds:
+        rows = np.flatnonzero(helps)
+        has_room = counts[rows] < most_facts
+        rows = rows[has_room]
+        phrases[counts[rows], 1:, rows] = facts.T[has_room]
+        counts += helps
+    phrases[1:, 0] = np.where(phrases[1:, 1] == BLANK, BLANK, book.number("; "))
+    last = book.numbers("count", counts, _last_words)
+    return np.vstack([*phrases, last], dtype=np.int32)
+
+
+def _last_words(n_facts: int) -> str:
+    if not n_facts:
+        return "it holds for every case"
+    return f"; and {n_facts - MOST_FACTS} more" if n_facts > MOST_FACTS else ""

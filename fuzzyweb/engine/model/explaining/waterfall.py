@@ -54,8 +54,9 @@ def waterfall(model: InferenceSystem, case: Case, answer: float) -> Waterfall:
     order = np.argsort(-np.abs(pushes[:, 0]), kind="stable").tolist()
     n_single = len(order) if len(order) <= MOST_STEPS else MOST_STEPS - 1
     pieces: list[tuple[str, float, int | None]] = []
+    facts = Facts(model)
     for at in order[:n_single]:
-        [fact] = Facts(model, columns).of_input(found, at, np.arange(1))
+        fact = facts.book.text(facts.of_input(columns, found, at, np.arange(1))[:, 0])
         pieces.append((fact, pushes[at, 0], model.used_inputs[at]))
     if rest := order[n_single:]:
         pieces.append((f"{len(rest):,} other inputs", pushes[rest, 0].sum(), None))

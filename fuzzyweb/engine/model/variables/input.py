@@ -1,5 +1,6 @@
 """What every kind of input can be asked."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import KW_ONLY
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
@@ -169,7 +170,7 @@ class Input:
 
     def is_known(self, cell: float) -> bool:
         """Whether a cell is neither blank nor an unseen category."""
-        return not np.isnan(cell)
+        return not math.isnan(cell)
 
     def is_unseen(self, cells: Value) -> Value:
         """Whether cells hold a category that the training rows did not have."""
