@@ -154,10 +154,13 @@ def _numbers(written: pa.ChunkedArray) -> Numbers | None:
         changes = sorted(Change(mark["values"], mark["counts"]) for mark in marks if mark["values"])
         is_present = pc.invert(is_absent).buffers()[1]
         texts = pa.Array.from_buffers(texts.type, len(texts), [is_present, *texts.buffers()[1:]])
+    sample = texts.take(arrow.numbers(np.arange(0, len(texts), 1 + len(texts) // 2000)))
+    if len(sample.unique()) <= FEW_NUMBERS:
+        return None
     marked = _find("[.,]", texts, first)
     decimal = "," if "," in marked else "." if marked else None
     values = _values(texts, decimal)
-    if values is None or len(np.unique(values[:: 1 + len(values) // 2000])) <= FEW_NUMBERS:
+    if values is None:
         return None
     if not marked and _find(r"^0\d", texts, first):
         return None
