@@ -84,3 +84,10 @@ def test_ticks_are_round_days():
         "Jan 2020",
     ]
     assert list(SEASON.ticks(1, 366).values())[:2] == ["1 Jan", "1 Apr"]
+
+
+@pytest.mark.parametrize("format", ["sql", "c", "fll", "fis"])
+def test_an_export_that_takes_a_day_as_a_number_says_which_number(format):
+    words = " ".join(dated_model().export(format).replace("--", "").split())
+    assert "days since 1970-01-01" in words and "1 March is always day 61" in words
+    assert (TREND.words(0), SEASON.words(61)) == ("1 January 1970", "1 March")

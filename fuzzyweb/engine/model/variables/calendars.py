@@ -21,6 +21,7 @@ MOST_TICKS = 6
 class Calendar:
     origin: date  # the day that 0 stands for
     has_years: bool
+    unit: str  # what its numbers count, for people who must supply them
 
     def words(self, cell: float, is_short: bool = False) -> str:
         """As in "15 March 2024", or "15 March". A number that is no such day stays a number."""
@@ -82,6 +83,10 @@ class Calendar:
 
 
 CALENDARS = {
-    "trend": Calendar(date(1970, 1, 1), has_years=True),
-    "day of year": Calendar(date(LEAP_YEAR - 1, 12, 31), has_years=False),
+    "trend": Calendar(date(1970, 1, 1), has_years=True, unit="days since 1970-01-01"),
+    "day of year": Calendar(
+        date(LEAP_YEAR - 1, 12, 31),
+        has_years=False,
+        unit="days of a leap year (1 March is always day 61)",
+    ),
 }

@@ -84,6 +84,11 @@ class Input:
         return None
 
     @property
+    def unit(self) -> str:
+        """What its numbers count, if that is known."""
+        return self.calendar.unit if self.calendar else self.format.unit or ""
+
+    @property
     def blank(self) -> float:
         """The cell that a blank is read as."""
         return np.nan

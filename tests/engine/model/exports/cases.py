@@ -35,6 +35,16 @@ def awkward(model):
     return replace(model, target="x\nend", inputs=tuple(inputs), output=output, classes=classes)
 
 
+def in_other_scripts(model):
+    """Nothing of these names and labels can stand in an identifier."""
+    inputs = [
+        replace(v, name=name, terms=tuple(map(renamed, v.terms, "αβγδ")))
+        for v, name in zip(model.inputs[:3], ("возраст", "年齢", "%"), strict=True)
+    ]
+    inputs.append(replace(model.inputs[3], name="цвет", categories=tuple("赤青黄緑")))
+    return replace(model, inputs=tuple(inputs), classes=tuple("甲乙丙")[: len(model.classes)])
+
+
 def renamed(term, name):
     return replace(term, name=name)
 

@@ -113,3 +113,10 @@ def test_reads_or_refuses_dates_and_durations_as_the_model_does(format, cells):
                 predict(row)
         else:
             assert predict(row) == pytest.approx(expected), cell
+
+
+def test_names_need_no_latin_letter():
+    model = cases.in_other_scripts(random_model("weighted_vote", "class", 0))
+    columns = random_columns(model, 10, 0)
+    answers = map(loaded(model)["predict"], cases.rows_of(model, columns))
+    cases.assert_own_answers(model, columns, answers)

@@ -187,3 +187,8 @@ def test_any_flag_takes_the_databases_own_booleans(run, kind):
     model, expected = model_of(kind)
     found = run(model, [{"x": False}, {"x": True}], ["BOOLEAN"])["prediction"]
     assert found == pytest.approx(expected[[0, -1]])
+
+
+def test_names_need_no_latin_letter(run):
+    model = cases.in_other_scripts(random_model("weighted_vote", "class", 0))
+    check(run, model, random_columns(model, 10, 0))

@@ -7,13 +7,7 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.model.formats.code import c_cells
 from fuzzyweb.engine.model.formats.code.lowering import lower
-from fuzzyweb.engine.model.formats.code.printer import (
-    BINDING,
-    LOGIC,
-    WIDTH,
-    Printer,
-    filled_lines,
-)
+from fuzzyweb.engine.model.formats.code.printer import BINDING, LOGIC, WIDTH, Printer, filled_lines
 from fuzzyweb.engine.model.formats.code.program import (
     STRENGTH,
     Cell,

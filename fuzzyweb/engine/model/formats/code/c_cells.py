@@ -26,7 +26,8 @@ def legend(variable: Input) -> Iterator[str]:
     """What a caller puts in an input's place."""
     if not variable.labels:
         low, high = map(variable.cell_words, variable.span)
-        yield f"{variable.name}, from {low} to {high}"
+        unit = f", in {variable.unit}" if variable.unit else ""
+        yield f"{variable.name}, from {low} to {high}{unit}"
     else:
         yield f"{variable.name}, as the number of its category, or {UNSEEN} for any other:"
         yield from (f"  {place} = {label}" for place, label in enumerate(variable.labels))

@@ -1,6 +1,7 @@
 """From a model to a program, by running the model's own formulas on expressions."""
 
 import inspect
+import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -118,10 +119,8 @@ class _Recorder:
                 return self.node(operands[1], keeps_names)
             case "named":
                 if id(value) not in self._named:
-                    self._named[id(value)] = (
-                        value,
-                        self._define(operands[0], self.node(operands[1])),
-                    )
+                    variable = self._define(operands[0], self.node(operands[1]))
+                    self._named[id(value)] = value, variable
                 return self._named[id(value)][1]
             case "call" if not self.has_functions:
                 return self.node(operands[0](*operands[1:]), keeps_names=False)
@@ -171,16 +170,15 @@ class _Degrees:
         self.cells: dict[int, Expression] = {}
         for index in model.used_inputs:
             variable = model.inputs[index]
-            name = variable.name[:NAME_PART]
+            name = self._name(index)
             self.cells[index] = recorder.variable(f"{name} cell", _symbol(Cell(index, variable)))
             recorder.variable(f"{name} filled", variable.filled(self.cells[index]))
 
     def condition(self, condition: Leaf) -> Value:
         if condition not in self._conditions:
             variable = self._model.inputs[condition.input]
-            words = (
-                f"{variable.name[:NAME_PART]} is {condition.phrase(variable).shortened(3).words}"
-            )
+            phrase = condition.phrase(variable).shortened(3)
+            words = f"{self._name(condition.input)} is {phrase.words}"
             degree = condition.degree(variable, self.cells[condition.input])
             self._conditions[condition] = self._recorder.variable(words, degree)
         return self._conditions[condition]
@@ -202,3 +200,8 @@ class _Degrees:
 
     def _part(self, degree: Value) -> Expression:
         return self._recorder.variable("rule part", degree)
+
+    def _name(self, index: int) -> str:
+        """An identifier drops other scripts, which could leave of it only the keyword "is"."""
+        name = self._model.inputs[index].name[:NAME_PART]
+        return name if re.search("[A-Za-z0-9]", name) else f"input {index + 1}"

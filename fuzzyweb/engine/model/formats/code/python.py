@@ -5,12 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from fuzzyweb.engine.model.formats.code import python_cells
 from fuzzyweb.engine.model.formats.code.lowering import lower
-from fuzzyweb.engine.model.formats.code.printer import (
-    LOGIC,
-    Printer,
-    filled_lines,
-    paragraph,
-)
+from fuzzyweb.engine.model.formats.code.printer import LOGIC, Printer, filled_lines, paragraph
 from fuzzyweb.engine.model.formats.code.program import Cell, Centroid, Node, Program, layers
 from fuzzyweb.engine.model.formats.names import comment
 from fuzzyweb.engine.model.inference.calibration import USUAL_LEVEL

@@ -52,10 +52,11 @@ def requirements(inputs: Iterable[Any]) -> Iterator[str]:
         format, name = variable.format, identifier(column_name(variable))
         if format.is_duration:
             yield f"It needs a column {name}, with each duration of {variable.name} as a number."
+        elif variable.calendar:
+            yield f"It needs a column {name}, with each date in {variable.unit}."
         elif format.date_column:
-            forms = {"weekday": "weekday as its English name", "trend": "days since 1970-01-01"}
-            form = forms.get(format.date_part, f"{format.date_part} as a number")
-            yield f"It needs a column {name}, with each date's {form}."
+            form = "its English name" if format.date_part == "weekday" else "a number"
+            yield f"It needs a column {name}, with each date's {format.date_part} as {form}."
 
 
 def cell(variable: Any) -> str:

@@ -103,6 +103,8 @@ class Premises:
         if index in self._used:
             blank = variable.fill if variable.fills_blanks else self._blank(index)
             self.remarks.append(f"For a blank in {self._title(index)} give {blank!r}.")
+            if variable.unit:
+                self.remarks.append(f"Give {described.name} in {variable.unit}.")
 
     def _describe_labels(self, index: int) -> None:
         variable: Any = self._model.inputs[index]
