@@ -9,11 +9,14 @@ import pytest
 from fuzzyweb.engine import InputError, RuleBase
 from fuzzyweb.engine.analysis.what_if import vary
 from fuzzyweb.engine.model.cases import Case
+from fuzzyweb.engine.model.consequents import Linear
 from fuzzyweb.engine.model.explaining.explanation import explain
 from fuzzyweb.engine.model.reasoning.additive import Sum
+from fuzzyweb.engine.model.reasoning.average import Average
 from fuzzyweb.engine.model.rules import Condition, IsMissing, Join, Not, Rule
 from fuzzyweb.engine.model.terms.shapes import Gaussian, Triangle
 from fuzzyweb.engine.model.variables.categories import CategoryInput
+from fuzzyweb.engine.model.variables.exposure import Exposure
 from fuzzyweb.engine.model.variables.numbers import NumberInput
 from tests.engine.model.random_models import KINDS, random_columns, random_model, varied_model
 
@@ -119,6 +122,34 @@ def test_a_fact_is_true_of_a_value_below_the_range(clamps, fact):
     rooms = NumberInput("rooms", 1, 9, 3, (Triangle("", None, 1, 2),), whole=True, clamps=clamps)
     model = RuleBase("y", (rooms,), (Rule(Condition(0, (0,)), 1.0),), Sum(0.0))
     assert model.explain({"rooms": 0}).facts(0) == [f"rooms {fact}"]
+
+
+@pytest.mark.parametrize(
+    ("reasoning", "consequent", "unlimited"),
+    [
+        (Average(15.0, 10, 20), Linear(0, ((0, 0.1),)), 25),
+        (Sum(15.0, 10, 20), 9.0, 24),
+        (Sum(0.0, 10, 20), 3.0, 3),
+        (Sum(0.0, 10, 20), -1.0, -1),
+    ],
+)
+def test_an_answer_that_is_held_to_a_limit_says_so_and_adds_up(reasoning, consequent, unlimited):
+    found = RuleBase("y", (AREA,), (Rule(BIG, consequent),), reasoning).explain({"area": 250})
+    [firing], [limit] = found.firings, found.working.further
+    assert found.working.last.amount == unlimited
+    assert limit.amount == found.answer == np.clip(unlimited, 10, 20)
+    assert found.notes[0].startswith(f"The rules come to {unlimited}, but the answer is never")
+    assert found.start + firing.contribution == pytest.approx(found.answer)
+    assert firing.contribution * unlimited >= 0
+
+
+def test_with_an_exposure_it_is_the_rate_that_is_said_to_be_limited():
+    years = Exposure("years", 0, 30, 1, ())
+    model = RuleBase("claims", (AREA,), (Rule(BIG, 9.0),), Sum(1.0, highest=2), exposure=years)
+    found = model.explain({"area": 250, "years": 5})
+    assert found.prediction == 10
+    assert "NEVER above 2 per unit of years" in repr(model)
+    assert repr(found).count("never above 2") == repr(found).count("above 2 per unit of years") > 0
 
 
 @pytest.mark.parametrize("kind", [KINDS[2], KINDS[4]], ids=" ".join)

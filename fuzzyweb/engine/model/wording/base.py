@@ -12,7 +12,7 @@ from fuzzyweb.engine.model.consequents import AnyConsequent, Consequent, Linear,
 from fuzzyweb.engine.model.reasoning.base import Limited, Reasoning
 from fuzzyweb.engine.model.rules import Leaf, Rule
 from fuzzyweb.engine.model.variables.vocabulary import Vocabulary
-from fuzzyweb.engine.model.wording.records import Conclusion, Entered, Entry, Firing, Working
+from fuzzyweb.engine.model.wording.records import Conclusion, Entered, Entry, Firing, Total, Working
 from fuzzyweb.engine.model.wording.slopes import Slope
 from fuzzyweb.engine.model.words import Phrase, number, percent
 
@@ -120,6 +120,15 @@ class Wording(Generic[R]):
         """Work a case by hand. Each firing comes with what it put into its bin."""
         return Working(firings)
 
+    def _at_limit(self, working: Working, unlimited: float, answer: float) -> Working:
+        """With the step from what the rules come to, to the limit that is the answer."""
+        side = "above" if unlimited > answer else "below"
+        limit = f"never {side} {number(answer)}{self.model.per_exposure}"
+        return working._replace(
+            further=(Total("Limit", answer, f"{self.model.target} is {limit}"),),
+            note=f"The rules come to {number(unlimited)}, but the answer is {limit}.",
+        )
+
     def effect(self, firings: Sequence[Firing]) -> float:
         """What these rules together do in one case, on the scale on which they are worded."""
         return math.fsum(firing.contribution for firing in firings)
@@ -211,9 +220,11 @@ class Wording(Generic[R]):
         return replace(self.reasoning, **entered)  # type: ignore[type-var]
 
 
-def limit_words(reasoning: Limited) -> str:
+def limit_words(model: Vocabulary, reasoning: Limited) -> str:
+    """Where there is an exposure, it is the rate that is limited."""
     ends = {"below": reasoning.lowest, "above": reasoning.highest}
-    return " or ".join(f"{side} {number(at)}" for side, at in ends.items() if at is not None)
+    words = " or ".join(f"{side} {number(at)}" for side, at in ends.items() if at is not None)
+    return words and words + model.per_exposure
 
 
 def limit_entries(reasoning: Limited) -> list[Entry]:

@@ -55,18 +55,20 @@ class AverageWording(CompetingWording[Average]):
 
     def __init__(self, model: Vocabulary, reasoning: Average) -> None:
         super().__init__(model, reasoning)
-        self.limits = limit_words(reasoning)
+        self.limits = limit_words(model, reasoning)
 
     def default_entries(self) -> list[Entry]:
         return [*super().default_entries(), *limit_entries(self.reasoning)]
 
     def working(self, firings: list[Firing], evidence: Sequence[float], answer: float) -> Working:
         strength = math.fsum(firing.strength for firing in firings)
-        return Working(
-            [each._replace(contribution=each.contribution / strength) for each in firings],
-            start=0.0 if firings else self.reasoning.otherwise,
-            last=Total("Together", answer, "each rule adds its say times its value"),
-        )
+        firings = [each._replace(contribution=each.contribution / strength) for each in firings]
+        mean = math.fsum(firing.contribution for firing in firings)
+        together = Total("Together", answer, "each rule adds its say times its value")
+        if not firings or self.reasoning.limited(mean) == mean:
+            return Working(firings, start=0.0 if firings else answer, last=together)
+        working = Working(firings, start=answer - mean, last=together._replace(amount=mean))
+        return self._at_limit(working, mean, answer)
 
 
 class WinnerWording(CompetingWording[SingleWinner]):
