@@ -11,12 +11,7 @@ import numpy as np
 from fuzzyweb.engine.analysis.thresholds import TradeOff
 from fuzzyweb.engine.arrays import Floats, Ints
 from fuzzyweb.engine.errors import InputError
-from fuzzyweb.engine.metrics import (
-    Metric,
-    chance_scores,
-    classification_scores,
-    regression_scores,
-)
+from fuzzyweb.engine.metrics import Metric, chance_scores, classification_scores, regression_scores
 from fuzzyweb.engine.model.checking import binning
 from fuzzyweb.engine.model.checking.losses import OfShare, loss_of, misses, score_of, uncertainty
 from fuzzyweb.engine.model.checking.observations import Observations
@@ -79,8 +74,9 @@ class Judged:
         """What each threshold makes of these rows, for the class at this position."""
         if positive not in self._trade_offs:
             assert self.found.chances is not None
-            rows = self.truth == positive, self.found.chances[:, positive], self.rows.row_weights
-            self._trade_offs[positive] = TradeOff(*rows)
+            self._trade_offs[positive] = TradeOff(
+                self.truth == positive, self.found.chances[:, positive], self.rows.row_weights
+            )
         return self._trade_offs[positive]
 
     def by_column(self, column: Column, metric: Metric) -> list[GroupErrors]:
@@ -93,7 +89,7 @@ class Judged:
 
     def calibration(self) -> list[GroupErrors]:
         """For each tenth of the rows by what was predicted, and each tenth of the chances."""
-        predicted = self._predicted / np.where(self.exposures > 0, self.exposures, 1)
+        predicted = self._rates(self._predicted)
         edges = binning.of_numbers("", predicted, self.rows).edges
         tenths = np.arange(1, 10 if self.model.classes else 0) / 10
         stretches = self._stretches(predicted, np.union1d(edges, tenths).tolist())
@@ -116,8 +112,11 @@ class Judged:
 
     @cached_property
     def _spread(self) -> float:
-        rates = self._outcomes / np.where(self.exposures > 0, self.exposures, 1)
+        rates = self._rates(self._outcomes)
         return math.sqrt(np.cov(rates, aweights=self.rows.weights.values, ddof=0))
+
+    def _rates(self, values: Floats) -> Floats:
+        return values / np.where(self.exposures > 0, self.exposures, 1)
 
     # The groups, as the positions of their rows by name
 
@@ -184,7 +183,7 @@ class Judged:
         is_notable = abs(observed.value - predicted) > NOTABLE * min(size, self._spread)
         return GroupErrors(
             name,
-            round(rows.weights.counts.sum()),
+            rows.n_observed,
             predicted,
             observed,
             bool(is_notable and not low <= predicted <= high),
@@ -213,13 +212,11 @@ class Judged:
         if self.model.exposure:  # A few counts that are all 0 still vary as Poisson's do.
             variance = max(variance, float(weights.squares @ self._predicted[at]))
         margin = z * math.sqrt(effect * variance) / exposure
-        return Estimate(value, value - margin, value + margin)
+        lowest = 0.0 if self.truth.min() >= 0 else -math.inf
+        return Estimate(value, max(value - margin, lowest), value + margin)
 
     def _score(self, at: Ints, rows: Observations, metric: Metric) -> Estimate:
-        truth, chances = self.truth[at], self.found.chances
-        found = Prediction(
-            self.found.answers[at], self.found.covered[at], None if chances is None else chances[at]
-        )
+        truth, found = self.truth[at], self.found.take(at)
         if found.chances is None:
             scores = regression_scores(
                 truth, found.answers, rows.row_weights, metric.needs_exposure

@@ -91,7 +91,8 @@ def attached(model: RuleBase, table: Table, columns: Mapping[str, str]) -> RuleB
     target_format = _format(model.target_format, target)
     if reference := model.reference:
         renamed = (replace(d, name=columns.get(d.name, d.name)) for d in reference.inputs)
-        model = model.with_reference(replace(reference, inputs=tuple(renamed)))
+        of_target = replace(reference.target, name=target.name)
+        model = model.with_reference(replace(reference, inputs=tuple(renamed), target=of_target))
     return replace(
         model,
         inputs=inputs,

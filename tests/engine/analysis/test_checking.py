@@ -214,6 +214,7 @@ def test_edits_keep_what_is_true_and_drop_the_rest(model):
     table = read_table(columns)
     moved = attached(model, table, {each.name: each.name.upper() for each in model.inputs})
     assert all(each.psi is not None for each in check(moved, table).inputs)
+    assert check(moved, table).target.name == table.target != model.target
 
 
 def test_the_reference_is_small_and_holds_no_cell():

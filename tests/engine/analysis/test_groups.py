@@ -103,3 +103,9 @@ def test_with_an_exposure_the_outcome_is_a_rate():
     found = judged(model, 3 * years, 2 * years, exposures=years)
     (group,) = found.overall(METRICS["poisson_deviance"])
     assert (group.predicted, group.observed.value, group.is_off) == (2, 3, True)
+
+
+def test_the_interval_of_a_rare_count_does_not_reach_below_zero():
+    claims = np.append(1.0, np.zeros(49))
+    (group,) = judged(NUMBER, claims, np.full(50, 0.05)).overall(RMSE)
+    assert group.observed.low == 0 < group.observed.value < group.observed.high

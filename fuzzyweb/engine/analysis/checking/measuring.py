@@ -148,5 +148,4 @@ def _expectation(
     )
     if not abs(scores[metric]) < 1e100:
         return None
-    n_cases = round(rows.weights.counts.sum())
-    return Expectation(metric, scores[metric], n_cases, source, is_held_out=False)
+    return Expectation(metric, scores[metric], rows.n_observed, source, is_held_out=False)

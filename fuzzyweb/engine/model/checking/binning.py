@@ -53,9 +53,8 @@ def of_categories(
     """A bin for each of the commonest. A cell is a position in `labels`, NaN, or else unseen."""
     cases = _label_counts(cells, len(labels), rows.row_weights)
     observed = _label_counts(cells, len(labels), rows.weights.counts) if rows.is_weighted else cases
-    commonest = np.argsort(-cases[:-2], kind="stable")[
-        : MOST_BINS - 1 if are_classes else MOST_LABELS
-    ]
+    most = MOST_BINS - 1 if are_classes else MOST_LABELS
+    commonest = np.argsort(-cases[:-2], kind="stable")[:most]
     is_common = are_classes | (cases[commonest] >= RAREST_LABEL * rows.n_cases)
     kept = np.sort(commonest[is_common & (observed[commonest] >= FEWEST_ROWS)])
     *counts, blanks = _whole(_with_rest(cases, kept))

@@ -10,12 +10,7 @@ from fuzzyweb.engine.model.cases import read_for
 from fuzzyweb.engine.model.checking.inputs import TESTS_AN_INPUT, InputCheck
 from fuzzyweb.engine.model.checking.observations import Observations
 from fuzzyweb.engine.model.checking.outputs import OutputCheck, TargetCheck, is_comparable
-from fuzzyweb.engine.model.checking.results import (
-    CheckResult,
-    Finding,
-    Verdict,
-    most_moved,
-)
+from fuzzyweb.engine.model.checking.results import CheckResult, Finding, Verdict, most_moved
 from fuzzyweb.engine.model.checking.scoring import FEWEST_ROWS, ScoreCheck, score_words
 from fuzzyweb.engine.model.checking.significance import Tests
 from fuzzyweb.engine.model.inference.assumptions import assumptions
@@ -49,7 +44,7 @@ def check(model: RecordedSystem, table: Data) -> CheckResult:
     tests = Tests(TESTS_AN_INPUT * len(model.used_inputs) + n_others)
     inputs = sorted(_input_checks(model, table, columns, rows, tests), key=_urgency)
     # Other months bring other answers and other outcomes, with nothing having gone wrong.
-    is_other_season = any(each.is_of_calendar and each.shift.has_shifted for each in inputs)
+    is_other_season = any(each.is_of_another_season for each in inputs)
     is_judged = is_comparable(model) and not is_other_season
     outputs = OutputCheck(model, columns, found, rows, tests, is_judged)
     target, unreadable = _target(model, table)
@@ -61,18 +56,17 @@ def check(model: RecordedSystem, table: Data) -> CheckResult:
         *(truths.findings() if truths and not is_other_season else ()),
         *outputs.findings(),
     ]
-    n_cases = round(rows.weights.counts.sum())
     seasonal = [each for each in inputs if is_other_season and each.has_only_shifted]
     raises_doubt = len(findings) > len(seasonal)
-    verdict, headline = _conclusion(model, n_cases, findings, raises_doubt, scoring, inputs)
+    verdict, headline = _conclusion(model, rows.n_observed, findings, raises_doubt, scoring, inputs)
     return CheckResult(
         headline=headline,
         verdict=verdict,
-        n_rows=n_cases,
+        n_rows=rows.n_observed,
         findings=findings,
         limits=[
             *_input_limits(model, inputs),
-            *(_score_limits(scoring, target) if scoring else ()),
+            *(_score_limits(scoring, target) if scoring and target else ()),
         ],
         score=scoring.score if scoring else None,
         inputs=[each.shift for each in inputs],
@@ -100,9 +94,10 @@ def _input_checks(
 ) -> Iterator[InputCheck]:
     known = {each.name: each for each in model.reference.inputs} if model.reference else {}
     for index in model.used_inputs:
-        variable, before = model.inputs[index], known.get(model.inputs[index].name)
-        if before and (before.edges if variable.labels else before.labels):
-            before = None  # It is of another kind of input.
+        variable = model.inputs[index]
+        before = known.get(variable.name)
+        if before and not before.suits(variable.labels):
+            before = None
         column = table.find(variable.name, variable.format)
         yield InputCheck(variable, column, columns[index], rows, before, tests)
 
@@ -139,20 +134,16 @@ def _score_check(
     if model.classes:
         is_scored &= target.values < len(model.classes)
     at = np.flatnonzero(is_scored)
-    chances = None if found.chances is None else found.chances[at]
-    found = Prediction(found.answers[at], found.covered[at], chances)
     exposures = model.exposure.filled(columns[-1][at]) if model.exposure else None
     are_learned = model.has_learned_from(table)
-    return ScoreCheck(model, target.take(at), found, exposures, rows.take(at), are_learned)
+    return ScoreCheck(model, target.take(at), found.take(at), exposures, rows.take(at), are_learned)
 
 
 def _target_check(scoring: ScoreCheck, tests: Tests) -> TargetCheck | None:
     model = scoring.model
-    if not model.reference or scoring.n_cases < FEWEST_ROWS:
+    before = model.reference.target if model.reference else None
+    if not (before and before.suits(model.classes)) or scoring.rows.n_observed < FEWEST_ROWS:
         return None
-    before = model.reference.target
-    if before.edges if model.classes else before.labels:
-        return None  # It is of another kind of target.
     return TargetCheck(before, scoring.target.values, model.classes, scoring.rows, tests)
 
 
@@ -170,9 +161,7 @@ def _input_limits(model: RecordedSystem, inputs: Sequence[InputCheck]) -> Iterat
             f"The model does not record how {which} were spread before, so only"
             " ranges and categories are compared."
         )
-    if moved := [
-        f"“{e.variable.name}”" for e in inputs if e.is_of_calendar and e.shift.has_shifted
-    ]:
+    if moved := [f"“{each.variable.name}”" for each in inputs if each.is_of_another_season]:
         yield (
             f"The rows are from another part of the calendar ({', '.join(moved)}), so the answers"
             " and the target may well differ, and their histograms are not judged."
@@ -184,8 +173,7 @@ def _input_limits(model: RecordedSystem, inputs: Sequence[InputCheck]) -> Iterat
         )
 
 
-def _score_limits(scoring: ScoreCheck, target: Column | None) -> Iterator[str]:
-    assert target
+def _score_limits(scoring: ScoreCheck, target: Column) -> Iterator[str]:
     if n_others := int((~target.missing).sum()) - len(scoring.target.values):
         yield f"Rows not scored, as “{target.name}” is none of the known classes: {n_others:,}."
     if scoring.are_learned:

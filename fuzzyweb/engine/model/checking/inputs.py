@@ -123,6 +123,10 @@ class InputCheck:
         variable = self.variable
         return bool(variable.format.date_part or CALENDAR.fullmatch(words_of(variable.name)))
 
+    @property
+    def is_of_another_season(self) -> bool:
+        return self.is_of_calendar and self.shift.has_shifted
+
     @cached_property
     def findings(self) -> list[Finding]:
         """A shift that new categories explain is not told a second time."""

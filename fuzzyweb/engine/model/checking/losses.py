@@ -78,10 +78,8 @@ def uncertainty(
 
 def _size_by_class(metric: Metric, truth: np.ndarray, rows: Observations) -> float:
     """Where each class counts the same, the rarest decides how sure a score is."""
-    cases, squares = (
-        np.bincount(truth, rows.weights.values),
-        np.bincount(truth, rows.weights.squares),
-    )
+    cases = np.bincount(truth, rows.weights.values)
+    squares = np.bincount(truth, rows.weights.squares)
     inverse_sizes = squares[cases > 0] / cases[cases > 0] ** 2
     if metric.name == "auc":  # The variance of the Mann-Whitney statistic, averaged over classes.
         return float(3 * (len(inverse_sizes) - 1) ** 2 / inverse_sizes.sum())

@@ -31,6 +31,11 @@ class Observations:
     def n_cases(self) -> float:
         return float(self.weights.values.sum())
 
+    @property
+    def n_observed(self) -> int:
+        """The cases that were really seen. A survey's weights make each stand for many."""
+        return round(self.weights.counts.sum())
+
     def cases(self, rows: Bools) -> float:
         """How many cases these rows stand for."""
         return float(self.weights.values.sum(where=rows) if self.is_weighted else rows.sum())

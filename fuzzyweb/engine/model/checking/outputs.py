@@ -9,13 +9,7 @@ import numpy as np
 from fuzzyweb.engine.arrays import Floats
 from fuzzyweb.engine.model.checking.inputs import largest_move, shift_of
 from fuzzyweb.engine.model.checking.observations import Observations
-from fuzzyweb.engine.model.checking.results import (
-    Finding,
-    RowShare,
-    RuleShare,
-    Shift,
-    most_moved,
-)
+from fuzzyweb.engine.model.checking.results import Finding, RowShare, RuleShare, Shift, most_moved
 from fuzzyweb.engine.model.checking.shares import rule_shares
 from fuzzyweb.engine.model.checking.significance import NOTABLE_SHARE, Share, Tests
 from fuzzyweb.engine.model.inference.prediction import Prediction
@@ -66,10 +60,9 @@ class OutputCheck:
                 details = f" (PSI {shift.psi:.2f}): {largest_move(shift, words)}."
                 yield Finding.of("answers", "answers", f"the {words} have shifted", details)
                 break
-        if self.uncovered.has_moved and self.uncovered.now > (self.uncovered.before or 0):
-            details = (
-                f": {percent(self.uncovered.now)}, against {percent(self.uncovered.before or 0)}."
-            )
+        before, now = self.uncovered.before or 0, self.uncovered.now
+        if self.uncovered.has_moved and now > before:
+            details = f": {percent(now)}, against {percent(before)}."
             yield Finding.of("rules", "rules", "more rows match no rule", details)
         if moved := [each for each in self.rules if each.has_moved]:
             [most] = most_moved(moved, 1)
@@ -113,7 +106,7 @@ class OutputCheck:
         labels: Sequence[str] = (),
         in_percent: bool = False,
     ) -> Shift | None:
-        if not before or (before.edges if labels else before.labels):
+        if not (before and before.suits(labels)):
             return None
         shift = shift_of(before, cells, self.rows, self.tests, labels, in_percent)
         shift.has_shifted &= self.is_judged

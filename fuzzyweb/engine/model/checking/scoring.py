@@ -73,16 +73,12 @@ class ScoreCheck:
         return headline_metric_of(self.target, self.rows.row_weights, bool(self.model.exposure))
 
     @cached_property
-    def n_cases(self) -> int:
-        return round(self.rows.weights.counts.sum())
-
-    @cached_property
     def value(self) -> float:
         return self._score(self.found)
 
     @cached_property
     def guess(self) -> float:
-        """The score of the best constant answer, or constant rate, for these rows."""
+        """The score of always answering these rows' own mean, rate or shares of the classes."""
         truth, weights = self.target.values, self.rows.weights.values
         if not self.model.classes:
             exposures = np.ones(len(truth)) if self.exposures is None else self.exposures
@@ -96,7 +92,7 @@ class ScoreCheck:
     @cached_property
     def has_enough_rows(self) -> bool:
         """A score in which each class counts the same is not comparable once one is absent."""
-        if self.n_cases < FEWEST_ROWS or not abs(self.value) < 1e100:
+        if self.rows.n_observed < FEWEST_ROWS or not abs(self.value) < 1e100:
             return False
         if not self.model.classes or self.metric.is_error or self.metric.name == "accuracy":
             return True
@@ -124,7 +120,8 @@ class ScoreCheck:
 
     @cached_property
     def score(self) -> CheckedScore:
-        model, metric, outcomes = self.model, self.metric, None
+        model, metric = self.model, self.metric
+        outcomes = None
         if model.positive_class:
             flags = self.target.values == model.positive, self.found.answers == model.positive
             outcomes = outcomes_of(*flags, self.rows.row_weights)
@@ -136,7 +133,7 @@ class ScoreCheck:
         return CheckedScore(
             metric_name=metric.name,
             value=_defined(self.value),
-            n_rows=self.n_cases,
+            n_rows=self.rows.n_observed,
             guess=_defined(self.guess),
             expected=self.expected,
             is_judged=self.is_judged,
@@ -164,10 +161,8 @@ class ScoreCheck:
     def _harmful_loss(self) -> float:
         """The loss above which a fall is harmful. It is never above that of guessing."""
         assert self.expected
-        expected, guess = (
-            loss_of(self.metric, self.expected.score),
-            loss_of(self.metric, self.guess),
-        )
+        expected = loss_of(self.metric, self.expected.score)
+        guess = loss_of(self.metric, self.guess)
         allowed = HARMFUL * min(expected, guess - expected)
         if self.model.classes and not self.metric.is_error:
             allowed = max(allowed, NEGLIGIBLE)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fuzzyweb.engine.arrays import Bools, Floats
+from fuzzyweb.engine.arrays import Bools, Floats, Ints
 from fuzzyweb.engine.model.variables.input import Assumption
 
 
@@ -25,3 +25,8 @@ class Prediction:
     chances: Floats | None = None
     interval: tuple[Floats, Floats] | None = None
     assumptions: tuple[Assumption, ...] = ()
+
+    def take(self, rows: Ints) -> "Prediction":
+        """The answers, coverage and chances of the rows at these positions."""
+        chances = None if self.chances is None else self.chances[rows]
+        return Prediction(self.answers[rows], self.covered[rows], chances)

@@ -4,6 +4,7 @@ It holds no row and no cell. Edges are round numbers, and every bin has several 
 rows have weights, it counts the cases that they stand for.
 """
 
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, replace
 from itertools import accumulate, pairwise
 from typing import Annotated, Self, TypeAlias
@@ -52,6 +53,10 @@ class Distribution:
     @property
     def n_rows(self) -> int:
         return sum(self.counts) + self.blanks
+
+    def suits(self, labels: Sequence[str]) -> bool:
+        """Whether its bins can count a column with these labels, or of numbers if it has none."""
+        return not (self.edges if labels else self.labels)
 
 
 @part
