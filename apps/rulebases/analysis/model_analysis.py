@@ -147,7 +147,7 @@ class ModelAnalysis:
 
     @cached_property
     def importances(self) -> Floats:
-        count = min(MOST_ROWS if self.model.adds_up else SHUFFLED_ROWS, self._affordable_rows)
+        count = min(MOST_ROWS if self.model.attribution else SHUFFLED_ROWS, self._affordable_rows)
         if rows := self.training_sample(count):
             return importance.importances(self.averaged, rows.columns, rows.weights.values)
         made_up = importance.spread_rows(self.model, min(count, SHUFFLED_ROWS))

@@ -9,7 +9,8 @@ from django.http import QueryDict
 from apps.rulebases.analysis.model_analysis import ModelAnalysis
 from apps.rulebases.display.colors import answer_color
 from apps.rulebases.editor.forms import EditForm, number_field
-from fuzzyweb.engine.analysis.rule_table import Place, RuleTable, with_numbers
+from fuzzyweb.engine.analysis.grid import Place
+from fuzzyweb.engine.analysis.rule_table import RuleTable, with_numbers
 from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.model.consequents import Constant
 from fuzzyweb.engine.model.rule_base import RuleBase

@@ -174,7 +174,7 @@ class DecisionTable:
         cells = list(map(TableCell, map(_key, positions), places))
         if self.show == "answers":
             self._fill_with_answers(cells)
-        elif self.analysis.model.adds_up:
+        elif self.analysis.model.attribution:
             self._fill_with_effects(cells)
         else:
             self._fill_with_rules(cells)

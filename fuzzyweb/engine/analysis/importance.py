@@ -6,7 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from fuzzyweb.engine.arrays import Floats
-from fuzzyweb.engine.model.explaining.contributions import averaged, strengths
+from fuzzyweb.engine.model.explaining.contributions import strengths
+from fuzzyweb.engine.model.inference.attribution import Averages
 from fuzzyweb.engine.model.rule_base import RuleBase
 
 FEWEST_PAIRS = 2_000  # of a row and another whose cell it gets
@@ -27,12 +28,13 @@ def importances(
     """
     weights = np.ones(len(columns[0])) if weights is None else weights
     moved = np.zeros(len(model.inputs))
-    if not model.adds_up:
-        moved[model.used_inputs] = _when_shuffled(model, columns[: len(model.inputs)], weights)
-    elif model.attribution.is_measured:
-        moved[model.used_inputs] = strengths(model, columns, weights)
+    if attribution := model.attribution:
+        if not attribution.is_measured:
+            averages = Averages(attribution.means_in(columns, weights))
+            attribution = attribution.measured_from(averages)
+        moved[model.used_inputs] = strengths(attribution, columns, weights)
     else:
-        moved[model.used_inputs] = strengths(averaged(model, columns, weights), columns, weights)
+        moved[model.used_inputs] = _when_shuffled(model, columns[: len(model.inputs)], weights)
     return moved / (moved.sum() or 1)
 
 

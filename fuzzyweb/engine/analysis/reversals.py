@@ -35,7 +35,8 @@ def reversals(
     exposures = model.exposure.filled(columns[-1]) if model.exposure else np.ones(len(truth))
     own = own_parts(model, {index: columns[index] for index in model.used_inputs})
     parts = np.atleast_3d(contributions(model, columns))
-    found, sentences = model.infer(columns, with_chances=True), {}
+    found = model.infer(columns, with_chances=True)
+    sentences = {}
     for at, index in enumerate(model.used_inputs):
         curve = int((np.abs(own[index]) @ weights.values).argmax())
         label = curve if len(model.classes) > 2 else model.positive
@@ -65,10 +66,8 @@ def _mean(outcomes: np.ndarray, exposures: Floats, weights: Weights, rows: Bools
 
 def _sentence(model: RuleBase, label: int, raised: float, lowered: float, cause: int | None) -> str:
     if model.classes:
-        what, figures = (
-            f"the share of “{model.classes[label]}”",
-            [percent(raised), percent(lowered)],
-        )
+        what = f"the share of “{model.classes[label]}”"
+        figures = [percent(raised), percent(lowered)]
     else:
         what = f"the mean {model.target}{model.per_exposure}"
         figures = [number_within(each, lowered - raised, 3) for each in (raised, lowered)]

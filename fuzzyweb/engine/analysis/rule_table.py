@@ -6,14 +6,13 @@ from dataclasses import dataclass, replace
 from itertools import product
 from typing import Self
 
+from fuzzyweb.engine.analysis.grid import Place, grid_of
 from fuzzyweb.engine.model import editing
 from fuzzyweb.engine.model.consequents import AnyConsequent, Constant, consequent_of
 from fuzzyweb.engine.model.reasoning.base import Competing
 from fuzzyweb.engine.model.rule_base import RuleBase
 
 MOST_CELLS = 750
-
-Place = tuple[int, ...]  # a term of each input
 
 
 @dataclass(frozen=True)
@@ -29,14 +28,10 @@ class RuleTable:
         n_cells = math.prod(len(variable.term_names) for variable in model.inputs)
         if not isinstance(model.reasoning, Competing) or not 0 < n_cells <= MOST_CELLS:
             return None
-        rules = {}
-        for position, rule in enumerate(model.rules):
-            named = rule.conditions_by_input or {}
-            if len(named) < len(model.inputs) or any(len(c.terms) != 1 for c in named.values()):
-                return None
-            rules[tuple(named[index].terms[0] for index in sorted(named))] = position
-        table = cls(model, rules)
-        return table if len(rules) == len(model.rules) and table.answers else None
+        grid = grid_of(model)
+        places = grid.places if grid and len(grid.inputs) == len(model.inputs) else ()
+        table = cls(model, {place: position for position, place in enumerate(places)})
+        return table if len(table.rules) == len(model.rules) and table.answers else None
 
     @property
     def places(self) -> list[Place]:

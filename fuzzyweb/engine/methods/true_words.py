@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from fuzzyweb.engine.methods.examples import Examples
+from fuzzyweb.engine.model.reasoning.base import Competing
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.model.terms.partitions import MAX_TERMS, term_names
 from fuzzyweb.engine.model.terms.shapes import AnyTerm
@@ -33,7 +34,7 @@ def with_true_words(model: RuleBase, examples: Examples, start: RuleBase | None)
         start: The model that it refitted, if any. Terms that have not moved keep their words, as
             a user's own terms do.
     """
-    if model.adds_up:
+    if not isinstance(model.reasoning, Competing):
         return model
     scales = [start.output, *(variable.scale for variable in start.inputs)] if start else []
     given = {term for scale in scales if scale for term in scale.terms}

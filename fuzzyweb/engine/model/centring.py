@@ -3,7 +3,6 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from fuzzyweb.engine.model.reasoning.additive import Additive
 from fuzzyweb.engine.model.record.system import Model
 
 
@@ -27,7 +26,7 @@ def _with_centring(model: Model, positions: Collection[int], is_centred: bool) -
         replace(rule, is_centred=is_centred) if at in positions else rule
         for at, rule in enumerate(model.rules)
     )
-    if rules == model.rules or not isinstance(model.reasoning, Additive):
+    if rules == model.rules:
         return model
     reasoning = model.reasoning.for_centring(model, model.rules, rules)
     changed = replace(model, rules=rules, reasoning=reasoning)

@@ -120,7 +120,7 @@ class RuleBase(RecordedSystem):
 
     def averaged_over(self, table: Data) -> Self:
         """The same model, measuring its contributions from the average row of `table`."""
-        if not self.adds_up:
+        if not self.attribution:
             return self
         table = read_for(self, table)
         return averaged(self, self.read(table), table.weights.values)

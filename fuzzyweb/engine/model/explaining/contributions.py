@@ -7,9 +7,9 @@ import numpy as np
 
 from fuzzyweb.engine.arrays import Floats
 from fuzzyweb.engine.errors import InputError
-from fuzzyweb.engine.model.inference.attribution import Averages
+from fuzzyweb.engine.model.inference.attribution import Attribution, Averages
 from fuzzyweb.engine.model.inference.system import InferenceSystem
-from fuzzyweb.engine.model.reasoning.additive import Additive, Line
+from fuzzyweb.engine.model.reasoning.additive import Line
 
 M = TypeVar("M", bound=InferenceSystem)
 
@@ -30,66 +30,65 @@ class Moves(NamedTuple):
     yardsticks: list[Yardstick | None]  # for each of those inputs
 
 
+def attribution_of(model: InferenceSystem) -> Attribution:
+    """The model's `attribution`. One whose rules compete raises `InputError`."""
+    if not model.attribution:
+        raise InputError(
+            "Only rules that add up or multiply have a contribution for each input."
+            " In this model the rules compete: `explain` gives those that decide a case."
+        )
+    return model.attribution
+
+
 def contributions(model: InferenceSystem, columns: Sequence[Floats]) -> Floats:
     """Rows x `used_inputs`, with a last axis for more than two classes."""
-    reasoning, attribution = additive(model), model.attribution
+    attribution = attribution_of(model)
     chunks = [cells for _, cells in attribution.chunks(columns)] or [list(columns)]
-    return np.concatenate([reasoning.reported(model, attribution.parts(each)) for each in chunks])
+    return np.concatenate([attribution.contributions(cells) for cells in chunks])
 
 
 def moves(model: InferenceSystem, columns: Sequence[Floats], answers: np.ndarray) -> Moves:
     """For a few rows, with the answers that `infer` gave for them."""
-    reasoning, average = additive(model), model.attribution.average
-    parts = model.attribution.parts(columns)
-    line = reasoning.line(model, average, average[:, None] + parts.sum(axis=0), answers)
+    attribution = attribution_of(model)
+    average, parts = attribution.average, attribution.parts(columns)
+    line = attribution.reasoning.line(model, average, average[:, None] + parts.sum(axis=0), answers)
     return Moves(line, np.einsum("ibr,br->ir", parts, line.weights), _yardsticks(model, line))
 
 
 def _yardsticks(model: InferenceSystem, line: Line) -> list[Yardstick | None]:
     """A number's median or its mean: the mean, only if that is far nearer to doing nothing."""
-    means = dict(model.averages.numbers) if model.averages and model.attribution.is_measured else {}
+    attribution = attribution_of(model)
+    means = dict(model.averages.numbers) if model.averages and attribution.is_measured else {}
     pairs = [np.array([v.fill, means.get(at, v.fill)], float) for at, v in enumerate(model.inputs)]
+    own_parts = attribution.parts(pairs, with_exceptions=False)
     found: list[Yardstick | None] = []
-    for index, parts in zip(model.used_inputs, model.attribution.parts(pairs, False), strict=True):
-        sizes = np.abs(additive(model).reported(model, parts[None])).reshape(2, -1).sum(axis=1)
-        at = int(sizes[1] < sizes[0] / 2)
-        yardstick = Yardstick(
-            ("usual", "average")[at], pairs[index][at], parts[:, at] @ line.weights
-        )
+    for index, parts in zip(model.used_inputs, own_parts, strict=True):
+        sizes = np.abs(attribution.reasoning.reported(model, parts[None])).reshape(2, -1)
+        at, word = (1, "average") if sizes[1].sum() < sizes[0].sum() / 2 else (0, "usual")
+        yardstick = Yardstick(word, pairs[index][at], parts[:, at] @ line.weights)
         found.append(yardstick if model.inputs[index].usual_cells else None)
     return found
 
 
-def strengths(model: InferenceSystem, columns: Sequence[Floats], weights: Floats) -> Floats:
-    """For each of the `used_inputs`, the mean size of its contribution."""
-    sums = np.zeros(len(model.used_inputs))
-    for rows, cells in model.attribution.chunks(columns):
-        sizes = np.abs(contributions(model, cells))
+def strengths(attribution: Attribution, columns: Sequence[Floats], weights: Floats) -> Floats:
+    """For each input that the rules read, the mean size of its contribution."""
+    sums = np.zeros(len(attribution.inputs))
+    for rows, cells in attribution.chunks(columns):
+        sizes = np.abs(attribution.contributions(cells))
         sums += weights[rows] @ (sizes.mean(axis=2) if sizes.ndim > 2 else sizes)
     return sums / weights.sum()
 
 
 def averaged(model: M, columns: Sequence[Floats], weights: Floats) -> M:
     """The model with these rows' averages to measure from."""
-    means = model.attribution.means_in(columns, weights)
-    order = np.argsort(
-        -strengths(model.with_averages(Averages(means)), columns, weights), kind="stable"
-    )
+    attribution = attribution_of(model)
+    means = attribution.means_in(columns, weights)
+    sizes = strengths(attribution.measured_from(Averages(means)), columns, weights)
     numbers: list[tuple[int, float]] = []
     for index in model.used_inputs:
         is_known = np.isfinite(columns[index])
         if model.inputs[index].scale and weights[is_known].any():
             mean = np.average(columns[index][is_known], weights=weights[is_known])
             numbers += [(index, float(mean))] if np.isfinite(mean) else []
-    ranking = tuple(model.used_inputs[at] for at in order)
+    ranking = tuple(model.used_inputs[at] for at in np.argsort(-sizes, kind="stable"))
     return model.with_averages(Averages(means, ranking, tuple(numbers)))
-
-
-def additive(model: InferenceSystem) -> Additive:
-    """Its reasoning, unless its rules compete."""
-    if not isinstance(model.reasoning, Additive):
-        raise InputError(
-            "Only rules that add up or multiply have a contribution for each input."
-            " In this model the rules compete: `explain` gives those that decide a case."
-        )
-    return model.reasoning

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fuzzyweb.engine.arrays import Floats
-from fuzzyweb.engine.model.explaining.contributions import additive
+from fuzzyweb.engine.model.explaining.contributions import attribution_of
 from fuzzyweb.engine.model.explaining.grouping import grouping
 from fuzzyweb.engine.model.explaining.histograms import Histogram, histogram_of
 from fuzzyweb.engine.model.inference.system import InferenceSystem
@@ -111,8 +111,8 @@ def own_parts(model: InferenceSystem, cells: Mapping[int, Floats]) -> dict[int, 
         np.resize(cells.get(index, float(variable.fill)), length)
         for index, variable in enumerate(model.inputs)
     ]
-    in_bins = model.attribution.parts(columns, with_exceptions=False)
-    parts = np.atleast_3d(additive(model).reported(model, in_bins)).transpose(1, 2, 0)
+    by_row = attribution_of(model).contributions(columns, with_exceptions=False)
+    parts = np.atleast_3d(by_row).transpose(1, 2, 0)
     by_input = dict(zip(model.used_inputs, parts, strict=True))
     nothing = np.zeros(parts.shape[1:])
     return {index: by_input.get(index, nothing)[:, : len(each)] for index, each in cells.items()}

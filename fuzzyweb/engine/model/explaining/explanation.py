@@ -79,7 +79,7 @@ class Explanation:
     @cached_property
     def waterfall(self) -> Waterfall | None:
         """Where rules add up, each input's step from the average training row to the answer."""
-        return waterfall(self.model, self.case, self.answer) if self.model.adds_up else None
+        return waterfall(self.model, self.case, self.answer) if self.model.attribution else None
 
     def facts(self, rule: int) -> list[str]:
         """What makes the rule at this position hold, in sentences that are true of the case."""

@@ -27,7 +27,7 @@ def grouping(model: InferenceSystem, ranking: Sequence[int] | None = None) -> Gr
         ranking: Its inputs, the strongest first. By default, as its training rows ranked them.
             Any others follow by the size of their rules.
     """
-    if not model.adds_up:
+    if not model.attribution:
         return None
     if ranking is None:
         ranking = model.averages.ranking if model.averages else ()

@@ -75,7 +75,7 @@ def main_reasons(
     step = max(16, DEGREES_AT_ONCE // (1 + len(model.rules) + len(model.classes) * len(columns)))
     runs = [slice(start, start + step) for start in range(0, len(answers), step)]
     pieces = [([cells[rows] for cells in columns], answers[rows], against) for rows in runs]
-    if model.adds_up:
+    if model.attribution:
         found = zip(*(_by_inputs(facts, *piece) for piece in pieces), strict=True)
         inputs, pushes, phrases = (np.concatenate(each, axis=-1) for each in found)
         return Reasons(True, inputs, pushes, phrases, facts.book)

@@ -32,7 +32,8 @@ class Waterfall(NamedTuple):
 
 def origin_words(model: InferenceSystem) -> str:
     """What the model's reasons are measured from."""
-    return "the average training row" if model.attribution.is_measured else "the typical case"
+    is_measured = model.attribution and model.attribution.is_measured
+    return "the average training row" if is_measured else "the typical case"
 
 
 def origin_notes(model: InferenceSystem) -> list[str]:

@@ -22,7 +22,7 @@ from fuzzyweb.engine.model.formulas import Value
 from fuzzyweb.engine.model.inference.circuit import Circuit
 from fuzzyweb.engine.model.inference.norms import Conjunction, Disjunction
 from fuzzyweb.engine.model.parts import part
-from fuzzyweb.engine.model.reasoning.base import Reasoning
+from fuzzyweb.engine.model.reasoning.additive import Additive
 from fuzzyweb.engine.model.rules import Antecedent, Join, Leaf, Rule
 from fuzzyweb.engine.model.variables.input import Input
 from fuzzyweb.engine.model.variables.vocabulary import Vocabulary
@@ -85,11 +85,12 @@ class Attribution:
         self,
         model: Vocabulary,
         rules: Sequence[Rule],
-        reasoning: Reasoning,
+        reasoning: Additive,
         norms: tuple[Conjunction, Disjunction],
         averages: Averages | None,
     ) -> None:
         self._model, self._norms, self._averages = model, norms, averages
+        self.reasoning = reasoning
         tally = reasoning.tally(model, rules)
         self.n_bins = len(tally.positions)
         self._offsets = np.array(tally.offsets or np.zeros(self.n_bins))
@@ -136,6 +137,10 @@ class Attribution:
             for index, share in self._shares(feature, values).items():
                 parts[places[index], bin] += size * share
         return parts
+
+    def contributions(self, columns: Sequence[Floats], with_exceptions: bool = True) -> Floats:
+        """Rows x `inputs`, with a last axis for more than two classes."""
+        return self.reasoning.reported(self._model, self.parts(columns, with_exceptions))
 
     def means_in(self, columns: Sequence[Floats], weights: Floats) -> dict[str, float]:
         """The `Averages.means` of these rows."""
@@ -209,7 +214,7 @@ class Attribution:
 
 
 def _features(
-    model: Vocabulary, reasoning: Reasoning, rule: Rule
+    model: Vocabulary, reasoning: Additive, rule: Rule
 ) -> Iterable[tuple[Feature, float]]:
     """Each feature of a rule, with its amount."""
     if not rule.consequent.inputs:

@@ -85,14 +85,9 @@ class InferenceSystem(Vocabulary):
         return [*self.used_inputs, len(self.inputs)] if self.exposure else self.used_inputs
 
     @property
-    def adds_up(self) -> bool:
-        """Whether its rules add up or multiply, so that each input has a contribution."""
-        return isinstance(self.reasoning, Additive)
-
-    @property
     def lacks_averages(self) -> bool:
         """Whether its contributions should be measured from averages that it does not have."""
-        return self.adds_up and bool(self.rules) and not self.attribution.is_measured
+        return bool(self.rules and self.attribution and not self.attribution.is_measured)
 
     @cached_property
     def default_answer(self) -> float:
@@ -199,7 +194,10 @@ class InferenceSystem(Vocabulary):
         return Aggregator(self, self.rules, self.reasoning, (self.conjunction, self.disjunction))
 
     @cached_property
-    def attribution(self) -> Attribution:
+    def attribution(self) -> Attribution | None:
+        """What gives each input its contribution. Rules that compete have none."""
+        if not isinstance(self.reasoning, Additive):
+            return None
         norms = self.conjunction, self.disjunction
         return Attribution(self, self.rules, self.reasoning, norms, self.averages)
 
@@ -207,7 +205,7 @@ class InferenceSystem(Vocabulary):
         """The same model with other `averages`. Unlike `replace`, it keeps its circuits."""
         model = copy(self)
         object.__setattr__(model, "averages", averages)
-        vars(model)["attribution"] = self.attribution.measured_from(averages)
+        vars(model)["attribution"] = self.attribution and self.attribution.measured_from(averages)
         return model
 
     @cached_property

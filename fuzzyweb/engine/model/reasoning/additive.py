@@ -45,7 +45,6 @@ class Additive(Reasoning):
         return tally._replace(offsets=tuple(map(math.fsum, gains))) if any(gains) else tally
 
     def for_centring(self, model: Vocabulary, old: Sequence[Rule], new: Sequence[Rule]) -> Self:
-        """The start with which the `new` rules answer as the `old` ones, centred otherwise, do."""
         before, after = (np.array(self.tally(model, rules).offsets or 0.0) for rules in (old, new))
         return self._from_totals(np.atleast_1d(after - before))
 
@@ -119,10 +118,8 @@ class Sum(Additive, Limited):
         return rule.weight * rule.consequent.typical_answer(model)
 
     def line(self, model: Vocabulary, average: Floats, totals: Floats, answers: np.ndarray) -> Line:
-        starts, sides = (
-            np.full(len(answers), average[0]),
-            np.where(totals[0] >= average[0], 1.0, -1),
-        )
+        starts = np.full(len(answers), average[0])
+        sides = np.where(totals[0] >= average[0], 1.0, -1)
         return Line(np.ones_like(totals), starts, sides, np.zeros(len(answers), np.intp))
 
     def stance(self, model: Vocabulary, rule: Rule, gain: float, answer: float) -> int:

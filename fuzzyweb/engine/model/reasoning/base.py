@@ -1,7 +1,7 @@
 """What every kind of reasoning computes. Its words and form fields are in `model.wording`."""
 
 from collections.abc import Sequence
-from typing import ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
@@ -51,6 +51,10 @@ class Reasoning:
 
     def can_centre(self, model: Vocabulary, rule: Rule) -> bool:
         return False
+
+    def for_centring(self, model: Vocabulary, old: Sequence[Rule], new: Sequence[Rule]) -> Self:
+        """The reasoning under which `new` rules answer as `old` ones do. Only centring differs."""
+        return self
 
     def _check_weight(self, weight: float) -> None:
         require(0 <= weight <= 1, "A rule's weight must be from 0 to 1.")

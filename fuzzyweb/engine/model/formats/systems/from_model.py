@@ -23,7 +23,7 @@ from fuzzyweb.engine.model.formats.systems.description import (
     SystemTerm,
 )
 from fuzzyweb.engine.model.formats.systems.premises import RESERVED, Premises, fuzzy_term
-from fuzzyweb.engine.model.reasoning.additive import Additive, Sum, Vote
+from fuzzyweb.engine.model.reasoning.additive import Sum, Vote
 from fuzzyweb.engine.model.reasoning.average import Average
 from fuzzyweb.engine.model.reasoning.base import Limited, Reasoning
 from fuzzyweb.engine.model.reasoning.mamdani import Mamdani
@@ -92,7 +92,7 @@ class _Builder:
         """Other tools have no centred rules, so the start takes up the difference."""
         reasoning = self.model.reasoning
         centred = [at for at, rule in enumerate(self.rules) if rule.is_centred]
-        if not (centred and isinstance(reasoning, Additive)):
+        if not centred:
             return reasoning
         self.output.annotation["centred"] = centred
         self.system.remarks.append(
