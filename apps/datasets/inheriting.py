@@ -8,6 +8,7 @@ from apps.datasets.corrections import Options
 from apps.datasets.models import DatasetVersion
 from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.tables.readers.preview import lines_of, preview
+from fuzzyweb.engine.tables.typing.target import MOST_NUMBERED_CLASSES
 
 # The options that say how a file was saved, which may change from one file to the next.
 LAYOUT = {
@@ -22,6 +23,9 @@ LAYOUT = {
 def options_of(version: DatasetVersion) -> Options:
     """A version's corrections, and what was found in its file that the next may not show."""
     found = {"target": version.target, "sheet": version.origin.get("sheet")}
+    target = next(column for column in version.profile if column["role"] == "target")
+    if 2 < target["distinct"] <= MOST_NUMBERED_CLASSES:  # which may be counts or classes
+        found["task"] = version.task
     if version.origin.get("decimal") == ",":
         found["decimal"] = ","
     options = corrections.changed(version.options, **found)
@@ -40,6 +44,8 @@ def inherited(version: DatasetVersion, content: bytes, given: Options) -> Option
         }
         if (role in given or is_taken) and given.get(role) != options.get(role):
             options = corrections.without_role(options, role)
+    if "exposure" in given:
+        options = corrections.changed(options, task=None)
     doubtful = [name for name in LAYOUT if name in options and name not in given]
     options |= given
     if not doubtful:

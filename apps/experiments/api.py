@@ -68,7 +68,9 @@ class ExperimentIn(Schema):
         " the last two.",
     )
     metric: str | None = Field(None, description="If absent, it is chosen to suit the classes.")
-    positive: str | None = Field(None, description="Of two classes. If absent, it is the rarer.")
+    positive: str | None = Field(
+        None, description="Of two classes. If absent, it is the rarer, or a near-even yes."
+    )
     test_version: int | None = Field(None, description='For the scheme "test_file".')
     seeds: int = 1
     first_seed: int = 1

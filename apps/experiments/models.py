@@ -96,10 +96,11 @@ class Experiment(Owned):
     def folds(self, dataset: int) -> Folds:
         test = self.test_version.table() if self.test_version else None
         plan, table = self.plan, self.versions[dataset].table()
-        return _folds(table, test, plan.validation_of(dataset), plan.left_out, plan.positive)
+        positive = self.positive_class(dataset)
+        return _folds(table, test, plan.validation_of(dataset), plan.left_out, positive)
 
     def positive_class(self, dataset: int) -> str | None:
-        return self.versions[dataset].outline.positive(self.plan.positive)
+        return self.versions[dataset].outline.positive(self.plan.positive, self.plan.prefers_yes)
 
     def shares(self, thing: object) -> bool:
         if isinstance(thing, Run):

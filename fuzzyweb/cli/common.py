@@ -38,7 +38,9 @@ test_option = click.option(
 )
 
 positive_option = click.option(
-    "--positive", metavar="CLASS", help="Of two classes, the one to find.  [default: the rarer]"
+    "--positive",
+    metavar="CLASS",
+    help="Of two classes, the one to find.  [default: the rarer, or a near-even yes]",
 )
 
 

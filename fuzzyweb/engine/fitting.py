@@ -108,8 +108,8 @@ def fit(
         method: The name of a method.
         seed: Seeds the method's random generator.
         preset: The name of one of the method's sets of settings, such as "quick".
-        positive: Of two classes, the one that chances are stated for. By default the rarer,
-            or that of `start`.
+        positive: Of two classes, the one that chances are stated for. By default that of
+            `start`, or else the rarer, or the yes of a near-even yes and no.
         start: A model to refit, in place of learning from nothing. The settings are then those of
             a refit, such as `add_rules` and `lock_rules`. It keeps the model's directions, locks,
             own terms and limits.

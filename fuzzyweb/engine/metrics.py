@@ -13,11 +13,11 @@ import numpy as np
 
 from fuzzyweb.engine.arrays import Bools, Floats, Ints
 from fuzzyweb.engine.errors import InputError
+from fuzzyweb.engine.tables.positive import NEAR_EVEN
 from fuzzyweb.engine.tables.table import MISSING, UNSEEN, Column, Task
 
 Scores: TypeAlias = dict[str, float]
 
-IMBALANCED = 70 / 30  # Once a class is this many times as common as another, accuracy misleads.
 LEAST_CHANCE = 1e-6  # in the log loss and the deviance, which an answer of 0 would make infinite
 
 
@@ -177,7 +177,7 @@ def headline_metric(*class_counts: Sequence[float], has_exposure: bool = False) 
     targets = [[count for count in counts if count] for counts in class_counts if any(counts)]
     if not targets:
         return METRICS["poisson_deviance" if has_exposure else "rmse"]
-    if all(max(counts) / min(counts) <= IMBALANCED for counts in targets):
+    if all(max(counts) / min(counts) <= NEAR_EVEN for counts in targets):
         return METRICS["accuracy"]
     return METRICS["auc" if all(len(counts) == 2 for counts in targets) else "balanced_accuracy"]
 

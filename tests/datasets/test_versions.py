@@ -35,6 +35,15 @@ def test_a_new_file_says_what_is_gone_or_renamed(owner, plants, content, said, t
     assert draft.target == target
 
 
+def test_a_new_file_keeps_the_task_that_its_numbers_would_not_imply(owner):
+    def file(counts):
+        return b"x,y\n" + b"".join(b"%d.5,%d\n" % (n % 7, y) for n, y in enumerate(counts * 5))
+
+    dataset = save(owner, upload(owner, file([0, 0, 0, 1, 1, 2, 3]))).dataset
+    assert dataset.current.task == "regression"
+    assert upload(owner, file([0, 0, 1, 2]), dataset=dataset).task == "regression"
+
+
 def test_a_new_workbook_keeps_the_sheet_or_says_that_it_is_gone(owner):
     draft = upload(owner, workbook(a=ROWS, b=ROWS))
     correct(owner, draft, sheet="b")

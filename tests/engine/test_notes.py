@@ -43,7 +43,7 @@ def test_the_class_of_a_direction_is_named_before_the_search():
 
     with pytest.warns(FitWarning) as warned, pytest.raises(KeyboardInterrupt):
         fit(STAFF[["age", "stayed"]], increasing=["age"], on_progress=stop)
-    assert "Directions refer to the chance of “0”." in [str(each.message) for each in warned]
+    assert "Directions refer to the chance of “1”." in [str(each.message) for each in warned]
 
 
 def test_a_disagreement_is_judged_by_the_rate_and_by_the_counts():

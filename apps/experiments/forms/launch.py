@@ -136,10 +136,10 @@ class LaunchForm(forms.Form):
 
     def _offer_classes(self, outlines: Sequence[Outline]) -> None:
         """The field is there only for two classes."""
-        if not (rarer := {each.positive() for each in outlines} - {None}):
+        if not (positives := {each.positive() for each in outlines} - {None}):
             del self.fields["positive"]
             return
-        usual = f"{rarer.pop()}, the rarer" if len(rarer) == 1 else "the rarer"
+        usual = positives.pop() if len(positives) == 1 else "by dataset"
         labels = {c: c for each in outlines for c in each.classes if each.positive(c) == c}
         self._offer("positive", {"": f"Automatic: {usual}"} | labels)
 

@@ -89,7 +89,7 @@ def compare(
         seed: Seeds the folds and the fits.
         seeds: How many times each fold is fitted.
         metric: The score to compare by. By default, the one that suits the target.
-        positive: Of two classes, the one to find. By default the rarer.
+        positive: Of two classes, the one to find. By default as in `fit`.
         increasing: The inputs in which the answer, or the positive class's chance, never falls.
         decreasing: The inputs in which it never rises.
         leave_out: Inputs not to use.

@@ -27,6 +27,7 @@ from fuzzyweb.engine.model.variables.numbers import NumberInput
 from fuzzyweb.engine.model.variables.vocabulary import AnyInput
 from fuzzyweb.engine.tables.cells.labels import TRUTH, fold
 from fuzzyweb.engine.tables.column_format import ColumnFormat
+from fuzzyweb.engine.tables.positive import positive_among
 from fuzzyweb.engine.tables.table import MISSING, Column, Table
 from fuzzyweb.engine.tables.weights import Weights, quantiles
 
@@ -142,12 +143,14 @@ class Examples:
         """The error rate of giving every row the commonest class."""
         return self._mean(self.y != self.otherwise)
 
-    @property
+    @cached_property
     def positive(self) -> int:
-        """Of two classes, the position of the table's positive one, or else of the rarer."""
-        if len(self.classes) == 2 and self.table.positive in self.classes:
-            return self.classes.index(self.table.positive)
-        return int(len(self.classes) != 2 or self._mean(self.y) <= 0.5)
+        """Of two classes, the position of the table's positive one, or else of the usual one."""
+        if len(self.classes) != 2:
+            return 1
+        counts = np.bincount(self.y, self.weights.values, 2).tolist()
+        label = positive_among(self.classes, counts, self.table.positive)
+        return int(label != self.classes[0])
 
     def blanks(self, index: int, rows: Ints) -> Bools:
         """In which of these rows a feature's cell was filled in. A flag's blank is its "no"."""

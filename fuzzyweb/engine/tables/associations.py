@@ -12,7 +12,9 @@ from fuzzyweb.engine.tables.weights import Weights
 
 SAMPLE_ROWS = 5000
 ENOUGH_PAIRS = 8
-N_BINS, ROWS_A_BIN = 10, 20
+N_BINS = 10
+ROWS_A_BIN = 20
+MOST_LABELS = 5
 
 
 def informative(table: Table) -> Table:
@@ -114,6 +116,14 @@ def _variance_of_neighbours(places: Ints, target: Column, weights: Floats, n_bor
         return float(np.average(steps**2, weights=pair_weights) / 2)
     beyond_borders = 1 - n_borders / max(int(np.count_nonzero(steps)), 1)
     return float(beyond_borders * np.average(steps != 0, weights=pair_weights) / 2)
+
+
+def as_numbers(column: Column) -> list[Floats]:
+    """What a test of means can compare: a number's ranks, or a flag for each common label."""
+    if column.kind == "number":
+        return [ranks(column.values)]
+    commonest = np.argsort(-column.label_counts, kind="stable")[:MOST_LABELS]
+    return [1.0 * (column.values == code) for code in commonest]
 
 
 def ranks(values: np.ndarray, weights: Floats | None = None) -> Floats:

@@ -187,7 +187,7 @@ class Table:
     task_reason: str = ""
     origin: Origin = field(default_factory=Origin)
     published: tuple[tuple[Ints, Ints], ...] = ()  # its own folds: training rows and test rows
-    positive: str | None = None  # of two classes; if it is not settled, the rarer in these rows
+    positive: str | None = None  # of two classes; if it is not settled, these rows decide
     weight: str | None = None  # the column that says how much each row counts
     weight_kind: WeightKind = "counts"
     exposure: str | None = None  # the column that the target is a rate of, such as years insured

@@ -5,9 +5,10 @@ from datetime import date, timedelta
 import numpy as np
 import pytest
 
-from fuzzyweb.engine import read_table
+from fuzzyweb.engine import fit, read_table
 from fuzzyweb.engine.evaluation.experiments.contenders import Contender
 from fuzzyweb.engine.evaluation.experiments.defining import Dataset, define
+from fuzzyweb.engine.evaluation.experiments.definition import Definition
 from fuzzyweb.engine.tables.profiling.profile import report
 from fuzzyweb.engine.tables.validation.outline import Outline
 from tests.fixtures.datasets import csv_bytes
@@ -157,3 +158,25 @@ def test_inputs_that_together_give_the_target_away_get_a_caution(formula, is_lea
     found = report(read_table(csv_bytes({"a": a, "c": c, "b": b, "y": formula(a, b)})))["warnings"]
     titles = [each["title"] for each in found if each["kind"] == "leak"]
     assert titles == (["“a” and “b” together give the target away."] if is_leak else [])
+
+
+@pytest.mark.parametrize(
+    ("labels", "positive"),
+    [
+        (["yes"] * 11 + ["no"] * 9, "yes"),
+        ([1] * 13 + [0] * 7, "1"),
+        (["yes"] * 16 + ["no"] * 4, "no"),
+        (["up"] * 11 + ["down"] * 9, "down"),
+    ],
+)
+def test_the_positive_class_is_the_rarer_or_a_near_even_yes(labels, positive):
+    columns = {"x": noise(0, 20), "y": labels}
+    table = read_table(columns)
+    assert fit(table, "chi").rule_base.positive_class == positive
+    assert defined(columns).folds(0, table).table.positive == positive
+
+
+def test_an_experiment_of_an_earlier_release_keeps_the_rarer_no():
+    columns = {"x": noise(0, 20), "y": ["yes"] * 11 + ["no"] * 9}
+    stored = Definition.model_validate(defined(columns).model_dump(exclude={"prefers_yes"}))
+    assert stored.folds(0, read_table(columns)).table.positive == "no"

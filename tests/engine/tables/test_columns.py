@@ -1,7 +1,10 @@
 """Types, roles, missing cells, the target and the task."""
 
+import numpy as np
 import pytest
 
+from fuzzyweb.engine import read_table
+from fuzzyweb.engine.tables.profiling.notes import table_notes
 from fuzzyweb.engine.tables.table import UNSEEN, Change
 from fuzzyweb.engine.tables.typing import roles
 from tests.engine.tables.helpers import cells, column_of, read, refusal, written
@@ -125,6 +128,51 @@ def test_the_task_follows_from_the_target(answers, task, reason):
     assert reason in read(text).task_reason
     assert read(text, task="regression")["y"].values.tolist() == answers
     assert read(text, task="classification").task == "classification"
+
+
+def visits_and_age(n_rows=400):
+    rng = np.random.default_rng(0)
+    age = rng.uniform(20, 80, n_rows)
+    return np.minimum(rng.poisson(age / 25), 9), age
+
+
+def test_a_target_of_small_counts_is_a_number_and_a_note_says_how_to_choose():
+    visits, age = visits_and_age()
+    table = read_table({"age": age, "y": visits})
+    assert table.task == "regression"
+    assert "set the task to classification" in " ".join(table_notes(table))
+    for task in ("regression", "classification"):
+        chosen = read_table({"age": age, "y": visits}, task=task)
+        assert (chosen.task, table_notes(chosen)) == (task, [])
+
+
+def test_a_table_of_counts_shows_a_count_by_its_weights():
+    cells = {"region": list("aaaabbbb"), "y": [0, 1, 2, 3] * 2, "n": [90, 30, 9, 2, 70, 40, 12, 3]}
+    assert read_table(cells, weight="n").task == "regression"
+
+
+def test_codes_that_thin_out_like_counts_stay_classes_if_their_order_means_nothing():
+    codes, age = visits_and_age()
+    table = read_table({"size": age / 30 + codes % 2 * 5, "y": codes})
+    assert table.task == "classification"
+    assert "set the task to regression" in " ".join(table_notes(table))
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "task"),
+    [
+        ("y", list(range(10)), "classification"),
+        ("y", [0, 0, 0, 0, 1, 1, 2], "classification"),
+        ("y", [0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 2, 3, 3, 3], "classification"),
+        ("y", [0, 0, 0, 0, 0, 0, 1, 2, 2, 2, 2, 3, 3, 4], "regression"),
+        ("fault_type", [0, 0, 0, 0, 1, 1, 2, 3], "classification"),
+        ("NumChildren", [0, 1, 2], "regression"),
+        ("claims", [0, 0, 1], "classification"),
+    ],
+)
+def test_a_few_whole_numbers_go_by_their_name_and_their_shape(name, values, task):
+    x = np.random.default_rng(0).normal(size=20 * len(values))
+    assert read_table({"x": x, name: values * 20}).task == task
 
 
 def test_the_target_is_the_last_usable_column():

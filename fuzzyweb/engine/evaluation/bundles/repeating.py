@@ -54,6 +54,11 @@ def _read(source: Source, content: bytes, missing: Sequence[str]) -> Table:
                 " missing. Give each with --missing, or get the bundle from a member."
             )
         options["missing"] = missing
+    table = read_table(content, **options)
+    if table.task == source.task:
+        return table
+    # An earlier release took every target of a few whole numbers for classes.
+    options["task"] = source.task
     return read_table(content, **options)
 
 

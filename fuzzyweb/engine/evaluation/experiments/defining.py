@@ -92,6 +92,7 @@ def define(
         definition = Definition(
             contenders=contenders,
             metric=metric,
+            prefers_yes=True,
             reasons=tuple(reasons),
             chosen_by_user=tuple(chosen_by_user),
             related=_related(datasets),

@@ -39,7 +39,8 @@ class Definition(BaseModel):
     first_seed: int = Field(default=1, ge=0, lt=2**31)
     left_out: tuple[str, ...] = ()
     metric: str | None = None  # None for RMSE or accuracy
-    positive: str | None = None  # of two classes; None, or one that a dataset lacks, is its rarer
+    positive: str | None = None  # of two classes; a dataset that lacks it keeps its usual one
+    prefers_yes: bool = False  # as in `positive_among`; experiments from before 0.3.0 do not
     increasing: tuple[str, ...] = ()
     decreasing: tuple[str, ...] = ()
     terms: dict[int, dict[str, NamedCorners]] = {}  # each dataset's own, as they were at the launch
@@ -122,7 +123,7 @@ class Definition(BaseModel):
         left_out = [name for name in self.left_out if name in table]
         if validation.time and not (validation.splitter > 2 and is_year(table[validation.time])):
             left_out.append(validation.time)
-        table = with_positive(table.without(left_out), self.positive)
+        table = with_positive(table.without(left_out), self.positive, self.prefers_yes)
         return Folds(table, validation, test)
 
 

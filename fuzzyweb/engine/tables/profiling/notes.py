@@ -9,13 +9,15 @@ from fuzzyweb.engine.tables.profiling.leaks import SAMPLE_ROWS
 from fuzzyweb.engine.tables.sampling import sample
 from fuzzyweb.engine.tables.table import Table
 from fuzzyweb.engine.tables.typing import roles
+from fuzzyweb.engine.tables.typing.target import notes_on_task
 
 
 def table_notes(table: Table) -> list[str]:
     """What would make a fit wrong, and the columns that it will not see. They quote no cell."""
     few = sample(table, SAMPLE_ROWS)
     grave = grave_cautions(table, few, strengths(few)) if table.inputs else []
-    return [*(f"{each.title} {each.detail}" for each in grave), *_unused_columns(table)]
+    warnings = (f"{each.title} {each.detail}" for each in grave)
+    return [*warnings, *notes_on_task(table), *_unused_columns(table)]
 
 
 def _unused_columns(table: Table) -> Iterator[str]:

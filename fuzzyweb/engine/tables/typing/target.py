@@ -1,6 +1,6 @@
 """Choose the target, and whether it is a quantity or a class."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,9 +11,12 @@ from fuzzyweb.engine.tables.options import Task
 from fuzzyweb.engine.tables.raw_table import RawTable
 from fuzzyweb.engine.tables.table import MISSING, Column, Table
 from fuzzyweb.engine.tables.typing import roles
+from fuzzyweb.engine.tables.typing.counts import FEWEST_COUNTS, holds_counts, is_named_as_classes
 
 MOST_NUMBERED_CLASSES = 10
 PROBE = 100
+CHOSEN = "that was chosen for it"
+COUNTS = "its whole numbers look like counts"
 
 
 def default_target(columns: Sequence[Column], raw: RawTable) -> str | None:
@@ -38,33 +41,55 @@ def with_target(table: Table, target: str | None, task: Task | None = None) -> T
     if target is None:
         return table
     column = table[target]
-    implied, reason = _implied_task(column)
+    implied, reason = _implied_task(table, column, task)
     if table.exposure is not None:
         if column.kind != "number" and not all(map(is_number, column.labels)):
             raise InputError(f"With an exposure, the target must hold numbers, unlike “{target}”.")
         implied, reason = "regression", f"it is a rate times the exposure “{table.exposure}”"
     if task not in (None, implied):
-        reason = "that was chosen for it"
+        reason = CHOSEN
     typed = _as_quantity(column) if (task or implied) == "regression" else _as_classes(column)
     columns = tuple(typed if other is column else other for other in table.columns)
     return replace(table, columns=columns, target=target, task_reason=reason)
 
 
-def _implied_task(column: Column) -> tuple[Task, str]:
+def _implied_task(table: Table, column: Column, chosen: Task | None) -> tuple[Task, str]:
+    """Where a few whole numbers leave it open, a task that was chosen settles it."""
     if column.kind != "number":
         return "classification", "it holds labels"
-    if column.declared or column.format.is_duration:
-        return (
-            "regression",
-            "it is declared as a number" if column.declared else "it holds durations",
-        )
+    if column.declared:
+        return "regression", "it is declared as a number"
+    if column.format.is_duration:
+        return "regression", "it holds durations"
     if any((part > np.floor(part)).any() for part in (column.values[:PROBE], column.values)):
         return "regression", "it holds numbers with decimals"
     known = column.values[~column.missing]
     n_distinct = len(np.unique(known))
-    if n_distinct <= min(MOST_NUMBERED_CLASSES, max(2, len(known) / 2)) and len(known) > 2:
-        return "classification", f"it holds only {n_distinct} different whole numbers"
-    return "regression", f"it holds {n_distinct:,} different whole numbers"
+    if n_distinct > min(MOST_NUMBERED_CLASSES, max(2, len(known) / 2)) or len(known) <= 2:
+        return "regression", f"it holds {n_distinct:,} different whole numbers"
+    if chosen and n_distinct > 2:
+        return chosen, CHOSEN
+    if holds_counts(table, column):
+        return "regression", COUNTS
+    return "classification", f"it holds only {n_distinct} different whole numbers"
+
+
+def notes_on_task(table: Table) -> Iterator[str]:
+    """A note where a target of a few whole numbers could as well have had the other task."""
+    if table.target is None or table.task_reason == CHOSEN:
+        return
+    target = table[table.target]
+    has_numbered_classes = target.guessed == "number" and len(target.labels) >= FEWEST_COUNTS
+    if table.task_reason == COUNTS:
+        yield (
+            f"“{target.name}” was taken as a count, and is predicted as a number. If its numbers "
+            "stand for classes, set the task to classification."
+        )
+    elif has_numbered_classes and not is_named_as_classes(target):
+        yield (
+            f"“{target.name}” was taken as {len(target.labels)} classes. If it is a count or a "
+            "rating, set the task to regression."
+        )
 
 
 def _as_quantity(column: Column) -> Column:

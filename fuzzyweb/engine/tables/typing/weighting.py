@@ -1,6 +1,5 @@
 """The roles of a weight and of an exposure: check their cells, and tell counts from a survey."""
 
-import re
 from dataclasses import replace
 
 import numpy as np
@@ -9,11 +8,11 @@ from fuzzyweb.engine.arrays import Bools, Floats, Ints
 from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.tables.cells.numerals import spell
 from fuzzyweb.engine.tables.table import Column, Table
+from fuzzyweb.engine.tables.typing.counts import COUNT_NAME
 from fuzzyweb.engine.tables.typing.grids import is_grid
 from fuzzyweb.engine.tables.typing.roles import words_of
 from fuzzyweb.engine.tables.weights import WeightKind
 
-COUNT_NAME = re.compile(r"(?:.* )?(?:n|counts?|cnt|freq|frequency|tally|cases)|(?:n|number of) .*")
 SMALL_COUNT = 10
 MOST_CASES = 2**53  # beyond it, floats no longer count in ones
 ASSUMED: dict[WeightKind, str] = {

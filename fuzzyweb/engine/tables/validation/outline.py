@@ -98,9 +98,9 @@ class Outline(BaseModel):
     def has_many_distinct_rows(self) -> bool:
         return len(self.sketch) == SKETCH_ROWS and self.n_rows - self.n_labelled < SKETCH_ROWS / 2
 
-    def positive(self, chosen: str | None = None) -> str | None:
-        """Of two classes, the chosen one if it is among them, or else the rarer."""
-        return positive_among(self.classes, self.class_counts, chosen)
+    def positive(self, chosen: str | None = None, prefers_yes: bool = True) -> str | None:
+        """Of two classes, the chosen one if it is among them, or else the usual one."""
+        return positive_among(self.classes, self.class_counts, chosen, prefers_yes)
 
     def without(self, names: Iterable[str]) -> Self:
         """The outline with these columns no longer used as inputs."""
