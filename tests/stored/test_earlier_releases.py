@@ -17,6 +17,7 @@ from fuzzyweb.engine.evaluation.bundles.reading import read_bundle
 from fuzzyweb.engine.evaluation.bundles.repeating import discrepancies, prepare
 from fuzzyweb.engine.evaluation.experiments.contenders import Contender
 from fuzzyweb.engine.evaluation.experiments.parallel import perform_all
+from fuzzyweb.engine.evaluation.experiments.runs import Record
 from fuzzyweb.engine.tables.validation.folds import Validation
 from tests.engine.tables.helpers import cells
 from tests.fixtures.experiments import work
@@ -91,6 +92,14 @@ def test_a_repeat_names_the_columns_that_are_now_read_differently(release):
     cells = [run.cell for run in bundle.runs if definition.contenders[run.cell[1]].is_baseline]
     again = list(perform_all(definition, datasets, cells, processes=1))
     assert "differently: see “a” in" in discrepancies(bundle, datasets, again)[-1]
+
+
+def test_an_earlier_refit_is_not_repeated_nor_taken_for_another_reading():
+    bundle = read_bundle(Path(__file__).parent / "0.2.0/workbench.zip")
+    assert "refit has changed" in bundle.manifest.definition.contenders[-1].obstacle
+    datasets = prepare(bundle.manifest, bundle.contents())
+    unscored = [Record(bundle.runs[0].cell)]
+    assert discrepancies(bundle, datasets, unscored)[-1].endswith("gave another model.")
 
 
 def test_an_experiment_is_extended_on_the_folds_that_it_had(release, transactional_db):

@@ -88,8 +88,11 @@ def discrepancies(bundle: Bundle, datasets: Sequence[Folds], again: Sequence[Rec
 
 def _other_readings(bundle: Bundle, datasets: Sequence[Folds]) -> Iterator[str]:
     """Name the columns that are not read as the bundle's models show that they were."""
+    contenders = bundle.manifest.definition.contenders
+    # A refit has the inputs of its start, whatever the data.
+    learned = [run for run in bundle.runs if not contenders[run.cell.contender].start]
     for position, folds in enumerate(datasets):
-        texts = (run.model for run in bundle.runs if run.model and run.cell.dataset == position)
+        texts = (run.model for run in learned if run.model and run.cell.dataset == position)
         known = {each.name: each for text in texts for each in RuleBase.from_json(text).inputs}
         today = {c.name: c for c in folds.table.inputs if len(np.unique(c.values)) > 1}
         names = [name for name in known | today if not _fits(known.get(name), today.get(name))]

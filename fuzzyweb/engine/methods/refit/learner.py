@@ -95,6 +95,7 @@ def refit_of(start: RuleBase) -> Refit:
         lambda task, settings: score_name(start),
         follows_directions=isinstance(start.reasoning, Additive),
         takes_weights=True,
+        version=2,
         start=start,
     )
 
