@@ -38,7 +38,9 @@ from fuzzyweb.engine.model.words import number, number_within
 from fuzzyweb.engine.tables.table import Table
 from fuzzyweb.engine.tables.weights import Weights
 
-MOST_ROWS, FEWEST_ROWS, MOST_DEGREES = 20_000, 500, 2_000_000
+MOST_ROWS, FEWEST_ROWS = 20_000, 500
+MOST_DEGREES = 2_000_000  # rows x rules
+MOST_TOTALS = 12_000_000  # rows x rules x bins, since each row is answered without each rule
 SHUFFLED_ROWS = 2_000
 HISTOGRAM_BYTES = 6_000
 
@@ -126,7 +128,9 @@ class ModelAnalysis:
 
     @property
     def _affordable_rows(self) -> int:
-        return min(max(MOST_DEGREES // (len(self.model.rules) or 1), FEWEST_ROWS), MOST_ROWS)
+        n_bins = len(self.model.aggregator.tally.positions) or 1
+        rows = min(MOST_DEGREES, MOST_TOTALS // n_bins) // (len(self.model.rules) or 1)
+        return min(max(rows, FEWEST_ROWS), MOST_ROWS)
 
     @cached_property
     def statistics(self) -> RuleStatistics | None:

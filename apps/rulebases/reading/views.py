@@ -55,6 +55,7 @@ def rule_table(
     """
     analysis, model, rules = model_page.analysis, model_page.model, list(rules)
     folds = fold_counts(model_page.stored, model_page.edits.document)
+    analysis.histograms(index for rule in rules for index in model.rules[rule].inputs)  # in one go
     used = set(model.used_inputs)
     unused = [variable.name for index, variable in enumerate(model.inputs) if index not in used]
 
