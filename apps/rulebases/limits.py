@@ -7,6 +7,12 @@ MOST_RULES = 12_000  # A method on a grid makes 10,000 at most.
 MOST_CONDITIONS = 150_000
 MOST_CONDITIONS_A_RULE = 2_000
 MOST_TERMS = 100
+MOST_WORK = 500_000_000  # a file's bytes x `work_a_row`, which takes about half a second
+
+
+def work_a_row(model: RuleBase) -> int:
+    """How long one answer takes, roughly: the rules times the classes or the output terms."""
+    return (len(model.rules) or 1) * (len(model.aggregator.tally.positions) or 1)
 
 
 def require_few_rules(n_rules: int) -> None:

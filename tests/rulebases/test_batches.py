@@ -12,6 +12,8 @@ from apps.core.models import Blob
 from apps.datasets.fields import TableFile
 from apps.operations.sweep import sweep
 from apps.operations.worker import perform_job
+from apps.rulebases.files import attempt
+from apps.rulebases.limits import work_a_row
 from apps.rulebases.models import Batch
 from fuzzyweb.engine import read_table
 from fuzzyweb.engine.analysis import answer_sheet
@@ -145,6 +147,14 @@ def test_a_large_file_that_does_not_suit_fails_with_the_reason(stored, owner, mo
     assert "lacks: “b”" in opened(owner, "use", stored).text
     assert owner.get(url("download", Batch.objects.get())).status_code == 404
     assert_only_the_dataset_is_stored()
+
+
+def test_a_small_file_goes_to_a_worker_if_the_model_is_slow_to_answer(stored, owner, monkeypatch):
+    content = b"a,b\n1,2\n"
+    monkeypatch.setattr(attempt, "MOST_WORK", len(content) * work_a_row(stored.rule_base))
+    upload(owner, stored, content)
+    upload(owner, stored, content + b"3,4\n")
+    assert [each.needs_worker for each in Batch.objects.order_by("pk")] == [False, True]
 
 
 def test_the_sweep_sends_a_lost_message_again(waiting, owner):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from apps.rulebases.analysis.model_analysis import ModelAnalysis
-from apps.rulebases.caches import digest, remembered
+from apps.rulebases.caches import remembered
 from apps.rulebases.models import StoredModel
 from fuzzyweb.engine import RuleBase
 from fuzzyweb.engine.analysis.like_rules import has_like_rule
@@ -36,7 +36,7 @@ def fold_counts(stored: StoredModel, document: str) -> FoldCounts | None:
         found = has_like_rule(analysis.model, _loaded(folds), table)
         return FoldCounts(np.sum(found, axis=0), len(found))
 
-    key = ("folds", digest(document), analysis.source, tuple(folds))
+    key = ("folds", analysis.key, tuple(folds))
     return remembered(key, count, lambda counts: counts.found.nbytes)
 
 
@@ -59,7 +59,7 @@ def model_effects(stored: StoredModel, document: str) -> dict[int, Effect]:
     def size(found: dict[int, Effect]) -> int:
         return sum((4 + len(folds)) * effect.curves.nbytes for effect in found.values())
 
-    return remembered(("effects", digest(document), analysis.source, tuple(folds)), measure, size)
+    return remembered(("effects", analysis.key, tuple(folds)), measure, size)
 
 
 def _loaded(folds: list[int]) -> list[RuleBase]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from apps.rulebases.analysis.model_analysis import ModelAnalysis
 from apps.rulebases.analysis.rows import Part
-from apps.rulebases.caches import digest, remembered
+from apps.rulebases.caches import remembered
 from apps.rulebases.models import StoredModel
 from fuzzyweb.engine import InputError, RuleBase
 from fuzzyweb.engine.analysis.groups import Judged
@@ -34,7 +34,7 @@ def judged_rows(stored: StoredModel, document: str) -> JudgedRows | None:
     tested = next((each for each in stored.lineage() if each.has_folds), None)
     is_concluded = bool(tested and tested.estimate)
     return remembered(
-        ("judged", digest(document), analysis.source, tested, is_concluded),
+        ("judged", analysis.key, tested, is_concluded),
         lambda: _held_out(stored, analysis, tested) or _seen(stored, analysis),
         lambda rows: rows.judged.truth.size * (80 + 8 * len(analysis.model.classes)) if rows else 0,
     )
@@ -46,7 +46,7 @@ def _held_out(
     model = analysis.model
     if part := analysis.parts.get("test"):
         with suppress(InputError):  # An edit may read a column that the test file lacks.
-            return JudgedRows(_answered(stored, model, part), part, "held-out rows", True)
+            return JudgedRows(_answered(stored, analysis, "test"), part, "held-out rows", True)
     if not (tested and stored.dataset and tested.dataset_id == stored.dataset_id):
         return None
     # The folds say nothing of rules that have been edited since.
@@ -68,17 +68,16 @@ def _held_out(
 def _seen(stored: StoredModel, analysis: ModelAnalysis) -> JudgedRows | None:
     if not (part := analysis.parts.get("training")):
         return None
-    return JudgedRows(_answered(stored, analysis.model, part), part, stored.rows_name, False)
+    return JudgedRows(_answered(stored, analysis, "training"), part, stored.rows_name, False)
 
 
 def _outputs(model: RuleBase, table: Table) -> np.ndarray:
     return model.probabilities(table) if model.classes else model.predict(table)
 
 
-def _answered(stored: StoredModel, model: RuleBase, part: Part) -> Judged:
-    table = part.table()
+def _answered(stored: StoredModel, analysis: ModelAnalysis, part: str) -> Judged:
+    model, table, found = analysis.model, analysis.parts[part].table(), analysis.prediction(part)
     truth, _ = truth_of(table[model.target], model.classes)
-    found = model.infer(model.read(table), with_chances=True)
     return _judged(stored, model, table, truth, found, table.weights if table.is_weighted else None)
 
 

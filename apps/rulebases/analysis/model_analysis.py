@@ -19,6 +19,7 @@ from apps.rulebases.analysis.rows import (
     with_averages,
 )
 from apps.rulebases.caches import digest, model_bytes, parse, remembered
+from apps.rulebases.limits import work_a_row
 from apps.rulebases.models import StoredModel
 from fuzzyweb.engine.analysis import importance
 from fuzzyweb.engine.analysis.grid import Grid, Role, grid_of, roles
@@ -32,6 +33,7 @@ from fuzzyweb.engine.model.explaining.histograms import Histogram, histogram_of
 from fuzzyweb.engine.model.explaining.sentences import decision_words
 from fuzzyweb.engine.model.inference.calibration import USUAL_LEVEL
 from fuzzyweb.engine.model.inference.norms import NORMS
+from fuzzyweb.engine.model.inference.prediction import Prediction
 from fuzzyweb.engine.model.reasoning.average import Average
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.model.words import number, number_within
@@ -40,7 +42,7 @@ from fuzzyweb.engine.tables.weights import Weights
 
 MOST_ROWS, FEWEST_ROWS = 20_000, 500
 MOST_DEGREES = 2_000_000  # rows x rules
-MOST_TOTALS = 12_000_000  # rows x rules x bins, since each row is answered without each rule
+MOST_TOTALS = 12_000_000  # rows x `work_a_row`, since each row is answered without each rule
 SHUFFLED_ROWS = 2_000
 HISTOGRAM_BYTES = 6_000
 
@@ -61,8 +63,9 @@ def score_title(metric: Metric) -> str:
 
 
 class ModelAnalysis:
-    def __init__(self, model: RuleBase, source: RowSource | None, metric: Metric) -> None:
-        self.model, self.source, self.metric = model, source, metric
+    def __init__(self, document: str, source: RowSource | None, metric: Metric) -> None:
+        self.model, self.source, self.metric = parse(document), source, metric
+        self.key = digest(document), source  # for caching what is measured of it on its rows
         self._histograms: dict[int, Histogram] = {}
 
     @staticmethod
@@ -71,7 +74,7 @@ class ModelAnalysis:
         source, metric = source_of(stored), stored.metric
         return remembered(
             ("analysis", digest(document), source, metric.name),
-            lambda: ModelAnalysis(parse(document), source, metric),
+            lambda: ModelAnalysis(document, source, metric),
             lambda found: model_bytes(document) + HISTOGRAM_BYTES * len(found.model.inputs),
         )
 
@@ -82,13 +85,22 @@ class ModelAnalysis:
         """Under "training" and "test", where the model has them."""
         return split(self.source) if self.source else {}
 
+    def prediction(self, part: str) -> Prediction:
+        """For all the rows of one of its `parts`."""
+        model = self.model
+        return remembered(
+            ("prediction", self.key, part),
+            lambda: model.infer(model.read(self.parts[part].table()), with_chances=True),
+            lambda found: found.answers.nbytes * (2 + len(model.classes)),
+        )
+
     @cached_property
     def results(self) -> dict[str, PartResult]:
         """An edit may read a column that the test file lacks, which then gives no result."""
         results = {}
         for name, part in self.parts.items():
             with suppress(InputError):
-                results[name] = result_on(self.model, part, self.metric)
+                results[name] = result_on(self.model, part, self.prediction(name), self.metric)
         return results
 
     def training_table(self, most: int) -> Table | None:
@@ -128,8 +140,8 @@ class ModelAnalysis:
 
     @property
     def _affordable_rows(self) -> int:
-        n_bins = len(self.model.aggregator.tally.positions) or 1
-        rows = min(MOST_DEGREES, MOST_TOTALS // n_bins) // (len(self.model.rules) or 1)
+        n_rules = len(self.model.rules) or 1
+        rows = min(MOST_DEGREES // n_rules, MOST_TOTALS // work_a_row(self.model))
         return min(max(rows, FEWEST_ROWS), MOST_ROWS)
 
     @cached_property

@@ -14,6 +14,7 @@ from apps.rulebases.models import StoredModel
 from fuzzyweb.engine.arrays import Floats, Ints
 from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.metrics import Metric, Scores, score_answers, truth_of
+from fuzzyweb.engine.model.inference.prediction import Prediction
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.model.words import number
 from fuzzyweb.engine.tables.matching import matched
@@ -125,9 +126,8 @@ def with_averages(model: RuleBase, source: RowSource | None) -> RuleBase:
     return model
 
 
-def result_on(model: RuleBase, part: Part, metric: Metric) -> PartResult:
+def result_on(model: RuleBase, part: Part, found: Prediction, metric: Metric) -> PartResult:
     table = part.table()
-    found = model.infer(model.read(table), with_chances=True)
     answers, covered = found.answers, found.covered
     truth, known = truth_of(table[model.target], model.classes)
     wrong = np.flatnonzero(known & (answers != truth))

@@ -1,4 +1,4 @@
-"""Applying a model to a file: at once if it is small, and otherwise on a worker."""
+"""Applying a model to a file: at once if that is quick, and otherwise on a worker."""
 
 from typing import Any, Generic, TypeVar
 
@@ -8,6 +8,7 @@ from apps.core.disk import all_or_nothing
 from apps.core.jobs.attempt import Attempt
 from apps.core.models import Blob
 from apps.datasets.fields import TableFile
+from apps.rulebases.limits import MOST_WORK, work_a_row
 from apps.rulebases.models import FileForModel, StoredModel
 
 AnyFile = TypeVar("AnyFile", bound=FileForModel)
@@ -31,12 +32,13 @@ class FileAttempt(Attempt[AnyFile], Generic[AnyFile, Found]):
         cls, stored: StoredModel, owner: User, file: TableFile, options: dict, **fields: Any
     ) -> AnyFile:
         """A small file that the model cannot read is refused, and leaves no job."""
-        found = None if file.is_large else cls.read(stored, file.content, options)
+        is_large = file.is_large or len(file.content) * work_a_row(stored.rule_base) > MOST_WORK
+        found = None if is_large else cls.read(stored, file.content, options)
         job = cls.model(
             model=stored,
             owner=owner,
             filename=file.name[-255:],
-            is_large=file.is_large,
+            is_large=is_large,
             options=options,
             **fields,
         )
