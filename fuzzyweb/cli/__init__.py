@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 from importlib import import_module
 from typing import Any
 
@@ -40,9 +41,11 @@ class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         from fuzzyweb.engine.errors import InputError
 
-        # numba makes many lasting objects. Collecting among them, while it is imported and again at
-        # exit, would take a third of a short command's time.
-        gc.set_threshold(50_000)
+        # Fits use one thread, and OpenBLAS's others would only spin when numpy is imported.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        # The libraries make about 150,000 lasting objects. Collecting among them, while they are
+        # imported and again at exit, would take a third of a short command's time.
+        gc.set_threshold(200_000)
         atexit.register(gc.freeze)
         try:
             return super().invoke(ctx)
