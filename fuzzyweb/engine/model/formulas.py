@@ -12,6 +12,9 @@ from typing import Any, TypeAlias, TypeVar, cast
 import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
+from fuzzyweb.engine.arrays import Floats, Ints
+from fuzzyweb.engine.compiling import kernel
+
 # A number, an array with a number for each row, or an Expression.
 Value: TypeAlias = Any
 
@@ -51,7 +54,7 @@ class Expression(NDArrayOperatorsMixin):
 
 
 def is_symbolic(*values: Value) -> bool:
-    return any(isinstance(value, Expression) for value in values)
+    return Expression in map(type, values)
 
 
 def named(name: str, value: Value) -> Value:
@@ -81,10 +84,23 @@ def largest(values: Sequence[Value]) -> Value:
 
 def first_largest(values: Sequence[Value]) -> Value:
     """The position of the largest value. A tie goes to the earlier one."""
+    if not is_symbolic(*values) and (lines := np.array(values)).ndim == 2:
+        return _argmax(lines)
     top, position = named("highest", largest(values)), len(values) - 1
     for earlier in reversed(range(position)):
         position = np.where(values[earlier] == top, earlier, position)  # type: ignore[assignment]
     return position
+
+
+@kernel
+def _argmax(lines: Floats) -> Ints:
+    """`lines.argmax(axis=0)`, which numpy does a column at a time and so takes far longer over."""
+    highest, positions = lines[0].copy(), np.zeros(lines.shape[1], np.intp)
+    for line in range(1, len(lines)):
+        for row in range(len(highest)):
+            positions[row] = line if lines[line, row] > highest[row] else positions[row]
+            highest[row] = max(highest[row], lines[line, row])
+    return positions
 
 
 def _interpolation(x: Expression, xs: Sequence[float], ys: Sequence[float]) -> Value:

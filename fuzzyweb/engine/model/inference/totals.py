@@ -36,6 +36,7 @@ class Gains(NamedTuple):
     bins: Ints
     factors: Floats
     weights: Floats  # never negative
+    offsets: Floats  # for each bin, as in `Tally`
 
 
 class Aggregator:
@@ -76,16 +77,22 @@ class Aggregator:
         self._degrees_at, self._gains_at = n_outputs.cumsum() - n_outputs, n_outputs.cumsum() - 1
         self._degrees_in_order = self._degrees_at[np.argsort(self.positions)]
         self.circuit = Circuit(model.inputs, antecedents, *norms, multipliers)
-        self.gains = Gains(self.tally.bins.repeat(n_outputs), np.array(factors), np.array(weights))
+        self.gains = Gains(
+            self.tally.bins.repeat(n_outputs),
+            np.array(factors),
+            np.array(weights),
+            np.array(self.tally.offsets, np.float64),
+        )
 
     def totals(self, columns: Sequence[Floats]) -> Iterator[tuple[slice, Totals]]:
         """The totals of a run of rows at a time."""
         n_bins, keep_largest = len(self.tally.positions), self.tally.aggregation == MAXIMUM
+        # numba takes a microsecond longer to find the types of named tuples.
+        wiring, gains = tuple(self.circuit.wiring), tuple(self.gains)
         for rows, chunk in self.circuit.chunks(columns):
-            bins, strength = _add_up(self.circuit.wiring, self.gains, n_bins, keep_largest, chunk)
             count = rows.stop - rows.start  # the last block has rows to spare
-            totals, strength = self.tally.centred(bins[:, :count], strength[:count])
-            yield rows, Totals(np.ascontiguousarray(totals), strength)
+            bins, strength = _add_up(wiring, gains, n_bins, keep_largest, chunk, count)
+            yield rows, Totals(np.ascontiguousarray(bins), strength)
 
     def degrees(self, columns: Sequence[Floats]) -> Floats:
         """Rules x rows, for the rules that are on, in the model's order."""
@@ -124,13 +131,15 @@ class Aggregator:
 
 @kernel
 def _add_up(
-    wiring: Wiring, gains: Gains, n_bins: int, keep_largest: bool, chunk: Floats
+    wires: tuple, gains: tuple, n_bins: int, keep_largest: bool, chunk: Floats, count: int
 ) -> tuple[Floats, Floats]:
     """Each bin's sum, or maximum, of degree x gain, and the sum of degree x weight over all rules.
 
-    The rules of a bin must be adjacent, so that its total stays in registers.
+    Both are centred as by `Tally.centred`. The rules of a bin must be adjacent, so that its total
+    stays in registers.
     """
-    n_blocks, (bins, factors, weights) = chunk.shape[1], gains
+    wiring, n_blocks = Wiring(*wires), chunk.shape[1]
+    bins, factors, weights, offsets = gains
     totals, strengths = np.empty((n_bins, n_blocks * BLOCK)), np.empty(n_blocks * BLOCK)
     values, roots = new_slots(wiring), wiring.roots
     zero = load(values, ALWAYS, BLOCK) * 0
@@ -151,6 +160,8 @@ def _add_up(
                     degree = conjunction_output(roots, rule, values)
                     strength = strength + degree * weights[rule]
                     total = total + degree * factors[rule]
+            if len(offsets):
+                total = total - offsets[index]
             store(totals, index * n_blocks + block, total)
-        store(strengths, block, strength)
-    return totals, strengths
+        store(strengths, block, strength + 1.0 if len(offsets) else strength)
+    return totals[:, :count], strengths[:count]
