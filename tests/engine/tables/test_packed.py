@@ -90,6 +90,14 @@ def test_an_ods_file_has_its_percentages_and_may_end_in_a_million_empty_rows():
     assert not is_heavy(book)
 
 
+def test_a_merged_cell_of_an_ods_file_holds_its_value_in_each_row():
+    north = cell("north").replace(" ", ' table:number-rows-spanned="2" ', 1)
+    covered = "<table:covered-table-cell/>"
+    body = [row(cell(), *pair) for pair in ((north, cell(1.5)), (covered, cell(2.5)))]
+    book = ods(row(cell(), cell("site"), cell("y")), *body, row(cell(), cell("south"), cell(3.5)))
+    assert cells(read(book))["site"] == ["north", "north", "south"]
+
+
 def far_cell(place):
     book, file = Workbook(), io.BytesIO()
     book.active["A1"], book.active[place] = "a", 1

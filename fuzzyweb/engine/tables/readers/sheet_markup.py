@@ -1,4 +1,4 @@
-"""What calamine does not tell of a zipped workbook: how far it unfolds, and its percentages.
+"""What calamine does not tell of a zipped workbook: its size, percentages and some merges.
 
 calamine allocates the whole rectangle around a sheet's cells, and a text anew for each cell that
 refers to it. So a file of a few kilobytes can take gigabytes, and is measured first.
@@ -37,12 +37,13 @@ class Block(NamedTuple):
 
 @dataclass
 class Survey:
-    """What is held in memory at once, and where the percentages are."""
+    """What is held in memory at once, and where the percentages and merged cells are."""
 
     area: int = 0  # cells, from A1 to the last
     text_bytes: int = 0
     has_merges: bool = False  # calamine reads a sheet twice to find its merged cells
     percentages: dict[str, list[Block]] = field(default_factory=dict)  # by sheet
+    merges: dict[str, list[Block]] = field(default_factory=dict)  # of .ods, which calamine omits
 
     @property
     def size(self) -> int:
@@ -178,6 +179,9 @@ class _OdsReader:
         if attributes.get("office:value-type") == "percentage":
             block = Block(self._lines, self._columns)
             self.found.percentages.setdefault(self._name, []).append(block)
+        if (n_lines := int(attributes.get("table:number-rows-spanned", 1))) > 1:
+            block = Block(range(self._lines.start, self._lines.start + n_lines), self._columns)
+            self.found.merges.setdefault(self._name, []).append(block)
 
     def _count_text(self, length: int) -> None:
         self.found.text_bytes += length * self._copies

@@ -102,8 +102,8 @@ def read_workbook(data: bytes, options: Options) -> RawTable:
         sheet = _choose_sheet(book, options.sheet, found.has_merges)
     values = _filled_rows(sheet)
     _show_percentages(values, sheet, found.percentages.get(sheet.name, ()))
-    if found.has_merges:
-        _fill_merged_cells(values, sheet)
+    merges = _merges_of(sheet) if found.has_merges else found.merges.get(sheet.name, ())
+    _fill_merged_cells(values, sheet, merges)
     layout = find_layout(sample_of(_texts(values), options), options)
     lines = [row.line for row in layout.body(_texts(values))]
     width = len(layout.names)
@@ -149,19 +149,22 @@ def _filled_rows(sheet: Any) -> dict[int, list[Any]]:
     return {line: row for line, row in rows if row.count("") < len(row) or sheet.width == 1}
 
 
-def _fill_merged_cells(rows: dict[int, list[Any]], sheet: Any) -> None:
-    """A cell that is merged down several rows holds its value in each of them."""
+def _merges_of(sheet: Any) -> Iterator[Block]:
     from python_calamine import MergedCellsNotSupported
 
-    try:
-        ranges = sheet.merged_cell_ranges
-    except MergedCellsNotSupported:  # calamine does not read those of .ods
-        return
-    for (top, left), (bottom, _) in ranges:
-        first = top + 1  # calamine counts from 0
-        if first in rows and 0 <= (column := left - sheet.start[1]) < sheet.width:
-            for line in rows.keys() & range(first + 1, min(bottom, sheet.end[0]) + 2):
-                rows[line][column] = rows[first][column]
+    with suppress(MergedCellsNotSupported):  # as in .xlsb
+        for (top, left), (bottom, right) in sheet.merged_cell_ranges:  # counted from 0
+            yield Block(range(top + 1, bottom + 2), range(left + 1, right + 2))
+
+
+def _fill_merged_cells(rows: dict[int, list[Any]], sheet: Any, merges: Iterable[Block]) -> None:
+    """A cell that is merged down several rows holds its value in each of them."""
+    for lines, columns in filter(all, merges):
+        first = lines[0]
+        if first in rows and 0 <= (index := columns[0] - 1 - sheet.start[1]) < sheet.width:
+            for line in range(first + 1, min(lines[-1], sheet.end[0] + 1) + 1):
+                if line in rows:
+                    rows[line][index] = rows[first][index]
 
 
 def _texts(rows: dict[int, list[Any]]) -> Iterator[Row]:
