@@ -19,8 +19,8 @@ from tests.engine.samples import smooth
 
 ESTIMATORS = {"classification": FuzzyClassifier, "regression": FuzzyRegressor}
 KNOWN_TO_FAIL = {
-    "check_sample_weight_equivalence_on_dense_data": "Counts and repeated rows give like models,"
-    " but not equal ones."
+    "check_sample_weight_equivalence_on_dense_data": "It allows a difference of 1e-7, and the"
+    " search adds up in single precision."
 }
 
 
@@ -112,6 +112,19 @@ def test_importances_and_intervals_follow_the_columns_and_rows_given():
     assert same + day + noise + a == pytest.approx(1)
     lower, upper = estimator.predict_interval(frame, level=0.8).T
     assert 0.7 < np.mean((lower <= y) & (y <= upper)) < 0.92
+
+
+@pytest.mark.parametrize("task", ESTIMATORS)
+def test_a_count_gives_the_model_of_that_many_copies(task):
+    frame, y = frame_and_target(task)
+    counts = np.random.default_rng(0).integers(0, 5, len(y))
+    copies = np.repeat(np.arange(len(y)), counts)
+    weighted = ESTIMATORS[task](weight_kind="counts").fit(frame, y, counts)
+    repeated = ESTIMATORS[task]().fit(frame.iloc[copies], y.iloc[copies])
+    assert weighted.rule_base_.n_conditions == repeated.rule_base_.n_conditions > 0
+    method = "predict" if task == "regression" else "predict_proba"
+    answers, expected = (getattr(each, method)(frame) for each in (weighted, repeated))
+    assert answers == pytest.approx(expected, abs=1e-3 * np.ptp(expected))
 
 
 def test_sample_weights_give_the_model_of_a_weighted_table():
