@@ -174,6 +174,18 @@ def test_a_teammate_clones_an_experiment_whole(teammate, launch, regression_data
     assert (copy.plan, copy.versions) == (original.plan, original.versions)
 
 
+@pytest.mark.parametrize(("given", "used"), [("", "balanced"), ("none", "none")])
+def test_class_weights_follow_the_metric_unless_they_are_set(
+    owner, form, classification_data, given, used
+):
+    choices = {"metric": "balanced_accuracy", "compact-class_weights": given}
+    owner.post(NEW, only(form, "compact") | choices | {"dataset": classification_data.pk})
+    original = Experiment.objects.get()
+    assert original.plan.contenders[0].settings["class_weights"] == used
+    owner.post(NEW, fields_of(owner.get(reverse("experiments:clone", args=[original.pk]))))
+    assert Experiment.objects.exclude(pk=original.pk).get().plan == original.plan
+
+
 def test_the_owner_adds_a_method_once(owner, experiment):
     address = reverse("experiments:extend", args=[experiment.pk])
     data = only(fields_of(owner.get(address)), "linear")

@@ -219,17 +219,7 @@ def starting_data(versions: Sequence[DatasetVersion]) -> QueryDict:
     values = Validation().model_dump() | {"seeds": 1, "first_seed": 1}
     if any(version.outline.published_folds for version in versions):
         values["scheme"] = "published"
-    return _as_query(values, _ticked(launching.usual_methods(versions), versions))
-
-
-def _ticked(names: Sequence[str], versions: Sequence[DatasetVersion]) -> dict[str, list[str]]:
-    """These methods as form data, with the settings that suit the datasets."""
-    outlines = [version.outline for version in versions]
-    return ticked(names) | {
-        f"{name}-{setting}": [value]
-        for name in names
-        for setting, value in usual_settings(name, outlines).items()
-    }
+    return _as_query(values, ticked(launching.usual_methods(versions)))
 
 
 def cloned_data(original: Experiment) -> QueryDict:
@@ -248,7 +238,13 @@ def cloned_data(original: Experiment) -> QueryDict:
     if lists["direction"] and len(original.versions) == 1:
         # In a newer version the other class may be the rarer, which would turn each direction.
         values["positive"] = original.positive_class(0)
-    return _as_query(values, as_form_data(plan.contenders) | lists)
+    outlines = [version.outline for version in original.versions]
+    kept = {  # Left empty, these would follow the metric.
+        f"{each.method}-{name}": [str(each.settings.get(name, ""))]
+        for each in plan.contenders
+        for name in usual_settings(each.method, outlines, plan.metric)
+    }
+    return _as_query(values, kept | as_form_data(plan.contenders) | lists)
 
 
 def signed_directions(plan: Definition) -> list[str]:

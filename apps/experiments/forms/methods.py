@@ -11,7 +11,11 @@ from pydantic.fields import FieldInfo
 from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.evaluation.baselines.estimators import Baseline
 from fuzzyweb.engine.evaluation.experiments.contenders import Contender
-from fuzzyweb.engine.evaluation.experiments.defining import refusal_of_outline
+from fuzzyweb.engine.evaluation.experiments.defining import (
+    BALANCED,
+    refusal_of_outline,
+    usual_settings,
+)
 from fuzzyweb.engine.methods.method import Method, SettingError, kinds_of, options_of
 from fuzzyweb.engine.tables.validation.outline import Outline
 
@@ -42,10 +46,14 @@ class ValuesField(forms.CharField):
 class OptionField(forms.ChoiceField):
     """One of a setting's options, or each of them."""
 
-    def __init__(self, info: FieldInfo, values: Iterable[Any], **options: Any) -> None:
+    def __init__(
+        self, info: FieldInfo, values: Iterable[Any], follows_metric: bool, **options: Any
+    ) -> None:
         self.values = {written(value): value for value in values}
         choices = [(name, name.replace("_", " ")) for name in self.values]
         usual = f"{written(info.default).replace('_', ' ')} (default)"
+        if follows_metric:
+            usual = "to suit the metric"
         super().__init__(choices=[("", usual), *choices, (EACH, "try each")], **options)
 
     def clean(self, value: Any) -> list[Any]:
@@ -56,9 +64,16 @@ class OptionField(forms.ChoiceField):
 class MethodForm(forms.Form):
     chosen = forms.BooleanField(required=False)
 
-    def __init__(self, learner: Method[Any], data: Mapping, outlines: Sequence[Outline]) -> None:
+    def __init__(
+        self,
+        learner: Method[Any],
+        data: Mapping,
+        outlines: Sequence[Outline],
+        metric: str | None = None,
+    ) -> None:
         super().__init__(data, prefix=learner.name)
         self.learner, self.outlines = learner, outlines
+        self.usual = usual_settings(learner.name, outlines, metric)
         self.is_baseline = isinstance(learner, Baseline)
         self.contenders: list[Contender] = []
         if learner.presets:
@@ -71,7 +86,9 @@ class MethodForm(forms.Form):
             shared = {"required": False, "help_text": info.description or ""}
             options = options_of(info)
             self.fields[name] = (
-                OptionField(info, options, **shared) if options else ValuesField(info, **shared)
+                OptionField(info, options, name in BALANCED, **shared)
+                if options
+                else ValuesField(info, **shared)
             )
 
     @property
@@ -96,7 +113,7 @@ class MethodForm(forms.Form):
             return
         values = {f.name: v for f in self.settings if (v := self.cleaned_data[f.name])}
         try:
-            self.contenders = Contender.grid(self.learner.name, values)
+            self.contenders = Contender.grid(self.learner.name, values, usual=self.usual)
         except SettingError as error:
             raise forms.ValidationError({error.setting: error.complaint}) from None
         except InputError as error:

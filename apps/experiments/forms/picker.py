@@ -45,7 +45,11 @@ class MethodPicker:
     """A form for each method that suits the datasets, and for any other that is ticked."""
 
     def __init__(
-        self, data: QueryDict, versions: Sequence[DatasetVersion], left_out: Sequence[str] = ()
+        self,
+        data: QueryDict,
+        versions: Sequence[DatasetVersion],
+        left_out: Sequence[str],
+        metric: str | None,
     ) -> None:
         outlines = [version.outline.without(left_out) for version in versions]
         # The weight or the exposure, which most methods cannot take.
@@ -55,7 +59,7 @@ class MethodPicker:
             serves_task = all(each.task in learner.tasks for each in outlines)
             suits = serves_task and (learner.takes_weights or not self.weighting)
             if suits or f"{name}-chosen" in data:
-                self.forms.append(MethodForm(learner, data, outlines))
+                self.forms.append(MethodForm(learner, data, outlines, metric))
         self.faults = plugin_faults()
         self._usual = launching.usual_methods(versions)
         self.copies: list[Copy] = []

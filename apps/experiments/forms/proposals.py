@@ -22,9 +22,13 @@ class Proposal:
     first_contender = 0
 
     def __init__(
-        self, data: QueryDict, versions: Sequence[DatasetVersion], left_out: Sequence[str]
+        self,
+        data: QueryDict,
+        versions: Sequence[DatasetVersion],
+        left_out: Sequence[str],
+        metric: str | None,
     ) -> None:
-        self.versions, self.picker = versions, MethodPicker(data, versions, left_out)
+        self.versions, self.picker = versions, MethodPicker(data, versions, left_out, metric)
         self.test: DatasetVersion | None = None
         self.plan: Definition | None = None
         self.warnings: list[str] = []
@@ -61,7 +65,7 @@ class Proposal:
 class NewProposal(Proposal):
     def __init__(self, data: QueryDict, versions: Sequence[DatasetVersion]) -> None:
         not_inputs = [*data.getlist("left_out"), data.get("group", ""), data.get("time", "")]
-        super().__init__(data, versions, not_inputs)
+        super().__init__(data, versions, not_inputs, data.get("metric") or None)
         self.form = LaunchForm(data, versions)
 
     def field_errors(self) -> list[str]:
@@ -83,7 +87,9 @@ class NewProposal(Proposal):
 
 class ExtensionProposal(Proposal):
     def __init__(self, data: QueryDict, experiment: Experiment) -> None:
-        super().__init__(data, experiment.versions, experiment.plan.left_out)
+        super().__init__(
+            data, experiment.versions, experiment.plan.left_out, experiment.plan.metric
+        )
         self.before, self.test = experiment.plan, experiment.test_version
         self.first_contender = len(self.before.contenders)
 

@@ -25,8 +25,17 @@ class RunAttempt(Attempt[Run]):
         if obstacle := run.entrant.obstacle:
             raise InputError(f"On the worker {run.worker}, {obstacle}")
         folds = reconnecting(lambda: run.experiment.folds(run.dataset))
-        knowledge = run.experiment.plan.knowledge(run.dataset, run.entrant, folds)
-        outcome = perform(folds, run.entrant, run.fold, run.seed, self._observe, knowledge)
+        plan = run.experiment.plan
+        knowledge = plan.knowledge(run.dataset, run.entrant, folds)
+        outcome = perform(
+            folds,
+            run.entrant,
+            run.fold,
+            run.seed,
+            self._observe,
+            knowledge,
+            plan.balances_baselines,
+        )
         reconnecting(lambda: self._store(outcome))
         conclude(run.experiment_id)
 

@@ -84,6 +84,18 @@ def test_with_a_rare_third_class_compact_is_balanced_under_its_own_label():
     assert "as if all classes were equally common" in str(found.verdict)
 
 
+def test_the_baselines_decide_as_a_balanced_compact_does():
+    # No region has "c" as its likeliest class, but five in six of its cases are in the east.
+    cells = {"region": list("nnnssseee"), "y": list("abc" * 3)}
+    cells["n"] = [900, 90, 10, 90, 900, 10, 500, 400, 100]
+    table = read_table(cells, target="y", weight="n", weight_kind="counts")
+    [found] = comparing.compare(table, ["compact", "linear", "mean"], folds=2).tables
+    scores = {row.contender.method: row.test.mean for row in found.rows}
+    assert scores == pytest.approx({"compact": 0.695, "linear": 0.695, "mean": 1 / 3}, abs=0.01)
+    [alone] = comparing.compare(table, "linear", folds=2).tables
+    assert alone.rows[0].test.mean == pytest.approx(0.53, abs=0.01)
+
+
 def test_a_table_of_counts_scores_as_its_cases_do():
     cells = {"sex": list("ffmm"), "saved": ["no", "yes"] * 2, "n": [300, 700, 900, 100]}
     found = scores_of(read_table(cells, target="saved", weight="n"), "linear", "tree", "mean")

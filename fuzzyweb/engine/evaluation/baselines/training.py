@@ -28,6 +28,7 @@ SCIKIT_LEARN = (
     "neural_network",
     "tree",
 )
+NEARLY_ONE = 1 - 1e-6  # as a power of the classes' sizes, it gives a tie to the commonest
 
 
 class Trained(NamedTuple):
@@ -35,14 +36,22 @@ class Trained(NamedTuple):
     estimator: Any
     seconds: float
 
-    def predict(self, table: Table) -> tuple[np.ndarray, Floats | None]:
-        """Numbers and no chances, or else positions in `rows.classes` and rows x classes."""
+    def predict(self, table: Table, is_balanced: bool) -> tuple[np.ndarray, Floats | None]:
+        """Numbers and no chances, or else positions in `rows.classes` and rows x classes.
+
+        Args:
+            table: The rows to answer.
+            is_balanced: Whether to decide as if all classes were equally common. The chances stay.
+        """
         x = self.rows.transform(table)
         with one_thread():
             if not self.rows.classes:
                 return self.rows.in_target_units(self.estimator.predict(x).ravel(), table), None
             chances = self._chances(x)
-        return chances.argmax(axis=1), chances
+        if not (is_balanced and hasattr(self.estimator, "predict_proba")):
+            return chances.argmax(axis=1), chances
+        cases = np.bincount(self.rows.y, self.rows.weights)
+        return (chances / cases**NEARLY_ONE).argmax(axis=1), chances
 
     def _chances(self, x: Floats) -> Floats:
         """A plug-in may have only scores, which still rank the rows, or only answers."""

@@ -24,6 +24,7 @@ from fuzzyweb.engine.tables.readers.folds.names import FoldFile
 from fuzzyweb.engine.tables.validation.folds import Validation
 from fuzzyweb.engine.tables.validation.outline import Outline
 
+BALANCED = {"class_weights": "balanced"}
 MAX_RUNS = 20_000
 MOST_RARE_NAMED = 10
 
@@ -69,10 +70,13 @@ def define(
     else:
         metric, reasons = _metric_for(outlines, validations[0].per_repeat)
     contenders = tuple(contenders)
-    if any(each.settings.get("class_weights") == "balanced" for each in contenders):
+    if any(BALANCED.items() <= each.settings.items() for each in contenders):
+        # Otherwise the lead over the baselines would come from the decision, not from the model.
+        fields["balances_baselines"] = metric == "balanced_accuracy"
+        too = ", and so do the baselines" if fields["balances_baselines"] else ""
         reasons.append(
-            f"With class_weights=balanced, {DEFAULT} decides as if all classes were equally common."
-            " The other methods do not."
+            f"With class_weights=balanced, {DEFAULT} decides as if all classes were equally"
+            f" common{too}. The other methods do not."
         )
     fields |= _with_directions_of_starts(fields, contenders, outlines)
     if fields.get("increasing") or fields.get("decreasing"):
@@ -198,7 +202,7 @@ def usual_settings(
 ) -> dict[str, Any]:
     """Where each class counts the same in the score, the default method decides in that way too."""
     is_balanced = (metric or usual_metric(outlines).name) == "balanced_accuracy"
-    return {"class_weights": "balanced"} if is_balanced and method == DEFAULT else {}
+    return dict(BALANCED) if is_balanced and method == DEFAULT else {}
 
 
 def name_prefix(name: str, n_datasets: int) -> str:

@@ -41,6 +41,7 @@ class Definition(BaseModel):
     metric: str | None = None  # None for RMSE or accuracy
     positive: str | None = None  # of two classes; a dataset that lacks it keeps its usual one
     prefers_yes: bool = False  # as in `positive_among`; experiments from before 0.3.0 do not
+    balances_baselines: bool = False  # whether they decide as if all classes were equally common
     increasing: tuple[str, ...] = ()
     decreasing: tuple[str, ...] = ()
     terms: dict[int, dict[str, NamedCorners]] = {}  # each dataset's own, as they were at the launch

@@ -60,7 +60,9 @@ def perform_cell(definition: Definition, datasets: Sequence[Folds], cell: Cell) 
     contender, folds = definition.contenders[cell.contender], datasets[cell.dataset]
     try:
         knowledge = definition.knowledge(cell.dataset, contender, folds)
-        outcome = perform(folds, contender, cell.fold, cell.seed, knowledge=knowledge)
+        outcome = perform(
+            folds, contender, cell.fold, cell.seed, None, knowledge, definition.balances_baselines
+        )
     except Exception as error:
         return Record(cell, error=str(error) if isinstance(error, InputError) else repr(error))
     return Record.of(cell, outcome, folds)

@@ -104,6 +104,7 @@ def perform(
     seed: int,
     on_progress: Observer | None = None,
     knowledge: Knowledge = NO_KNOWLEDGE,
+    balances_baselines: bool = False,
 ) -> Outcome:
     """Fit a contender and score it.
 
@@ -114,6 +115,7 @@ def perform(
         seed: Seeds the fit.
         on_progress: Gets each snapshot of the search, and may raise an exception to stop it.
         knowledge: The directions and own terms, from `Definition.knowledge`.
+        balances_baselines: As in `Definition`.
     """
     learner, settings = contender.configured()
     if fold is not None and learner.start and learner.start.has_learned_from(folds.tested):
@@ -123,7 +125,8 @@ def perform(
     answer: Callable[[Table], _Answers]
     if isinstance(learner, Baseline):
         trained, result = train(table, learner, settings, seed, on_progress), None
-        answer, seconds = partial(_answers_of_baseline, trained), trained.seconds
+        answer = partial(_answers_of_baseline, trained, balances_baselines)
+        seconds = trained.seconds
     else:
         warm_up(learner.name)  # so that no run's time includes compiling
         result = learn(
@@ -234,8 +237,8 @@ def _answers_of_rules(model: RuleBase, table: Table) -> _Answers:
     return _Answers(model.classes, found.answers, found.covered, found.chances)
 
 
-def _answers_of_baseline(trained: Trained, table: Table) -> _Answers:
-    answers, chances = trained.predict(table)
+def _answers_of_baseline(trained: Trained, is_balanced: bool, table: Table) -> _Answers:
+    answers, chances = trained.predict(table, is_balanced)
     return _Answers(trained.rows.classes, answers, np.ones(table.n_rows, bool), chances)
 
 
