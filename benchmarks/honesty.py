@@ -7,7 +7,8 @@ import numpy as np
 from benchmarks.tools import everyday_files, print_table, splits
 from fuzzyweb.engine import read_table
 from fuzzyweb.engine.evaluation.experiments.contenders import Contender
-from fuzzyweb.engine.evaluation.experiments.defining import Dataset, define
+from fuzzyweb.engine.evaluation.experiments.datasets import Dataset
+from fuzzyweb.engine.evaluation.experiments.defining import define
 from fuzzyweb.engine.evaluation.experiments.definition import Cell
 from fuzzyweb.engine.evaluation.experiments.learners import suitable
 from fuzzyweb.engine.evaluation.experiments.runs import Record, perform

@@ -21,8 +21,9 @@ from apps.experiments.results.conclusion import conclude
 from apps.rulebases.models import StoredModel
 from apps.rulebases.remembering import start_of
 from fuzzyweb.engine.errors import InputError
+from fuzzyweb.engine.evaluation.experiments.cautions import warnings_of
 from fuzzyweb.engine.evaluation.experiments.contenders import MAX_CONTENDERS, Contender, Start
-from fuzzyweb.engine.evaluation.experiments.defining import usual_settings, warnings_of
+from fuzzyweb.engine.evaluation.experiments.defining import usual_settings
 from fuzzyweb.engine.evaluation.experiments.learners import all_learners
 from fuzzyweb.engine.tables.validation.folds import Validation
 

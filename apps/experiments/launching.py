@@ -16,8 +16,10 @@ from apps.experiments.models import Entry, Experiment, Run
 from apps.experiments.results.conclusion import conclude
 from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.evaluation.experiments import defining
+from fuzzyweb.engine.evaluation.experiments.checking import check_rows, needs_rows_checked
 from fuzzyweb.engine.evaluation.experiments.contenders import Contender
-from fuzzyweb.engine.evaluation.experiments.definition import Cell, Definition, check_rows
+from fuzzyweb.engine.evaluation.experiments.datasets import Dataset, naming
+from fuzzyweb.engine.evaluation.experiments.definition import Cell, Definition
 from fuzzyweb.engine.methods.registry import DEFAULT
 
 MAX_DATASETS = 100
@@ -39,8 +41,8 @@ def usual_plan(version: DatasetVersion) -> Definition:
     return define([version], chain.from_iterable(grids))
 
 
-def as_datasets(versions: Sequence[DatasetVersion]) -> list[defining.Dataset]:
-    return [defining.Dataset(str(each), each.filename, each.outline) for each in versions]
+def as_datasets(versions: Sequence[DatasetVersion]) -> list[Dataset]:
+    return [Dataset(str(each), each.filename, each.outline) for each in versions]
 
 
 def define(
@@ -67,9 +69,9 @@ def check(
     if test and any(test.checksum == version.checksum for version in versions):
         raise InputError("The test file is the training file, so it would test nothing.")
     for position, version in enumerate(versions):
-        if not test and not defining.needs_rows_checked(plan, position, version.outline):
+        if not test and not needs_rows_checked(plan, position, version.outline):
             continue
-        with defining.naming(str(version), len(versions)):
+        with naming(str(version), len(versions)):
             folds = plan.folds(position, version.table(), test.table() if test else None)
             check_rows(folds, plan.contenders[first_contender:])
 

@@ -10,12 +10,9 @@ from pydantic.fields import FieldInfo
 
 from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.evaluation.baselines.estimators import Baseline
+from fuzzyweb.engine.evaluation.experiments.checking import refusal_of_outline
 from fuzzyweb.engine.evaluation.experiments.contenders import Contender
-from fuzzyweb.engine.evaluation.experiments.defining import (
-    BALANCED,
-    refusal_of_outline,
-    usual_settings,
-)
+from fuzzyweb.engine.evaluation.experiments.defining import BALANCED, usual_settings
 from fuzzyweb.engine.methods.method import Method, SettingError, kinds_of, options_of
 from fuzzyweb.engine.tables.validation.outline import Outline
 

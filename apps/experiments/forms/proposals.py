@@ -13,6 +13,7 @@ from apps.experiments.forms.picker import MethodPicker
 from apps.experiments.models import Experiment
 from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.evaluation.experiments import defining
+from fuzzyweb.engine.evaluation.experiments.cautions import warnings_of
 from fuzzyweb.engine.evaluation.experiments.definition import Definition
 
 
@@ -54,7 +55,7 @@ class Proposal:
         except InputError as error:
             return [str(error)]
         self.plan = plan
-        self.warnings = defining.warnings_of(plan, launching.as_datasets(self.versions))
+        self.warnings = warnings_of(plan, launching.as_datasets(self.versions))
         return []
 
     @property

@@ -17,7 +17,8 @@ from apps.rulebases.remembering import start_of
 from apps.rulebases.unsaved_edits import version_of
 from fuzzyweb.engine import InputError, RuleBase
 from fuzzyweb.engine.evaluation.experiments.contenders import Contender, Start
-from fuzzyweb.engine.evaluation.experiments.defining import Dataset, define
+from fuzzyweb.engine.evaluation.experiments.datasets import Dataset
+from fuzzyweb.engine.evaluation.experiments.defining import define
 from fuzzyweb.engine.evaluation.experiments.predictions import Predictions
 from fuzzyweb.engine.evaluation.experiments.traces import thinned
 from fuzzyweb.engine.evaluation.statistics.cross_validation import CrossValidation

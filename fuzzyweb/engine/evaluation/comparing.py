@@ -10,16 +10,12 @@ from typing import Any, NamedTuple
 from joblib import effective_n_jobs
 
 from fuzzyweb.engine.errors import InputError
+from fuzzyweb.engine.evaluation.experiments.cautions import warnings_of
+from fuzzyweb.engine.evaluation.experiments.checking import check_rows
 from fuzzyweb.engine.evaluation.experiments.contenders import Contender, Start
-from fuzzyweb.engine.evaluation.experiments.defining import (
-    Dataset,
-    define,
-    name_prefix,
-    naming,
-    usual_settings,
-    warnings_of,
-)
-from fuzzyweb.engine.evaluation.experiments.definition import Definition, check_rows
+from fuzzyweb.engine.evaluation.experiments.datasets import Dataset, name_prefix, naming
+from fuzzyweb.engine.evaluation.experiments.defining import define, usual_settings
+from fuzzyweb.engine.evaluation.experiments.definition import Definition
 from fuzzyweb.engine.evaluation.experiments.learners import VARIANTS, suitable
 from fuzzyweb.engine.evaluation.experiments.parallel import perform_all, perform_cell
 from fuzzyweb.engine.evaluation.statistics import comparison

@@ -7,13 +7,11 @@ from dataclasses import replace
 import numpy as np
 
 from fuzzyweb.engine.errors import InputError
-from fuzzyweb.engine.tables.cells.spellings import shorten
 from fuzzyweb.engine.tables.column_format import ColumnFormat
 from fuzzyweb.engine.tables.table import UNSEEN, Column, NoColumnError, Table
 from fuzzyweb.engine.tables.typing.weighting import with_weighting
 from fuzzyweb.engine.tables.weights import WeightKind
-
-LABELS_NAMED = 4
+from fuzzyweb.engine.tables.wording import listed_names
 
 
 def matched_target(table: Table, name: str, classes: Sequence[str], format: ColumnFormat) -> Column:
@@ -41,10 +39,10 @@ def require_known_class(target: Column, classes: Sequence[str]) -> None:
     """Refuse a `matched_target` that has classes, but none of these."""
     known = target.values[~target.missing]
     if classes and len(known) and known.min() >= len(classes):
-        own = _listed(target.labels[len(classes) :])
+        own = listed_names(target.labels[len(classes) :])
         raise InputError(
             f"The classes of “{target.name}” in the test rows ({own}) "
-            f"match none of those in the training rows ({_listed(classes)}). Spell them alike."
+            f"match none of those in the training rows ({listed_names(classes)}). Spell them alike."
         )
 
 
@@ -103,8 +101,3 @@ def require_testable(test: Table, training: Table) -> None:
 def _target_like(target: Column, test: Table) -> Column:
     classes = () if target.kind == "number" else target.labels
     return matched_target(test, target.name, classes, target.format)
-
-
-def _listed(labels: Sequence[str]) -> str:
-    named = ", ".join(f"“{shorten(label)}”" for label in labels[:LABELS_NAMED])
-    return named + (", …" if len(labels) > LABELS_NAMED else "")

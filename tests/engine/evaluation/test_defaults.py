@@ -7,7 +7,8 @@ import pytest
 
 from fuzzyweb.engine import fit, read_table
 from fuzzyweb.engine.evaluation.experiments.contenders import Contender
-from fuzzyweb.engine.evaluation.experiments.defining import Dataset, define
+from fuzzyweb.engine.evaluation.experiments.datasets import Dataset
+from fuzzyweb.engine.evaluation.experiments.defining import define
 from fuzzyweb.engine.evaluation.experiments.definition import Definition
 from fuzzyweb.engine.tables.profiling.profile import report
 from fuzzyweb.engine.tables.validation.outline import Outline

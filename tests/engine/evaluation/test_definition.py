@@ -2,7 +2,8 @@ import pytest
 
 from fuzzyweb.engine import InputError
 from fuzzyweb.engine.evaluation.experiments.contenders import Contender
-from fuzzyweb.engine.evaluation.experiments.defining import Dataset, define, extended
+from fuzzyweb.engine.evaluation.experiments.datasets import Dataset
+from fuzzyweb.engine.evaluation.experiments.defining import define, extended
 from fuzzyweb.engine.evaluation.experiments.definition import Definition
 from fuzzyweb.engine.evaluation.experiments.learners import suitable
 from fuzzyweb.engine.tables.validation.folds import Validation

@@ -7,8 +7,10 @@ import pytest
 
 from fuzzyweb.engine import InputError, read_table
 from fuzzyweb.engine.evaluation.bundles.writing import folds_csv
+from fuzzyweb.engine.evaluation.experiments.cautions import warnings_of
 from fuzzyweb.engine.evaluation.experiments.contenders import Contender
-from fuzzyweb.engine.evaluation.experiments.defining import Dataset, define, warnings_of
+from fuzzyweb.engine.evaluation.experiments.datasets import Dataset
+from fuzzyweb.engine.evaluation.experiments.defining import define
 from fuzzyweb.engine.tables.validation.folds import Folds, Validation
 from fuzzyweb.engine.tables.validation.outline import Outline
 from tests.engine.samples import smooth, table_of

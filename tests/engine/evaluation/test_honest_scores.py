@@ -7,7 +7,8 @@ from sklearn.metrics import roc_auc_score
 from fuzzyweb.engine import InputError, fit, read_table
 from fuzzyweb.engine.evaluation import comparing
 from fuzzyweb.engine.evaluation.experiments.contenders import Contender, Start
-from fuzzyweb.engine.evaluation.experiments.defining import Dataset, define
+from fuzzyweb.engine.evaluation.experiments.datasets import Dataset
+from fuzzyweb.engine.evaluation.experiments.defining import define
 from fuzzyweb.engine.evaluation.experiments.predictions import Predictions
 from fuzzyweb.engine.evaluation.experiments.runs import Record, perform
 from fuzzyweb.engine.evaluation.statistics.comparison import compare

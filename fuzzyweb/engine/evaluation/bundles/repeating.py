@@ -11,7 +11,7 @@ from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.evaluation.bundles.manifest import Manifest, Source, folds_path
 from fuzzyweb.engine.evaluation.bundles.reading import Bundle
 from fuzzyweb.engine.evaluation.bundles.writing import folds_csv
-from fuzzyweb.engine.evaluation.experiments.defining import naming
+from fuzzyweb.engine.evaluation.experiments.datasets import naming
 from fuzzyweb.engine.evaluation.experiments.runs import Record
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.model.variables.input import Input

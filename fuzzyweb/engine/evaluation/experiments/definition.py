@@ -7,7 +7,6 @@ from typing import NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.evaluation.experiments.contenders import MAX_CONTENDERS, Contender
 from fuzzyweb.engine.methods.knowledge.given import Knowledge
 from fuzzyweb.engine.methods.knowledge.own_terms import NamedCorners
@@ -130,12 +129,3 @@ class Definition(BaseModel):
 
 def _quoted(names: Sequence[str]) -> str:
     return listed([f"“{name}”" for name in names])
-
-
-def check_rows(folds: Folds, contenders: Sequence[Contender]) -> None:
-    """Refuse what only a dataset's rows show to be impossible. `define` sees just its outline."""
-    folds.check()
-    for contender in contenders:
-        learner, settings = contender.configured()
-        if refusal := learner.refusal(folds.table, settings):
-            raise InputError(refusal)

@@ -4,16 +4,18 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
 
-from fuzzyweb.engine.evaluation.experiments.defining import flattery_of, relation_in_words
+from fuzzyweb.engine.evaluation.experiments.cautions import flattery_of, relation_in_words
 from fuzzyweb.engine.evaluation.experiments.definition import Definition
 from fuzzyweb.engine.evaluation.statistics import significance
 from fuzzyweb.engine.evaluation.statistics.ranking import Place, Ranking, can_rank
 from fuzzyweb.engine.evaluation.statistics.significance import LEVEL
 from fuzzyweb.engine.evaluation.statistics.standings import Standings, is_real
-from fuzzyweb.engine.evaluation.statistics.wording import first_few, p_text
+from fuzzyweb.engine.evaluation.statistics.wording import p_text
 from fuzzyweb.engine.model.words import counted
+from fuzzyweb.engine.tables.wording import first_few
 
 FEW_FOLDS = 10
+MOST_NAMED = 6
 TESTS = {
     "corrected_t": "the corrected resampled t-test with Holm's correction",
     "wilcoxon": "Wilcoxon's signed-ranks test",
@@ -228,7 +230,7 @@ def _setup(definition: Definition, tables: Sequence[Standings], test_file: str) 
             "A fold alone has too few rows, or lacks a class, so the folds are scored together."
         )
     if definition.left_out:
-        names = first_few([f"“{name}”" for name in definition.left_out])
+        names = first_few([f"“{name}”" for name in definition.left_out], MOST_NAMED)
         sentences.append(f"Inputs left out: {names}.")
     return " ".join([*sentences, *definition.remarks])
 
@@ -276,4 +278,4 @@ def _gaps(tables: Sequence[Standings], ranking: Ranking) -> Iterator[str]:
 
 
 def _labels(places: Sequence[Place]) -> str:
-    return first_few([place.contender.label for place in places])
+    return first_few([place.contender.label for place in places], MOST_NAMED)

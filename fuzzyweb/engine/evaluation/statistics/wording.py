@@ -1,12 +1,8 @@
-"""Small phrases that verdicts, reports and pages share."""
-
-from collections.abc import Sequence
+"""A p-value as verdicts, reports and pages write it."""
 
 from fuzzyweb.engine.evaluation.statistics.significance import LEVEL
-from fuzzyweb.engine.model.words import listed
 
 DASH = "–"
-MOST_NAMED = 6
 
 
 def p_cell(p: float | None) -> str:
@@ -22,10 +18,3 @@ def p_cell(p: float | None) -> str:
 
 def p_text(p: float) -> str:
     return f"p {p_cell(p)}" if p < 0.001 else f"p = {p_cell(p)}"
-
-
-def first_few(words: Sequence[str]) -> str:
-    """As `listed`, with the number of the others in place of a long tail."""
-    if len(words) > MOST_NAMED:
-        words = [*words[: MOST_NAMED - 1], f"{len(words) - MOST_NAMED + 1:,} others"]
-    return listed(words)

@@ -169,12 +169,6 @@ def descend(network: Network, gradient: Floats, step: float) -> None:
 
 
 @inplace_kernel
-def keep_in_order(network: Network) -> None:
-    for variable in range(len(network.corners)):
-        order_terms(network, variable)
-
-
-@inplace_kernel
 def order_terms(network: Network, variable: int) -> None:
     """Put peaks in order and in range, and feet past the neighbour's foot but not past its peak."""
     corners, count = network.corners, network.n_terms[variable]

@@ -1,21 +1,20 @@
 """What in a table would mislead somebody who learns from it, in plain words."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from fuzzyweb.engine.tables.cells.spellings import shorten
 from fuzzyweb.engine.tables.profiling.leaks import GIVES_AWAY, joint_giveaway
 from fuzzyweb.engine.tables.profiling.repeats import copied_rows
 from fuzzyweb.engine.tables.table import Column, Table
 from fuzzyweb.engine.tables.typing import roles
 from fuzzyweb.engine.tables.typing.categories import MOST_CATEGORIES
 from fuzzyweb.engine.tables.typing.grids import suggested_role
+from fuzzyweb.engine.tables.wording import first_few, listed_names, quoted
 
 FEW_ROWS = 30
 RARE_ROWS = 10
 RARE_BESIDE_COMMONEST = 0.05
 MANY_MISSING = 0.25
-NAMED = 4
 
 
 class Caution(NamedTuple):
@@ -49,7 +48,7 @@ def grave_cautions(table: Table, few: Table, strengths: Mapping[str, float]) -> 
 def _counts(table: Table) -> Iterator[Caution]:
     if not (suggestion := suggested_role(table)):
         return
-    name = _quoted(suggestion.column)
+    name = quoted(suggestion.column)
     if suggestion.role == "exposure":
         advice = f"If the target counts events among {name}, make that the exposure."
     elif suggestion.column == table.target:
@@ -65,9 +64,9 @@ def _counts(table: Table) -> Iterator[Caution]:
 
 
 def _giveaways(table: Table, strengths: Mapping[str, float]) -> Iterator[Caution]:
-    names = [_quoted(name) for name, strength in strengths.items() if strength >= GIVES_AWAY]
+    names = [quoted(name) for name, strength in strengths.items() if strength >= GIVES_AWAY]
     if names and len(table.inputs) > 1:
-        subject = f"{names[0]} gives" if len(names) == 1 else f"{_listed(names)} each give"
+        subject = f"{names[0]} gives" if len(names) == 1 else f"{first_few(names)} each give"
         yield Caution(
             "leak",
             f"{subject} the target away.",
@@ -96,10 +95,10 @@ def _duplicates(table: Table) -> Iterator[Caution]:
 
 def _too_many_categories(table: Table) -> Iterator[Caution]:
     columns = [c for c in table.columns if c.unused == roles.TOO_MANY and c.name != table.target]
-    if names := [f"{_quoted(column.name)} ({len(column.labels):,})" for column in columns]:
+    if names := [f"{quoted(column.name)} ({len(column.labels):,})" for column in columns]:
         yield Caution(
             "too-many-categories",
-            f"{_listed(names)} cannot be used, for having too many categories.",
+            f"{first_few(names)} cannot be used, for having too many categories.",
             f"An input may have {MOST_CATEGORIES:,}. Beyond {roles.MANY_CATEGORIES}, it needs "
             f"{roles.FEWEST_ROWS_EACH} rows for each on average. Join the categories into fewer.",
         )
@@ -112,10 +111,10 @@ def _rare_classes(table: Table, target: Column) -> Iterator[Caution]:
     enough = max(min(RARE_ROWS, max(counts) / 2), RARE_BESIDE_COMMONEST * max(counts))
     rare = sorted((count, index) for index, count in enumerate(counts) if 0 < count < enough)
     sizes = [f"{count / sum(counts):.2%}" if table.weight else _rows(count) for count in counts]
-    if names := [f"{_quoted(target.labels[index])} ({sizes[index]})" for _, index in rare]:
+    if names := [f"{quoted(target.labels[index])} ({sizes[index]})" for _, index in rare]:
         yield Caution(
             "rare",
-            f"{_listed(names)} {'is a rare class' if len(names) == 1 else 'are rare classes'}.",
+            f"{first_few(names)} {'is a rare class' if len(names) == 1 else 'are rare classes'}.",
             "A model can ignore a rare class and still look accurate, so judge it by AUC or "
             "balanced accuracy.",
         )
@@ -124,10 +123,10 @@ def _rare_classes(table: Table, target: Column) -> Iterator[Caution]:
 def _missing(table: Table, target: Column) -> Iterator[Caution]:
     weights = table.weights.values / table.weights.values.sum()
     shares = sorted(((weights.sum(where=c.missing), c.name) for c in table.inputs), reverse=True)
-    if names := [f"{_quoted(n)} ({share:.0%})" for share, n in shares if share >= MANY_MISSING]:
+    if names := [f"{quoted(n)} ({share:.0%})" for share, n in shares if share >= MANY_MISSING]:
         yield Caution(
             "missing",
-            f"Many cells are missing in {_listed(names)}.",
+            f"Many cells are missing in {first_few(names)}.",
             "Rules on such a column rest on few real measurements.",
         )
     if unknown := int(target.missing.sum()):
@@ -139,10 +138,10 @@ def _missing(table: Table, target: Column) -> Iterator[Caution]:
 
 
 def _too_little(table: Table) -> Iterator[Caution]:
-    if names := [_quoted(c.name) for c in table.inputs if (c.values == c.values[0]).all()]:
+    if names := [quoted(c.name) for c in table.inputs if (c.values == c.values[0]).all()]:
         yield Caution(
             "constant",
-            f"{_listed(names)} {'is' if len(names) == 1 else 'are'} the same in every row.",
+            f"{first_few(names)} {'is' if len(names) == 1 else 'are'} the same in every row.",
             "No rule can use such a column, so learning passes over it.",
         )
     if table.weights.counts.sum() < FEW_ROWS:
@@ -155,18 +154,3 @@ def _too_little(table: Table) -> Iterator[Caution]:
 
 def _rows(count: float) -> str:
     return f"{count:,.0f} row{'s' * (count != 1)}"
-
-
-def _quoted(name: str) -> str:
-    return f"“{shorten(name, 60)}”"
-
-
-def listed_names(names: Sequence[str]) -> str:
-    """The first few, in quotation marks."""
-    return _listed([_quoted(name) for name in names])
-
-
-def _listed(names: Sequence[str]) -> str:
-    if len(names) > NAMED:
-        names = [*names[: NAMED - 1], f"{len(names) - NAMED + 1:,} more"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

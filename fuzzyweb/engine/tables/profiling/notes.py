@@ -4,12 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from fuzzyweb.engine.tables.associations import strengths
-from fuzzyweb.engine.tables.profiling.cautions import grave_cautions, listed_names
+from fuzzyweb.engine.tables.profiling.cautions import grave_cautions
 from fuzzyweb.engine.tables.profiling.leaks import SAMPLE_ROWS
 from fuzzyweb.engine.tables.sampling import sample
 from fuzzyweb.engine.tables.table import Table
 from fuzzyweb.engine.tables.typing import roles
 from fuzzyweb.engine.tables.typing.target import notes_on_task
+from fuzzyweb.engine.tables.wording import listed_names
 
 
 def table_notes(table: Table) -> list[str]:

@@ -13,6 +13,7 @@ from fuzzyweb.engine.tables.cells.spellings import Notation, Spellings
 from fuzzyweb.engine.tables.options import Options
 from fuzzyweb.engine.tables.raw_table import Numbers, RawTable
 from fuzzyweb.engine.tables.readers.layout.rows import mostly_values
+from fuzzyweb.engine.tables.wording import first_few
 
 MANY_TERMS = 6  # fewer small numbers add up by chance
 ROUNDING = 1e-3  # of a sum
@@ -79,12 +80,10 @@ def _without_totals(raw: RawTable, options: Options) -> RawTable:
     cleaned = _without(raw, _total_rows(raw, options), options)
     if cleaned is raw or cleaned.lines is None:
         return raw
-    *others, last = lines = np.setdiff1d(raw.lines, cleaned.lines).tolist()
-    if not others:
-        return cleaned.with_notes(f"Line {last} was skipped as a row of totals.")
-    end = last if len(lines) <= LINES_NAMED else f"{len(lines) - LINES_NAMED + 1:,} more"
-    named = ", ".join(map(str, others[: LINES_NAMED - 1]))
-    return cleaned.with_notes(f"Lines {named} and {end} were skipped as rows of totals.")
+    lines = first_few(list(map(str, np.setdiff1d(raw.lines, cleaned.lines))), LINES_NAMED)
+    if cleaned.n_rows == raw.n_rows - 1:
+        return cleaned.with_notes(f"Line {lines} was skipped as a row of totals.")
+    return cleaned.with_notes(f"Lines {lines} were skipped as rows of totals.")
 
 
 def _total_rows(raw: RawTable, options: Options) -> Bools:

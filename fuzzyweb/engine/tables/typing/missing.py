@@ -12,6 +12,7 @@ from fuzzyweb.engine.tables.cells.spellings import mark_values, shorten
 from fuzzyweb.engine.tables.options import Options
 from fuzzyweb.engine.tables.table import Change, Column, FarOffCode
 from fuzzyweb.engine.tables.typing.untyped import UntypedColumn
+from fuzzyweb.engine.tables.wording import listed_names
 
 # Runs of nines and their kin, the ends of integer types, and the fill values of float formats.
 USUAL_CODE = re.compile(
@@ -82,12 +83,11 @@ def notes_on_codes(columns: Sequence[Column]) -> Iterator[str]:
     coded: dict[float, list[str]] = {}
     for column in columns:
         if column.code:
-            coded.setdefault(column.code.value, []).append(f"“{shorten(column.name)}”")
+            coded.setdefault(column.code.value, []).append(column.name)
     for code, names in coded.items():
-        where = ", ".join(names) if len(names) <= 3 else f"{len(names):,} columns"
         yield (
-            f"{spell(code)} was taken as missing in {where}, since it repeats far from every "
-            "other value. Keep it if it is a real value."
+            f"{spell(code)} was taken as missing in {listed_names(names)}, since it repeats far "
+            "from every other value. Keep it if it is a real value."
         )
 
 

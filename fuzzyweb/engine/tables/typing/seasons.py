@@ -9,14 +9,13 @@ from collections.abc import Mapping
 import numpy as np
 
 from fuzzyweb.engine.arrays import Floats, Ints
-from fuzzyweb.engine.tables.associations import ranks
+from fuzzyweb.engine.tables.associations import as_numbers
 from fuzzyweb.engine.tables.options import DatePart
 from fuzzyweb.engine.tables.table import Table
 from fuzzyweb.engine.threads import one_thread
 
 LEVEL = 0.001
 SEASON_DAYS = 550  # Over fewer, too little of the year recurs to tell a season from a trend.
-MOST_CLASSES = 5
 
 
 def telling_parts(table: Table, parts: Mapping[DatePart, Floats]) -> list[DatePart]:
@@ -33,11 +32,8 @@ def telling_parts(table: Table, parts: Mapping[DatePart, Floats]) -> list[DatePa
     if table.exposures is not None:
         signals = [target.values[rows] / table.exposures[rows]]
         weights = weights * table.exposures[rows]
-    elif target.kind == "number":
-        signals = [ranks(target.values[rows])]
     else:
-        commonest = np.argsort(-target.label_counts, kind="stable")[:MOST_CLASSES]
-        signals = [target.values[rows] == code for code in commonest]
+        signals = as_numbers(target.take(rows))
 
     found = []
     days = parts.get("trend", np.zeros(len(weights)))

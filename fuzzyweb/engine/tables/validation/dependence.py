@@ -12,7 +12,7 @@ import numpy as np
 
 from fuzzyweb.engine.arrays import Floats, Ints
 from fuzzyweb.engine.errors import InputError
-from fuzzyweb.engine.tables.associations import ranks
+from fuzzyweb.engine.tables.associations import as_numbers, ranks
 from fuzzyweb.engine.tables.cells.equality import patterns_of
 from fuzzyweb.engine.tables.sampling import draw
 from fuzzyweb.engine.tables.table import Column, Table
@@ -179,11 +179,9 @@ def _drift(table: Table, time: str, group: str | None) -> float:
     if n_moments < (FEWEST_YEARS if is_year(table[time]) else FEWEST_MOMENTS):
         return 0.0
     target = table[table.target or ""]
-    values = target.values
-    if target.kind == "number":
-        signals = [ranks(values if table.exposures is None else values / table.exposures)]
-    else:
-        signals = [1.0 * (values == each) for each in np.argsort(-np.bincount(values))[:5]]
+    signals = (
+        as_numbers(target) if table.exposures is None else [ranks(target.values / table.exposures)]
+    )
     drifts = [0.0]
     for n_periods in (min(n_moments, 10), min(n_moments, max(10, len(times) // 5))):
         period, kept = periods(times, np.arange(1, n_periods) / n_periods), np.arange(len(times))

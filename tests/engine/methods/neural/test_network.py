@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from fuzzyweb.engine.compiling import kernel
-from fuzzyweb.engine.methods.neural.descent import keep_in_order
+from fuzzyweb.engine.methods.neural.descent import order_terms
 from fuzzyweb.engine.methods.neural.network import (
     BLOCK,
     OUTPUT,
@@ -85,7 +85,8 @@ def test_any_corners_become_ordered_terms_of_which_only_neighbours_overlap():
         rng.normal(0.5, 1, (201, 11, 3)),
         rng.integers(2, 12, 201),
     )
-    keep_in_order(network)
+    for variable in range(len(network.corners)):
+        order_terms(network, variable)
     for corners, count in zip(network.corners, network.n_terms, strict=True):
         for (left, peak, right), (next_left, next_peak, next_right) in pairwise(corners[:count]):
             assert left < peak <= next_left < right <= next_peak < next_right

@@ -8,7 +8,7 @@ import numpy as np
 
 from fuzzyweb.engine.arrays import Floats
 from fuzzyweb.engine.methods.neural.decoding import output_of, triangles_of
-from fuzzyweb.engine.methods.neural.descent import find_gradient, keep_in_order
+from fuzzyweb.engine.methods.neural.descent import find_gradient, order_terms
 from fuzzyweb.engine.methods.neural.network import (
     AS_IT_IS,
     OUTPUT,
@@ -51,7 +51,8 @@ class Trainee:
             corners = [_corners(term) for term in scale.terms if isinstance(term, Triangle)]
             network.n_terms[place] = len(corners)
             network.corners[place, : len(corners)] = axis.scaled(np.array(corners))
-        keep_in_order(network)
+        for variable in range(len(network.corners)):
+            order_terms(network, variable)
         self.network, self.layers = network, layers_for(network)
 
     def _wire(

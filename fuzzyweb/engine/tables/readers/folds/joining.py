@@ -13,6 +13,7 @@ from fuzzyweb.engine.tables.cells.spellings import Spellings, shorten
 from fuzzyweb.engine.tables.limits import require_shape
 from fuzzyweb.engine.tables.raw_table import Cells, Declaration, Numbers, RawTable, unique_names
 from fuzzyweb.engine.tables.readers.folds.archives import FoldArchive
+from fuzzyweb.engine.tables.wording import listed_names
 
 
 def read_folds(archive: FoldArchive, read: Callable[[bytes], RawTable]) -> RawTable:
@@ -25,11 +26,9 @@ def read_folds(archive: FoldArchive, read: Callable[[bytes], RawTable]) -> RawTa
     paths = [path for pair in archive.pairs() for path in pair]
     parts: list[RawTable] = []
     notes = []
-    if others := [f"“{shorten(path, 80)}”" for path in archive.others]:
-        more = f" and {len(others) - 3:,} more" if len(others) > 3 else ""
-        notes.append(
-            f"Only the training and test files were read, not {', '.join(others[:3])}{more}."
-        )
+    if archive.others:
+        others = listed_names(archive.others)
+        notes.append(f"Only the training and test files were read, not {others}.")
     for path in paths:
         content = archive.read(path)
         try:
