@@ -21,7 +21,16 @@ SETTLING_SECONDS = 10  # in which the workers finish loading
 def main():
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     with tempfile.TemporaryDirectory() as cache, installation(FUZZYWEB_CACHE=cache) as site:
+        hide_development_packages(site)
         print_table("Starting", ["What", "Figure"], figures(site, Path(cache)))
+
+
+def hide_development_packages(site):
+    """scikit-learn loads these if it finds them, but installing fuzzyweb does not bring them."""
+    (folder := site.folder / "hidden").mkdir()
+    for name in ("pandas", "rich"):
+        (folder / f"{name}.py").write_text("raise ModuleNotFoundError")
+    site.env["PYTHONPATH"] = str(folder)
 
 
 def memory(processes):
