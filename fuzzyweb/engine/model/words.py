@@ -94,8 +94,16 @@ def percent(share: float) -> str:
     nearest_end = 100 * min(share, 1 - share)
     if nearest_end >= 9.5 or nearest_end <= 0:
         return f"{share:.0%}"
-    decimals = min(4, max(1, -math.floor(math.log10(nearest_end))))
-    return f"{100 * share:.{decimals}f}".rstrip("0").removesuffix(".") + "%"
+    scale = 10.0 ** min(4, max(1, -math.floor(math.log10(nearest_end))))
+    return f"{round(100 * float(share) * scale) / scale:g}%"
+
+
+def percentages(shares: Floats) -> Floats:
+    """The figures that `percent` shows for many shares."""
+    nearest_end = (100 * np.minimum(shares, 1 - shares)).clip(1e-9, None)
+    decimals = np.where(nearest_end >= 9.5, 0, -np.floor(np.log10(nearest_end)).clip(-4, -1))
+    scales = 10.0**decimals
+    return np.round(100 * shares * scales) / scales
 
 
 def listed(words: Sequence[str], joiner: str = "and") -> str:

@@ -15,7 +15,9 @@ from fuzzyweb.engine.model.editing import add_rule, change_rule, change_terms, d
 from fuzzyweb.engine.model.explaining.contributions import averaged, contributions
 from fuzzyweb.engine.model.explaining.explanation import explain
 from fuzzyweb.engine.model.explaining.facts import Facts
+from fuzzyweb.engine.model.explaining.reasons import main_reasons
 from fuzzyweb.engine.model.reasoning.additive import Sum, Vote
+from fuzzyweb.engine.model.reasoning.average import Average
 from fuzzyweb.engine.model.reasoning.product import Product
 from fuzzyweb.engine.model.reasoning.winner import Poll, SingleWinner
 from fuzzyweb.engine.model.rules import Condition, Join, Not, Rule
@@ -23,6 +25,7 @@ from fuzzyweb.engine.model.terms.shapes import Triangle
 from fuzzyweb.engine.model.variables.categories import CategoryInput
 from fuzzyweb.engine.model.variables.exposure import Exposure
 from fuzzyweb.engine.model.variables.numbers import NumberInput
+from fuzzyweb.engine.model.words import percent
 from tests.engine.model.random_models import KINDS, random_columns, random_model, varied_model
 
 ADDING = [KINDS[2], KINDS[4], KINDS[8]]
@@ -169,6 +172,17 @@ def test_a_cell_halfway_between_two_roundings_lends_its_value_to_no_other_row():
         facts, cells = Facts(model), np.array([halfway, 50, halfway])
         [(_, phrases)] = facts.of_antecedent([cells], HIGH_RATE, np.arange(3))
         assert facts.book.text(phrases[:, 1]).startswith("rate is 50,")
+
+
+def test_a_match_halfway_between_two_percentages_reads_alike_beside_any_rows():
+    variable = NumberInput("x", 0, 2000, 5, (Triangle("high", 0, 2000, None),))
+    condition, cells = Condition(0, (0,)), np.arange(1.0, 2000)
+    model = RuleBase("y", (variable,), (Rule(condition, 2.0),), Average(1.0))
+    found = main_reasons(model, [cells], model.infer([cells]).answers)
+    for row, cell in enumerate(cells):
+        [reason] = found.of_row(row)
+        assert reason.text.endswith(condition.fact(variable, cell))
+        assert reason.text.startswith(f"Rule 1, {percent(reason.size)} match")
 
 
 def contest(reasoning, *rules):

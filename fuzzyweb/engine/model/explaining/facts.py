@@ -17,6 +17,7 @@ from fuzzyweb.engine.model.inference.system import InferenceSystem
 from fuzzyweb.engine.model.rules import Antecedent, Leaf
 from fuzzyweb.engine.model.variables.input import Input
 from fuzzyweb.engine.model.variables.vocabulary import Vocabulary
+from fuzzyweb.engine.model.words import percentages
 
 PLACES = 3  # of a fact: its subject, the row's value and a remark
 
@@ -109,10 +110,7 @@ def _kinds(variable: Input, condition: Leaf, cells: Floats) -> np.ndarray:
     corners = np.unique([*variable.span, *outline.knots, *outline.core])
     places = corners.searchsorted(cells, "left") + corners.searchsorted(cells, "right")
     degrees = variable.membership(condition.terms, cells)
-    nearest_end = np.minimum(degrees, 1 - degrees).clip(1e-6, None)
-    decimals = np.where(nearest_end >= 0.095, 2, np.maximum(3, -np.floor(np.log10(nearest_end))))
-    scales = 10**decimals
-    shown = np.round(degrees * scales) / scales + (degrees > 0) + (degrees == 1)
+    shown = percentages(degrees) / 100 + (degrees > 0) + (degrees == 1)
     return np.where(np.isnan(cells), -1, places) * 4 + shown
 
 

@@ -14,7 +14,7 @@ from fuzzyweb.engine.model.explaining.contributions import moves
 from fuzzyweb.engine.model.explaining.facts import PLACES, Facts
 from fuzzyweb.engine.model.explaining.phrasebook import BLANK, Phrasebook
 from fuzzyweb.engine.model.inference.system import InferenceSystem
-from fuzzyweb.engine.model.words import percent
+from fuzzyweb.engine.model.words import percentages
 
 MAIN_REASONS = 3
 MOST_FACTS = 6  # of one rule
@@ -133,8 +133,7 @@ def _rule_phrases(
     most_facts = max((len(rule.antecedent.conditions) for rule in model.rules), default=0)
     most_facts = min(most_facts, MOST_FACTS)
     phrases = np.full((3 + most_facts * (1 + PLACES) + 1, *ranked.shape), BLANK, np.int32)
-    shown = np.where(np.abs(sizes - 0.5) < 0.4, sizes.round(2), sizes.round(6).clip(1e-6, None))
-    phrases[1] = book.numbers("match", shown, lambda degree: f"{percent(degree)} match")
+    phrases[1] = book.numbers("match", percentages(sizes.clip(1e-6, None)), "{:g}% match".format)
     phrases[2] = book.number(": ")
     if not against:
         weak = book.number(", which is weak but the best for this answer: ")

@@ -113,6 +113,8 @@ class NumberInput(Scale, Input):
         return column.numbers(self.format)
 
     def check_terms(self, terms: Terms) -> None:
+        if len(terms) == 1:
+            return
         adjacent = terms[-1] - terms[0] < len(terms)
         require(adjacent, f"A condition on “{self.name}” must name adjacent terms.")
         require(self.are_in_order(terms), f"The terms of “{self.name}” must stay in order.")
