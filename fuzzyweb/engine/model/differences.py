@@ -112,11 +112,13 @@ def _rule_lines(
     for index, rule in enumerate(old.rules):
         if index not in pairs:
             yield f"Deleted rule {index + 1} of the original: {old.sentence(rule, False)}"
-    origins = {after: earlier[before] for before, after in pairs.items()}
+    origins = {after: before for before, after in pairs.items()}
     for index, rule in enumerate(new.rules):
-        if (origin := origins.get(index)) is None:
+        if index not in origins or (origin := earlier[origins[index]]) is None:
             yield f"Added rule {index + 1}: {new.sentence(rule, with_numbers=False)}"
-        elif origin != rule and (changes := ", ".join(_rule_changes(new, origin, rule))):
+            continue
+        trends = _trend(old, old.rules[origins[index]]), _trend(new, rule)
+        if origin != rule and (changes := ", ".join(_rule_changes(new, origin, rule, trends))):
             # A list of categories that has changed is given whole, so that the change shows.
             most = MOST_LABELS if origin.antecedent == rule.antecedent else None
             premise = new.wording.premise(rule, with_numbers=False, most_labels=most)
@@ -127,7 +129,15 @@ def _stay(positions: Positions, count: int) -> bool:
     return positions == {at: at for at in range(count)}
 
 
-def _rule_changes(model: RuleBase, old: Rule, new: Rule) -> Iterator[str]:
+def _trend(model: RuleBase, rule: Rule) -> str:
+    """The figure that a rule's sentence states, if that is not the one entered for it."""
+    if not (slope := model.wording.slope(rule)) or slope.share == 1:
+        return ""
+    words = model.wording.conclusion_parts(rule).words
+    return f"{words} for each {slope.step}" if slope.step else words
+
+
+def _rule_changes(model: RuleBase, old: Rule, new: Rule, trends: tuple[str, str]) -> Iterator[str]:
     if old.enabled != new.enabled:
         yield "switched on" if new.enabled else "switched off"
     if old.is_centred != new.is_centred:
@@ -137,8 +147,13 @@ def _rule_changes(model: RuleBase, old: Rule, new: Rule) -> Iterator[str]:
     if (old.consequent, old.weight) == (new.consequent, new.weight):
         return
     before, after = (model.wording.entries(rule) for rule in (old, new))
-    if len(before) == len(after):
-        yield from _entry_changes(before, after)
+    if model.wording.subject(old) != model.wording.subject(new):  # The class has changed too.
+        trends = "", ""
+    if all(trends) and trends[0] != trends[1]:
+        yield " → ".join(trends)
+    elif len(before) == len(after):
+        whole = " from no match to a full one" if any(trends) else ""
+        yield from (change + whole for change in _entry_changes(before, after))
     else:
         first, second = (model.wording.conclusion(rule) for rule in (old, new))
         yield f"{first} → {second}"

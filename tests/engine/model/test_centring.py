@@ -106,6 +106,13 @@ def test_a_second_condition_uncentres_a_rule_and_keeps_the_answers_where_it_hold
     assert "no longer measured from the typical value" in rule and start == "Start 10 → -20"
 
 
+def test_a_change_to_a_trend_gives_the_figures_that_its_sentences_give():
+    edited = editing.change_rule(COST, 0, consequent=120)
+    [line] = differences(COST, edited)
+    assert line.endswith(": +10 for each step of 10 → +20 for each step of 10")
+    assert "rises by 20 for each step of 10" in str(edited)
+
+
 def test_a_person_cannot_put_the_start_beyond_a_limit():
     with pytest.raises(InputError, match="within the limits"):
         editing.set_default(COST, {"start": -1})
