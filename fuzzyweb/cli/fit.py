@@ -93,6 +93,7 @@ def command(
     from fuzzyweb.engine.fitting import method_for, needed_inputs
     from fuzzyweb.engine.methods.knowledge.given import Knowledge
     from fuzzyweb.engine.model.inference.assumptions import assumptions
+    from fuzzyweb.engine.model.words import counted
     from fuzzyweb.engine.tables.matching import weighted_like
     from fuzzyweb.engine.tables.positive import require_positive, with_positive
     from fuzzyweb.engine.tables.validation.dependence import with_found_dependence
@@ -136,7 +137,8 @@ def command(
         summary = {"method": method, "task": model.task, **figures, "seconds": result.seconds}
         print_json(summary | {"test": None} | scores)
     else:
-        click.echo(f"{model}\n\n{method}: {len(model.rules)} rules in {result.seconds:.2f} s")
+        size = counted(len(model.rules), "rule")
+        click.echo(f"{model}\n\n{method}: {size} in {result.seconds:.2f} s")
         click.echo(_score_table(scores))
 
 

@@ -17,6 +17,7 @@ from fuzzyweb.engine.model.checking.losses import OfShare, loss_of, misses, scor
 from fuzzyweb.engine.model.checking.observations import Observations
 from fuzzyweb.engine.model.inference.prediction import Prediction
 from fuzzyweb.engine.model.variables.vocabulary import Vocabulary
+from fuzzyweb.engine.model.words import stretches
 from fuzzyweb.engine.tables.cells.numerals import spell
 from fuzzyweb.engine.tables.table import Column
 from fuzzyweb.engine.tables.typing.dates import timestamps
@@ -142,12 +143,11 @@ class Judged:
             if min(counts.sum(where=side) for side in sides) >= FEWEST_CASES:
                 kept.append(edge)
         groups: dict[str, Ints] = {}
-        for low, high in pairwise([*kept, math.inf]):
+        names = stretches([*map(spell, kept[1:])]) if kept[1:] else ["any"]
+        for name, (low, high) in zip(names, pairwise([*kept, math.inf]), strict=True):
             rows = np.flatnonzero((low <= values) & (values < high))
-            ends = [f"from {spell(low)}"] if low > -math.inf else []
-            ends += [f"under {spell(high)}"] if high < math.inf else []
             is_one_value = len(rows) and not np.ptp(values[rows])
-            groups[spell(values[rows[0]]) if is_one_value else ", ".join(ends) or "any"] = rows
+            groups[spell(values[rows[0]]) if is_one_value else name] = rows
         return groups
 
     def _pooled(self, groups: dict[str, Ints]) -> dict[str, Ints]:

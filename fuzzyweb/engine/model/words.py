@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -109,6 +110,12 @@ def percentages(shares: Floats) -> Floats:
 def listed(words: Sequence[str], joiner: str = "and") -> str:
     """Join words as a sentence does: "a, b and c"."""
     return f" {joiner} ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
+
+
+def stretches(edges: Sequence[str]) -> list[str]:
+    """The bins around one or more edges: "under 5", "5 to under 8" and "8 or more"."""
+    between = (f"{low} to under {high}" for low, high in pairwise(edges))
+    return [f"under {edges[0]}", *between, f"{edges[-1]} or more"]
 
 
 def counted(count: int, noun: str) -> str:

@@ -68,7 +68,7 @@ def test_the_intervals_of_a_calibrated_model_hold_its_predictions(model):
         (["a"] * 50 + ["b"] * 25 + list("cdefg") * 5, {"a": 50, "b": 25, "(all others)": 25}),
         (["a"] * 50 + ["b"] * 25 + ["c"] * 3, {"a": 50, "(all others)": 28}),
         ([0] * 60 + [1] * 30 + [None] * 20, {"0": 60, "1": 30, "(missing)": 20}),
-        (list(range(60)), {"under 24": 24, "from 24": 36}),
+        (list(range(60)), {"under 24": 24, "24 or more": 36}),
         (
             [f"2024-0{month}-{day:02}" for month in (1, 2) for day in range(1, 26)],
             {"2024-01": 25, "2024-02": 25},

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 
@@ -24,7 +23,7 @@ from fuzzyweb.engine.model.inference.assumptions import unseen_spellings
 from fuzzyweb.engine.model.record.reference import Distribution
 from fuzzyweb.engine.model.variables.calendars import Calendar
 from fuzzyweb.engine.model.variables.input import Input
-from fuzzyweb.engine.model.words import listed, number, percent
+from fuzzyweb.engine.model.words import listed, number, percent, stretches
 from fuzzyweb.engine.tables.table import UNSEEN, Column
 from fuzzyweb.engine.tables.typing.roles import words_of
 
@@ -72,8 +71,7 @@ def _stretches(before: Distribution, in_percent: bool, calendar: Calendar | None
         days = [calendar.words(math.ceil(edge)) for edge in before.edges]
         return [f"before {days[0]}", *(f"from {day}" for day in days)]
     edges = [f"{number(100 * e, 12)}%" if in_percent else number(e, 12) for e in before.edges]
-    between = (f"{low} to under {high}" for low, high in pairwise(edges))
-    return [f"under {edges[0]}", *between, f"{edges[-1]} or more"] if edges else ["(filled in)"]
+    return stretches(edges) if edges else ["(filled in)"]
 
 
 def largest_move(shift: Shift, noun: str = "rows") -> str:

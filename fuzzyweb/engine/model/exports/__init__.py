@@ -49,7 +49,7 @@ _ALL = (
     Format(
         "csv",
         "CSV",
-        "The rules for a spreadsheet: a row a rule and a column an input.",
+        "For a spreadsheet, with a row for each rule and a column for each input.",
         "csv",
         "text/csv",
     ),

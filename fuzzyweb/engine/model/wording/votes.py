@@ -85,7 +85,8 @@ class VoteWording(AdditiveWording[Vote]):
         return np.where(pushes < 0, -1, 1) * rounded(factors, PUSH_DIGITS)
 
     def figure_words(self, figure: float) -> str:
-        return f"{'÷' if figure < -1 else '×'} {number(abs(figure), PUSH_DIGITS)}"
+        factor = float(f"{abs(figure):.{PUSH_DIGITS}g}")  # Huge odds are not known to the unit.
+        return f"{'÷' if figure < -1 else '×'} {number(factor, PUSH_DIGITS)}"
 
     def level_title(self, label: int) -> str:
         return f"chance of “{self.model.classes[label]}”"
