@@ -13,7 +13,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from fuzzyweb.engine.analysis.importance import importances
-from fuzzyweb.engine.arrays import Bools, Floats
+from fuzzyweb.engine.arrays import Bools, Floats, Ints
 from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.fitting import learn, warn_of
 from fuzzyweb.engine.methods.knowledge.given import Knowledge
@@ -253,13 +253,19 @@ class FuzzyClassifier(ClassifierMixin, FuzzyEstimator):
     def predict(self, X: Any) -> np.ndarray:
         """Give a class for each row of `X`, which has the columns that `fit` was given."""
         answers = self._infer(X).answers
-        return self.classes_[answers]
+        return self.classes_[self._learned_classes()[answers]]
 
     def predict_proba(self, X: Any) -> Floats:
         """Give the rows of `X` by `classes_`, adding up to 1 in each row.
 
         Only `compact` is fitted to be calibrated; other methods give shares of the support.
         """
-        chances = self._infer(X, with_chances=True).chances
-        assert chances is not None
+        found = self._infer(X, with_chances=True)
+        chances = np.zeros((len(found.answers), len(self.classes_)))
+        chances[:, self._learned_classes()] = found.chances
         return chances
+
+    def _learned_classes(self) -> Ints:
+        """The model's classes as positions in `classes_`. It lacks one whose rows had no weight."""
+        labels = list(map(str, self.classes_))
+        return np.array([labels.index(label) for label in self.rule_base_.classes])

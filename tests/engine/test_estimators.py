@@ -127,6 +127,14 @@ def test_a_count_gives_the_model_of_that_many_copies(task):
     assert answers == pytest.approx(expected, abs=1e-3 * np.ptp(expected))
 
 
+def test_a_class_with_no_weight_keeps_its_place_among_the_classes():
+    x = np.linspace(0, 3, 300, endpoint=False)
+    y = np.array(list("abc"))[x.astype(int)]
+    estimator = FuzzyClassifier(weight_kind="counts").fit(x[:, None], y, y != "a")
+    assert list(estimator.predict([[1.5], [2.5]])) == ["b", "c"]
+    assert estimator.predict_proba([[1.5]])[0] == pytest.approx([0, 1, 0], abs=0.1)
+
+
 def test_sample_weights_give_the_model_of_a_weighted_table():
     frame, y = frame_and_target("regression")
     weights = np.where(y > y.median(), 7.5, 0.5)

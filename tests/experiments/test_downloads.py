@@ -156,6 +156,20 @@ def test_a_holder_s_bundle_has_a_mark_everywhere_or_nowhere(
     assert fuzzyweb("repeat", path, data, "--missing", mark, "--jobs", 1)["same"]
 
 
+def test_a_holder_s_bundle_hides_the_marks_of_one_column_and_keeps_the_code_page(
+    owner, launch, link_holder
+):
+    columns = smooth("regression")
+    content = csv_bytes(columns | {"a": ["ask Smith", *columns["a"][1:]]})
+    options = {"missing_in": {"a": ["ask Smith"]}, "code_page": "windows-1251"}
+    experiment = launch(add_dataset(owner.user, "a.csv", content, **options), "wm", folds=2)
+    work()
+    content = download(link_holder(experiment), "bundle", experiment).getvalue()
+    with ZipFile(io.BytesIO(content)) as archive:
+        assert b"Smith" not in b"".join(map(archive.read, archive.namelist()))
+        assert b"windows-1251" in archive.read("experiment.json")
+
+
 def test_each_dataset_s_predictions_have_a_name_of_their_own(launch, store, owner):
     versions = [store(smooth("regression", seed=seed), "продажи") for seed in (1, 2)]
     experiment = launch(versions, "mean", folds=2)

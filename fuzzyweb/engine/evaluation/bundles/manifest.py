@@ -34,6 +34,7 @@ OPTIONS_WITHOUT_CELLS = (
     "separator",
     "decimal",
     "encoding",
+    "code_page",
     "kinds",
     "use",
     "skip",
@@ -56,6 +57,11 @@ class Source(BaseModel):
         """Where the bundle keeps it, under a name that is safe to unpack."""
         safe = re.sub(r"[^\w.-]", "_", self.filename)[-100:]
         return f"data/{self.sha256[:12]}-{safe}"
+
+    @property
+    def withholds_marks(self) -> bool:
+        """Whether some marks of a missing cell were left out."""
+        return not {"missing", "missing_in"}.isdisjoint(self.withheld)
 
     def without_cells(self) -> Self:
         """For a reader who may not see the data."""

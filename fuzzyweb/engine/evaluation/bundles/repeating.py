@@ -47,7 +47,7 @@ def prepare(
 
 def _read(source: Source, content: bytes, missing: Sequence[str]) -> Table:
     options = asdict(source.options)
-    if {"missing", "missing_in"}.intersection(source.withheld):
+    if source.withholds_marks:
         if not missing:
             raise InputError(
                 f"A share link's bundle does not say which words of “{source.filename}” count as"

@@ -124,7 +124,7 @@ def _as_shown(document: str, manifest: Manifest) -> str:
     It then refuses or reports such a word. It keeps a number such as -999, which it would misread.
     """
     model = RuleBase.from_json(document).with_record(learned=())
-    if not any("missing" in source.withheld for source in manifest.sources):
+    if not any(source.withholds_marks for source in manifest.sources):
         return model.to_json()
 
     def without_words(format: ColumnFormat) -> ColumnFormat:
