@@ -126,7 +126,7 @@ class LaunchForm(forms.Form):
     def _offer_directions(self, outlines: Sequence[Outline], data: QueryDict) -> None:
         """A choice is a sign and an input's name. Many classes have no direction."""
         ordered = [column.name for each in outlines for column in each.inputs if column.has_order]
-        has_many_classes = any(len(each.classes) > 2 for each in outlines)
+        has_many_classes = any(len(each.occurring_classes) > 2 for each in outlines)
         self.directable = [] if has_many_classes else list(dict.fromkeys(ordered))
         choices = {sign + name: name for name in self.directable for sign in "+-"}
         self._offer("direction", choices)

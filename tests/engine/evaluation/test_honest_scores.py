@@ -1,6 +1,7 @@
 """Whole comparisons and fits, whose figures are held to what new rows or a formula give."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
@@ -95,6 +96,18 @@ def test_the_baselines_decide_as_a_balanced_compact_does():
     assert scores == pytest.approx({"compact": 0.695, "linear": 0.695, "mean": 1 / 3}, abs=0.01)
     [alone] = comparing.compare(table, "linear", folds=2).tables
     assert alone.rows[0].test.mean == pytest.approx(0.53, abs=0.01)
+
+
+def test_a_class_that_no_row_has_stops_no_direction_or_refit():
+    def rows(seed):
+        x = np.random.default_rng(seed).uniform(size=80)
+        return {"x": x, "y": pd.Categorical(np.where(x > 0.7, "hi", "lo"), ["hi", "never", "lo"])}
+
+    start = fit(rows(0), increasing="x").rule_base
+    with pytest.warns(UserWarning, match="test on a file of new rows"):
+        found = comparing.compare(rows(1), "compact", folds=2, increasing="x", start=start)
+    assert [row.test.mean > 0.9 for row in found.tables[0].rows] == [True, True]
+    assert repr(found).count("Directions refer to the chance of “hi”.") == 1
 
 
 def test_a_table_of_counts_scores_as_its_cases_do():

@@ -89,12 +89,12 @@ def _check_directions(definition: Definition, datasets: Sequence[Dataset]) -> No
     for position, (name, _, outline) in enumerate(datasets):
         unordered = [c.name for c in outline.inputs if c.name in directed and not c.has_order]
         with naming(name, len(datasets)):
-            require_directable(unordered, len(outline.classes))
+            require_directable(unordered, len(outline.occurring_classes))
             Knowledge.of(list(directed), terms=definition.terms.get(position))
 
 
 def _require_comparable(start: RuleBase, outline: Outline, left_out: Sequence[str]) -> None:
-    if start.classes != tuple(outline.classes):
+    if list(start.classes) not in (outline.classes, outline.occurring_classes):
         own = listed_names(start.classes)
         raise InputError(f"The dataset must have the model’s classes, in the same order: {own}.")
     for name in (start.inputs[index].name for index in start.used_inputs):

@@ -50,7 +50,7 @@ class Comparison:
         return pd.DataFrame(self.as_json()["table"])
 
     def __repr__(self) -> str:
-        return "\n".join([*self.verdict.paragraphs, *self.definition.remarks])
+        return "\n".join(self.verdict.paragraphs)
 
 
 def compare(

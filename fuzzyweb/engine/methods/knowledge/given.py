@@ -54,7 +54,9 @@ class Knowledge:
                 raise InputError(f"“{name}” holds categories, and only numbers can have terms.")
         unordered = [name for name in self.directions if not table[name].has_order]
         if self.directions:
-            require_directable(unordered, len(table[table.target or ""].labels))
+            target = table[table.target or ""]
+            n_classes = int(np.count_nonzero(table.label_weights(target))) if target.labels else 0
+            require_directable(unordered, n_classes)
 
     def without_idle_terms(self, table: Table) -> tuple[Self, list[str]]:
         """Drop an input's own terms if they tell no rows apart, as when they are in another unit.

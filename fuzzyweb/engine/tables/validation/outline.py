@@ -1,6 +1,7 @@
 """All that defining an experiment needs of a table, so that a form need not load its rows."""
 
 from collections.abc import Iterable
+from itertools import compress
 from typing import Self
 
 import numpy as np
@@ -81,6 +82,11 @@ class Outline(BaseModel):
     @property
     def task(self) -> Task:
         return "classification" if self.classes else "regression"
+
+    @property
+    def occurring_classes(self) -> list[str]:
+        """A file or a frame may declare a class that no row has."""
+        return list(compress(self.classes, self.class_counts))
 
     @property
     def inputs(self) -> list[ColumnOutline]:
