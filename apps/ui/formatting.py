@@ -8,7 +8,8 @@ from typing import Any
 from django import template
 from django.utils import timezone
 from django.utils.formats import date_format
-from django.utils.html import format_html
+from django.utils.html import escape, format_html
+from django.utils.safestring import SafeString
 from django.utils.timesince import timesince
 
 register = template.Library()
@@ -80,6 +81,12 @@ def ago(moment: datetime | None) -> str:
         words = date_format(moment, "j M Y")
     exact = date_format(moment, "j F Y, H:i T")
     return format_html('<time datetime="{}" title="{}">{}</time>', moment.isoformat(), exact, words)
+
+
+@register.filter
+def breakable(name: object) -> str:
+    """A column's name, which then wraps after an underscore and not inside a word."""
+    return SafeString(escape(name).replace("_", "_<wbr>"))
 
 
 @register.filter

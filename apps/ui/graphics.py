@@ -70,4 +70,9 @@ def term(name: str, level: Any = None, class_index: Any = None) -> str:
         color = charts.class_style(class_index).color
     else:
         color = charts.level_color(level if is_defined(level) else 0.5)
-    return format_html('<span class="term" style="--color: {}">{}</span>', color, name)
+    return chip(name, color)
+
+
+def chip(words: str, color: str, title: str = "") -> str:
+    hint = format_html(' title="{}"', title) if title else ""
+    return format_html('<span class="term" style="--color: {}"{}>{}</span>', color, hint, words)

@@ -58,7 +58,7 @@ def methods_table(found: ComparedRuns, dataset: int, choices: Choices) -> dict[s
             row,
             _scores(row, table),
             _against_the_best(row, table, leaders),
-            "" if row.p_value is None else p_text(row.p_value),
+            p_text(row.p_value) if row.p_value is not None and row.beats_guessing else "",
             p_cell(control_p.get(row.position)),
             found.model_to_use(dataset, row.position),
         )

@@ -235,8 +235,8 @@ class ModelAnalysis:
 
     @cached_property
     def roles(self) -> dict[int, Role]:
-        """Only the paper's kind of model has them: averaged rules on a grid, ending in terms."""
-        suits = isinstance(self.model.reasoning, Average) and self.model.output
+        """Only the paper's kind of model has them: weighted rules on a grid, ending in terms."""
+        suits = isinstance(self.model.reasoning, Average) and self.model.output and self.is_weighted
         return roles(self.model, self.grid) if suits and self.grid else {}
 
     @cached_property

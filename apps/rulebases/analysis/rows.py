@@ -1,6 +1,7 @@
 """The rows that a model learned from and was tested on, and how it does on them."""
 
 import json
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
@@ -51,7 +52,7 @@ class Part(NamedTuple):
 class Mistake(NamedTuple):
     row: int  # in its file, from 0
     answer: float
-    size: float  # the answer less the truth, or the wrong class's lead over the right one, if any
+    size: float  # the truth less the answer, or the wrong class's lead over the right one, if any
     covered: bool
 
 
@@ -139,7 +140,7 @@ def result_on(model: RuleBase, part: Part, found: Prediction, metric: Metric) ->
         sizes[~model.reasoning.answered(covered[wrong])] = np.nan  # A default is sure of nothing.
         order = np.argsort(-sizes, kind="stable")[:WORST_ROWS]
     else:
-        sizes = answers[wrong] - truth[wrong]
+        sizes = truth[wrong] - answers[wrong]
         order = np.argsort(-np.abs(sizes), kind="stable")[:WORST_ROWS]
     worst = [
         Mistake(int(part.rows[at]), answers[at].item(), float(size), bool(covered[at]))
@@ -157,9 +158,9 @@ def result_on(model: RuleBase, part: Part, found: Prediction, metric: Metric) ->
     return PartResult(scores, len(part.rows), worst, metric, round(table.weights.counts.sum()))
 
 
-def written(column: Column, row: int) -> str:
-    """A cell, as its label or a rounded number. Empty if it is missing."""
+def written(column: Column, row: int, spell: Callable[[float], str] = number) -> str:
+    """A cell, as its label or as `spell` writes a number. Empty if it is missing."""
     cell = column.take(np.array([row]))
     if cell.missing[0]:
         return ""
-    return column.labels[cell.values[0]] if column.labels else number(cell.values[0])
+    return column.labels[cell.values[0]] if column.labels else spell(cell.values[0])

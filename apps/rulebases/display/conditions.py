@@ -9,6 +9,8 @@ from django.utils.html import format_html, format_html_join
 from apps.rulebases.analysis.model_analysis import ModelAnalysis
 from apps.rulebases.display.colors import term_color
 from apps.rulebases.display.pictures import picture
+from apps.ui.formatting import breakable
+from apps.ui.graphics import chip
 from fuzzyweb.engine.model.cases import Case
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.model.rules import Leaf, Rule
@@ -20,11 +22,6 @@ MOST_LISTED = 4  # categories in a condition's own words
 
 # A longer list of categories is shortened and can be unfolded, is only counted, or is kept whole.
 Listing = Literal["folded", "counted", "all"]
-
-
-def chip(words: str, color: str, title: str = "") -> str:
-    hint = format_html(' title="{}"', title) if title else ""
-    return format_html('<span class="term" style="--color: {}"{}>{}</span>', color, hint, words)
 
 
 def condition_chip(variable: Input, condition: Leaf) -> str:
@@ -109,8 +106,8 @@ class ConditionWriter:
         # A centred rule adds nothing for a blank, which counts as the typical value.
         blanks = "" if self._rule.is_centred else self._blanks(condition)
         return format_html(
-            '<b>{}</b> {} <span class="ends">{}</span>{}',
-            slope.subject,
+            '<b>{}</b> {} {}{}',
+            breakable(slope.subject),
             slope.verb,
             chip(slope.words, color),
             _details(blanks),
@@ -123,7 +120,8 @@ class ConditionWriter:
         if short != phrase and self.listing == "counted":
             count = f"{'none' if phrase.excludes else 'one'} of {len(phrase.labels):,} categories"
             short = phrase._replace(words=count)
-        html = format_html("<b>{}</b> is {}{}", phrase.subject, chip(short.words, color), details)
+        subject = breakable(phrase.subject)
+        html = format_html("<b>{}</b> is {}{}", subject, chip(short.words, color), details)
         if short == phrase or self.listing == "counted":
             return html
         layout = "{} <details><summary>List all {}</summary>{}</details>"

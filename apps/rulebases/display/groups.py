@@ -127,10 +127,12 @@ class WhereItErrs:
         across = 100 * (figures - ticks[0]) / np.ptp(ticks)
         places = np.column_stack([across[:, 0], 100 - across[:, 1:]])
         words = [percent(round(each, 9)) if are_shares else number(each) for each in ticks]
+        points = zip(places, self._lines(groups), strict=True)
         return {
-            "points": [
+            "line": " ".join(f"{x:.1f},{y:.1f}" for x, y in places[:, :2]),
+            "points": [  # Those that are off come last, so that no other hides them.
                 (*(f"{each:.1f}" for each in place), line)
-                for place, line in zip(places, self._lines(groups), strict=True)
+                for place, line in sorted(points, key=lambda point: point[1].group.is_off)
             ],
             "ticks": [
                 (f"{at:.1f}", f"{100 - at:.1f}", each)

@@ -11,7 +11,8 @@ from django.utils.html import format_html
 
 from apps.rulebases.analysis.model_analysis import ModelAnalysis
 from apps.rulebases.display.colors import answer_color, push_color, term_color
-from apps.rulebases.display.conditions import ConditionWriter, Listing, chip
+from apps.rulebases.display.conditions import ConditionWriter, Listing
+from apps.ui.graphics import chip
 from fuzzyweb.engine.analysis.rule_statistics import RuleStatistics
 from fuzzyweb.engine.model.cases import Case
 from fuzzyweb.engine.model.rules import Rule

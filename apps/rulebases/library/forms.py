@@ -69,7 +69,7 @@ class EmptyModelForm(forms.Form):
     name = forms.CharField(
         max_length=NAME_LENGTH,
         required=False,
-        help_text="Leave it empty to use the dataset’s name.",
+        help_text="Leave it empty to name it after the dataset.",
     )
 
     def model(self, owner: User) -> StoredModel:

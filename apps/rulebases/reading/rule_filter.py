@@ -20,7 +20,7 @@ class RuleFilter(forms.Form):
     input = forms.TypedChoiceField(coerce=int, empty_value=None, required=False)
     answer = forms.TypedChoiceField(coerce=int, empty_value=None, required=False)
     weight = forms.FloatField(required=False, min_value=0)
-    support = forms.IntegerField(label="Fewest rows", required=False, min_value=0)
+    support = forms.IntegerField(label="Minimum rows", required=False, min_value=0)
     sort = forms.ChoiceField(label="Sort by", required=False)
 
     def __init__(self, analysis: ModelAnalysis, query: QueryDict) -> None:
@@ -35,7 +35,7 @@ class RuleFilter(forms.Form):
         fields["answer"].choices = [("", "Any"), *enumerate(answers)]
         fields["answer"].label = "Class" if model.classes else "Answer"
         fields["sort"].choices = [(name, order.title) for name, order in self._orders().items()]
-        fields["weight"].label = f"Least {model.wording.size_title}"
+        fields["weight"].label = f"Minimum {self._size_title}"
         if len(set(analysis.sizes)) < 2:
             del fields["weight"]
         if not answers or model.wording.common_claim:
@@ -43,9 +43,15 @@ class RuleFilter(forms.Form):
         if not analysis.statistics or analysis.grouping:  # An effect's rows depend on its phrasing.
             del fields["support"]
 
+    @property
+    def _size_title(self) -> str:
+        """As the table's own column has it, if there is one."""
+        wording = self.analysis.model.wording
+        return wording.weight_title.lower() or wording.size_title
+
     def _orders(self) -> dict[str, Order]:
         analysis, model, found = self.analysis, self.analysis.model, self.analysis.statistics
-        largest = f"Largest {model.wording.size_title}"
+        largest = f"Largest {self._size_title}"
         orders = {
             "number": Order("Rule number", int),
             "input": Order("Input", self._named),

@@ -7,7 +7,7 @@ import numpy as np
 from apps.rulebases.analysis.model_analysis import ModelAnalysis, TrainingSample
 from apps.rulebases.display.charts import terms_figure
 from apps.rulebases.display.colors import term_color
-from apps.rulebases.display.conditions import chip
+from apps.ui.graphics import chip
 from fuzzyweb.engine.arrays import Floats
 from fuzzyweb.engine.model.consequents import OutputTerm
 from fuzzyweb.engine.model.explaining.histograms import histogram_of

@@ -1,6 +1,7 @@
 """What a model says: its rules, terms and network, and where it is most wrong."""
 
 from collections.abc import Iterable
+from itertools import repeat
 from typing import Any
 
 from django.http import Http404, HttpResponse
@@ -10,7 +11,7 @@ from apps.core.lists import paginate
 from apps.rulebases.analysis.folds import fold_counts
 from apps.rulebases.analysis.rows import written
 from apps.rulebases.display.colors import answer_color
-from apps.rulebases.display.conditions import chip
+from apps.ui.graphics import chip
 from apps.rulebases.display.rules import RuleDisplay, displays
 from apps.rulebases.model_page import ModelPage
 from apps.rulebases.reading.effects import effect_displays
@@ -19,6 +20,7 @@ from apps.rulebases.reading.rule_filter import RuleFilter
 from apps.rulebases.reading.terms import input_card, output_card
 from fuzzyweb.engine.model.explaining.waterfall import origin_words
 from fuzzyweb.engine.model.rule_base import RuleBase
+from fuzzyweb.engine.model.words import number
 
 RULES_A_PAGE, CONDITIONS_A_PAGE, INPUTS_A_PAGE = 50, 200, 12
 MOST_LISTED = 20
@@ -103,7 +105,7 @@ def _outcome_title(model: RuleBase) -> str:
     """What is measured among a rule's rows and among the rest."""
     if not model.classes:
         return f"Mean {model.target}{model.per_exposure}"
-    return model.wording.common_claim or "Of its class"
+    return model.wording.common_claim or "In its class"
 
 
 @shareable
@@ -140,16 +142,16 @@ def errors(request: Request, pk: int) -> HttpResponse:
     table = version.table()
     inputs = [model.inputs[index] for index in analysis.ranked_inputs[:INPUTS_BESIDE_AN_ERROR]]
     inputs += [model.exposure] if model.exposure else []
-    columns = [
-        table.find(each.name, each.format) for each in inputs if table.has(each.name, each.format)
-    ]
+    inputs = [each for each in inputs if table.has(each.name, each.format)]
+    columns = [table.find(each.name, each.format) for each in inputs]
+    spellings = [each.cell_words if each.scale else number for each in inputs]
     target = table.find(model.target, model.target_format)
     rows = [
         {
             "mistake": mistake,
             "actual": written(target, mistake.row),
             "answer": model.answer_words(mistake.answer),
-            "cells": [written(column, mistake.row) for column in columns],
+            "cells": list(map(written, columns, repeat(mistake.row), spellings)),
         }
         for mistake in analysis.results[part].worst
     ]

@@ -171,9 +171,9 @@ def firings_of(
 
 
 def _firings(model: InferenceSystem, degrees: Floats, gains: Floats, answer: float) -> list[Firing]:
-    """The rule with the most influence comes first."""
+    """The rule with the most influence comes first. A trend does nothing at its neutral degree."""
     reasoning, firings = model.reasoning, []
-    for at in np.flatnonzero((degrees != 0) | (gains != 0)).tolist():
+    for at in np.flatnonzero(degrees != model.aggregator.neutral_degrees).tolist():
         index = model.aggregator.positions[at]
         rule = model.rules[index]
         degree, gain = float(degrees[at]), float(gains[at])
