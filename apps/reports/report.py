@@ -16,9 +16,8 @@ from apps.rulebases.models import Check, StoredModel
 from fuzzyweb.engine.evaluation.reports.sheets import Sheet, methods_sheet
 from fuzzyweb.engine.evaluation.statistics.verdict import Verdict
 from fuzzyweb.engine.model.explaining.sentences import reading
-from fuzzyweb.engine.model.inference.calibration import USUAL_LEVEL
 from fuzzyweb.engine.model.record.reference import Outcomes
-from fuzzyweb.engine.model.words import number, number_within
+from fuzzyweb.engine.model.words import number
 from fuzzyweb.engine.tables.validation.folds import Validation
 
 MOST_DRAWN_RULES, MOST_DRAWN_CONDITIONS = 100, 400
@@ -164,12 +163,9 @@ class Report(ModelPage):
     @property
     def intervals(self) -> list[list[str]]:
         """Some answers from low to high, each with its two bounds."""
-        model, lines = self.model, []
-        assert model.calibration
-        for answer in dict.fromkeys(float(f"{each:.3g}") for each in model.calibration.answers):
-            lower, upper = map(float, model.bounds(answer, USUAL_LEVEL))
-            lines.append([number_within(x, upper - lower or 1, 3) for x in (answer, lower, upper)])
-        return lines
+        assert self.model.calibration
+        answers = dict.fromkeys(float(f"{each:.3g}") for each in self.model.calibration.answers)
+        return list(map(self.analysis.interval_words, answers))
 
     # The checks
 

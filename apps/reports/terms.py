@@ -25,8 +25,7 @@ class TermCard(NamedTuple):
 def term_cards(analysis: ModelAnalysis) -> list[TermCard]:
     """For the numbers that the rules read, the most important first, and then the output."""
     model = analysis.model
-    ranked = analysis.ranked_inputs if model.used_inputs else []
-    scales = {at: scale for at in ranked if (scale := model.inputs[at].scale) and scale.terms}
+    scales = {at: s for at in analysis.used_inputs if (s := model.inputs[at].scale) and s.terms}
     drawn = analysis.histograms(list(scales)[:MOST_DRAWN])
     cards = [_card(model.inputs[at].name, scale, drawn.get(at)) for at, scale in scales.items()]
     if model.output:

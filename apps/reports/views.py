@@ -13,7 +13,7 @@ from apps.core.access import Request, shareable
 from apps.reports.report import Report
 from apps.rulebases.checks.display import CheckDisplay
 from apps.rulebases.downloads import stem
-from apps.rulebases.reading.views import rule_table
+from apps.rulebases.reading.rule_table import rule_table
 
 STYLESHEETS = ("app.css", "rulebases.css", "rulebases.checks.css", "report.css")
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, wraps
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 from django.db.models import QuerySet
 from django.http import HttpResponse
@@ -15,20 +15,16 @@ from django.utils.html import escape
 from apps.core.access import Request, fetch
 from apps.core.viewer import Viewer
 from apps.datasets.models import DatasetVersion
-from apps.rulebases.analysis.decision_rows import decision_rows
+from apps.rulebases.analysis.comparison import Comparison
 from apps.rulebases.analysis.judged_rows import judged_rows
-from apps.rulebases.analysis.model_analysis import ModelAnalysis, score_title
+from apps.rulebases.analysis.model_analysis import ModelAnalysis
 from apps.rulebases.display.groups import WhereItErrs
 from apps.rulebases.display.record import Fact, told
 from apps.rulebases.models import LearningRun, StoredModel
 from apps.rulebases.unsaved_edits import UnsavedEdits, one_edit_at_a_time
 from fuzzyweb.engine.analysis.rule_table import RuleTable
-from fuzzyweb.engine.metrics import METRICS, Metric
 from fuzzyweb.engine.model.cases import needed_columns
-from fuzzyweb.engine.model.editing import set_positive
-from fuzzyweb.engine.model.record.reference import Outcomes
 from fuzzyweb.engine.model.rule_base import RuleBase
-from fuzzyweb.engine.model.words import number
 
 WHOLE_PAGE = "model"  # the id of the element that fetches the page again after an edit
 QUOTED = re.compile("“([^“”]+)”")
@@ -36,27 +32,6 @@ STALE_FORM = (
     "This was changed in another tab or window after you opened it here, so nothing was applied."
     " The form now shows it as it is."
 )
-
-
-class ScoreChange(NamedTuple):
-    """A model's headline score beside its original's, on the same rows."""
-
-    part: str
-    n_rows: int
-    before: str
-    after: str
-    verdict: str  # "better", "worse", or "" if they read the same
-
-    @property
-    def tone(self) -> str:
-        return {"better": "text-good", "worse": "text-danger"}.get(self.verdict, "")
-
-
-class ThresholdMove(NamedTuple):
-    """What the model's rules find at its original's threshold, and at its own."""
-
-    caption: str
-    columns: list[tuple[str, Outcomes]]
 
 
 def with_rows() -> QuerySet[StoredModel]:
@@ -93,56 +68,12 @@ class ModelPage:
         return self.analysis.model
 
     @cached_property
-    def original(self) -> StoredModel | None:
-        """What the model is an edit of, if the viewer may open that."""
-        original = self.stored if self.edits else self.stored.parent
-        return original if self.viewer.opens(original) else None
-
-    @cached_property
-    def decides_otherwise(self) -> bool:
-        """A threshold trades one error for the other, which no score calls better or worse."""
-        original = self.original and self.model.positive_class and self.original.rule_base
-        return bool(original and original.decision != self.model.decision)
-
-    @property
-    def compared_by(self) -> Metric:
-        is_unfair = self.decides_otherwise and not self.analysis.metric.judges_chances
-        return METRICS["auc"] if is_unfair else self.analysis.metric
-
-    @property
-    def compared_title(self) -> str:
-        return score_title(self.compared_by)
-
-    @cached_property
-    def comparisons(self) -> list[ScoreChange]:
+    def comparison(self) -> Comparison | None:
         """Unsaved edits against the stored model, or else a version against its parent."""
-        if not self.original:
-            return []
-        metric, comparisons = self.compared_by, []
-        for part, result in self.analysis.results.items():
-            earlier = ModelAnalysis.of(self.stored, self.original.document).results.get(part)
-            if not earlier:
-                continue
-            old, new = earlier.scores[metric.name], result.scores[metric.name]
-            before, after = metric.format(old), metric.format(new)
-            if before != after:
-                verdict = "better" if metric.sign * (new - old) > 0 else "worse"
-                comparisons.append(ScoreChange(part, result.n_rows, before, after, verdict))
-            elif not self.decides_otherwise:
-                comparisons.append(ScoreChange(part, result.n_rows, before, after, ""))
-        return comparisons
-
-    @cached_property
-    def threshold_move(self) -> ThresholdMove | None:
-        model = self.model
-        if not (self.original and self.decides_otherwise):
-            return None
-        if not (rows := decision_rows(self.stored, self.edits.document, model)):
-            return None
-        original = set_positive(self.original.rule_base, model.positive_class or "")
-        thresholds = dict.fromkeys([original.deciding_chance, model.deciding_chance])
-        columns = [(f"At {number(100 * each)}%", rows.trade_off.at(each)) for each in thresholds]
-        return ThresholdMove(f"On {rows.trade_off.n_rows:,} {rows.name}", columns)
+        original = self.stored if self.edits else self.stored.parent
+        if original and self.viewer.opens(original):
+            return Comparison(self.stored, self.edits.document, original)
+        return None
 
     @cached_property
     def where_it_errs(self) -> WhereItErrs | None:

@@ -18,7 +18,7 @@ def test_edits_are_scored_beside_the_original_and_seen_by_their_author_only(
 ):
     teammate.post(url("switch_off", stored, 4))
     response = opened(teammate, "detail", stored)
-    test, training = response.context["model_page"].comparisons
+    test, training = response.context["model_page"].comparison.scores
     rows = response.context["model_page"].analysis.parts["test"].table()
     before, after = (
         each.score(rows)["rmse"] for each in (stored.rule_base, shown(teammate, stored))

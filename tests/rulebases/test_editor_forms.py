@@ -119,7 +119,7 @@ def test_a_model_is_written_from_nothing_and_scored(style, regression_data, team
     submit(teammate, "new_rule", stored, **rule)
     response = teammate.post(url("save", stored), follow=True)
     assert words_of(response, "#rule-1 .if") == ["if a is at least 0.5"]
-    assert response.context["model_page"].comparisons[0].verdict
+    assert response.context["model_page"].comparison.scores[0].verdict
 
 
 def test_an_empty_model_that_cannot_be_made_says_why(store, owner):

@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from fuzzyweb.engine import RuleBase
+from fuzzyweb.engine import RuleBase, fit
 from fuzzyweb.engine.model.editing import change_terms
 from fuzzyweb.engine.model.reasoning.additive import Sum
 from fuzzyweb.engine.model.rules import Condition, Rule
@@ -77,6 +77,28 @@ def test_the_worst_errors_come_first(stored, owner):
         rows = context["model_page"].analysis.parts[part].rows
         expected = rows[np.argsort(-errors[rows])][:50].tolist()
         assert [row["mistake"].row for row in context["rows"]] == expected
+
+
+@pytest.fixture
+def yearly(store, keep):
+    """Sales that grow along a straight line, but for one good year."""
+    years = np.tile(np.arange(1990, 2021), 8)
+    sales = 3.1 * (years - 1990) + np.random.default_rng(0).normal(size=len(years))
+    sales[0] += 6
+    dataset = store({"built": years, "sales": sales})
+    return keep(fit(dataset.table(), "compact", effects="add").rule_base, dataset=dataset)
+
+
+def test_an_error_is_the_actual_less_the_predicted_and_a_year_has_no_comma(yearly, owner):
+    worst = opened(owner, "errors", yearly).context["rows"][0]
+    assert worst["mistake"].size > 0 and worst["cells"] == ["1990"]
+
+
+def test_a_trend_is_no_match_for_the_case_from_which_it_counts(yearly, owner):
+    assert words_of(opened(owner, "case", yearly), "#only-the-start, #firings")[0].startswith(
+        "The case matches none"
+    )
+    assert words_of(opened(owner, "case", yearly, v0=2019), "#firings")
 
 
 def test_only_wrong_classes_are_errors(of_kind, owner):

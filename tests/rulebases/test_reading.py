@@ -10,7 +10,7 @@ from apps.rulebases.display.charts import terms_figure
 from apps.rulebases.models import StoredModel
 from fuzzyweb.engine import fit
 from fuzzyweb.engine.model.consequents import Linear
-from fuzzyweb.engine.model.editing import change_terms
+from fuzzyweb.engine.model.editing import change_rule, change_terms
 from fuzzyweb.engine.model.rules import Condition, IsMissing, Rule
 from tests.engine.model.random_models import KINDS, varied_model
 from tests.engine.samples import smooth
@@ -163,15 +163,22 @@ def test_a_long_list_is_paged_and_opens_on_the_rules_that_cover_most(keep, store
     assert listed(owner, stored, sort="number", page=2)[0].number == 51
 
 
-def test_a_cell_shows_its_rule_with_weight_and_role(stored, owner):
+def test_a_cell_shows_its_rule(stored, owner):
     response = opened(owner, "table", stored, cell="2-0")
     (display,) = (line.display for line in response.context["selection"]["reasons"].lines)
     assert display.rule.conditions_by_input == {0: Condition(0, (2,)), 1: Condition(1, (0,))}
-    assert display.role == "cooperative" and "within 0.05" in response.text
     swapped = opened(owner, "table", stored, cell="0-2", down=1, across=0)
     assert [e.display.index for e in swapped.context["selection"]["reasons"].lines] == [
         display.index
     ]
+
+
+def test_rules_have_roles_only_where_their_weights_differ(stored, keep, owner):
+    assert "within 0.05" not in opened(owner, "table", stored).text
+    weighted = keep(change_rule(stored.rule_base, 0, weight=0.5))
+    roles = opened(owner, "table", weighted).context["analysis"].roles
+    assert roles[0] == "complementary" and "cooperative" in roles.values()
+    assert "within 0.05" in opened(owner, "table", weighted).text
 
 
 def test_a_cell_with_no_rule_says_how_much_is_reached_and_what_its_centre_gets(stored, keep, owner):

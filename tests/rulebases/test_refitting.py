@@ -83,7 +83,7 @@ def test_training_further_is_a_refit_of_the_terms(stored, keep, owner):
     assert "Train further" in opened(owner, "network", network).text
     assert "Train further" not in opened(owner, "network", keep(mamdani)).text
     page = refitted(owner, network, tune_terms="on")
-    assert page.context["model_page"].comparisons[-1].verdict == "better"
+    assert page.context["model_page"].comparison.scores[-1].verdict == "better"
     assert page.context["model"].rules == mamdani.rules
 
 

@@ -9,7 +9,7 @@ from bs4 import BeautifulSoup
 from django.template import Context, Template
 
 from apps.ui import charts
-from apps.ui.formatting import duration, number, percent
+from apps.ui.formatting import breakable, duration, number, percent
 from fuzzyweb.engine.evaluation.experiments.learners import LEARNERS
 
 
@@ -53,3 +53,7 @@ def test_a_chart_holds_valid_json_and_no_markup():
     assert (trace["x"], trace["y"]) == ([1e12, 1e12 + 1], [None, 2])
     assert "<" not in trace["name"]
     assert "%{" not in trace["name"]
+
+
+def test_a_name_may_wrap_after_an_underscore_and_stays_text():
+    assert breakable("<b>day_minutes") == "&lt;b&gt;day_<wbr>minutes"

@@ -1,5 +1,6 @@
 """A model together with its rows. Each measurement is made once, and cached with the model."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
@@ -36,7 +37,7 @@ from fuzzyweb.engine.model.inference.norms import NORMS
 from fuzzyweb.engine.model.inference.prediction import Prediction
 from fuzzyweb.engine.model.reasoning.average import Average
 from fuzzyweb.engine.model.rule_base import RuleBase
-from fuzzyweb.engine.model.words import number, number_within
+from fuzzyweb.engine.model.words import number_within
 from fuzzyweb.engine.tables.table import Table
 from fuzzyweb.engine.tables.weights import Weights
 
@@ -54,6 +55,15 @@ class TrainingSample(NamedTuple):
     truth: np.ndarray
     weights: Weights
     rates: np.ndarray  # the truth for each unit of exposure, if the model has one
+
+
+def cells_of(
+    model: RuleBase, rows: TrainingSample | None, index: int | None
+) -> tuple[Floats | None, Floats | None]:
+    """What a histogram needs: the cells of an input, or else of the output, and their weights."""
+    if not rows or (index is None and model.classes):
+        return None, None
+    return rows.rates if index is None else rows.columns[index], rows.weights.values
 
 
 def score_title(metric: Metric) -> str:
@@ -132,9 +142,7 @@ class ModelAnalysis:
         if wanted := set(inputs) - set(self._histograms):
             rows = self.training_sample()
             for index in wanted:
-                cells, weights = (
-                    (rows.columns[index], rows.weights.values) if rows else (None, None)
-                )
+                cells, weights = cells_of(self.model, rows, index)
                 self._histograms[index] = histogram_of(self.model.inputs[index], cells, weights)
         return self._histograms
 
@@ -150,14 +158,18 @@ class ModelAnalysis:
             return None
         return rule_statistics(self.model, rows.columns, rows.truth, self.metric.name, rows.weights)
 
-    @cached_property
-    def typical_interval(self) -> tuple[str, str]:
-        """A middling answer of a calibrated model, and the ends of its interval."""
+    def interval_words(self, answer: float) -> list[str]:
+        """A calibrated model's answer, rounded, and the two ends of its interval."""
+        answer = float(f"{answer:.3g}")
+        lower, upper = map(float, self.model.bounds(answer, USUAL_LEVEL))
+        width = upper - lower or 1
+        decimals = 2 - math.floor(math.log10(width))  # 139,500 to 185,600, and not to the unit
+        return [number_within(round(x, decimals), width, least=3) for x in (answer, lower, upper)]
+
+    @property
+    def typical_interval(self) -> list[str]:
         assert self.model.calibration
-        answer = float(f"{np.median(self.model.calibration.answers):.3g}")
-        lower, upper = (float(end) for end in self.model.bounds(answer, USUAL_LEVEL))
-        ends = (number_within(end, upper - lower or 1, least=3) for end in (lower, upper))
-        return number(answer), " to ".join(ends)
+        return self.interval_words(float(np.median(self.model.calibration.answers)))
 
     # Inputs
 
@@ -183,6 +195,11 @@ class ModelAnalysis:
         if averages and not self.source and sorted(averages.ranking) == used:
             return list(averages.ranking)  # Its own training rows are better than made-up ones.
         return sorted(used, key=lambda index: -self.importances[index])
+
+    @property
+    def used_inputs(self) -> list[int]:
+        """As `ranked_inputs`, but none if there are no rules."""
+        return self.ranked_inputs if self.model.used_inputs else []
 
     def first_inputs(self, asked: Iterable[int | None]) -> list[int]:
         """Two inputs for a table or a chart: those asked for, or else the most important."""

@@ -106,7 +106,7 @@ class ConditionWriter:
         # A centred rule adds nothing for a blank, which counts as the typical value.
         blanks = "" if self._rule.is_centred else self._blanks(condition)
         return format_html(
-            '<b>{}</b> {} {}{}',
+            "<b>{}</b> {} {}{}",
             breakable(slope.subject),
             slope.verb,
             chip(slope.words, color),

@@ -44,7 +44,7 @@ class WhereItErrs:
     def columns(self) -> dict[str, Column]:
         """Those that the rules read come first. Outside the team there are no others."""
         model, table = self.analysis.model, self.rows.part.version.table()
-        read = (model.inputs[index] for index in self.analysis.ranked_inputs if model.used_inputs)
+        read = (model.inputs[index] for index in self.analysis.used_inputs)
         columns = [table.find(v.name, v.format) for v in read if table.has(v.name, v.format)]
         if self.viewer.sees_team:
             columns += [c for c in table.columns if c.name != table.target and not c.fault]

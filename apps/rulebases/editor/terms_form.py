@@ -11,7 +11,7 @@ import numpy as np
 from django import forms
 from django.http import QueryDict
 
-from apps.rulebases.analysis.model_analysis import ModelAnalysis
+from apps.rulebases.analysis.model_analysis import ModelAnalysis, cells_of
 from apps.rulebases.display.colors import term_color
 from apps.rulebases.display.pictures import outline_path
 from apps.rulebases.editor.forms import DayField, EditForm, number_field
@@ -147,12 +147,7 @@ class TermsForm(EditForm):
 
     @cached_property
     def histogram(self) -> Histogram:
-        cells, rows = None, self.analysis.training_sample()
-        if rows and self.index is not None:
-            cells = rows.columns[self.index]
-        elif rows and not self.model.classes:
-            cells = rows.rates
-        weights = rows.weights.values if rows else None
+        cells, weights = cells_of(self.model, self.analysis.training_sample(), self.index)
         return number_histogram(self.scale, cells, weights, all_corners=True)
 
     @property

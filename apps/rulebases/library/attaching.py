@@ -9,8 +9,9 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
 from apps.core.access import Request, member
-from apps.datasets.models import Dataset, DatasetVersion
+from apps.datasets.models import DatasetVersion
 from apps.rulebases.analysis.reference import with_reference
+from apps.rulebases.library.forms import USABLE_DATASETS
 from apps.rulebases.model_page import ModelPage
 from apps.rulebases.models import Origin, StoredModel
 from apps.rulebases.remembering import start_of
@@ -73,10 +74,7 @@ def _renamings(before: RuleBase, after: RuleBase) -> list[str]:
 
 
 class DatasetChoice(forms.Form):
-    dataset = forms.ModelChoiceField(
-        Dataset.objects.filter(archived=False, current__isnull=False).order_by("name"),
-        empty_label="Choose a dataset",
-    )
+    dataset = forms.ModelChoiceField(USABLE_DATASETS, empty_label="Choose a dataset")
 
 
 class ColumnsForm(forms.Form):
@@ -130,7 +128,7 @@ def attach(request: Request, pk: int) -> HttpResponse:
     newer = stored.newer_dataset
     choice = DatasetChoice({"dataset": newer.dataset_id} if newer else request.GET or None)
     context: dict[str, Any] = {**model_page.context, "choice": choice}
-    context["has_datasets"] = choice.fields["dataset"].queryset.exists()  # type: ignore[attr-defined]
+    context["has_datasets"] = USABLE_DATASETS.exists()
     if choice.is_valid():
         version = context["version"] = choice.cleaned_data["dataset"].current
         try:

@@ -11,6 +11,8 @@ from fuzzyweb.engine.methods.by_hand import STYLES, empty_model
 from fuzzyweb.engine.methods.registry import METHODS, plugged_methods
 from fuzzyweb.engine.model.serialization.document import MAX_BYTES
 
+USABLE_DATASETS = Dataset.objects.filter(archived=False, current__isnull=False).order_by("name")
+
 
 def _method_choices() -> list[tuple[str, str]]:
     return [("", "Any method"), *((name, name) for name in [*METHODS, *plugged_methods().loaded])]
@@ -56,7 +58,7 @@ class ModelUpload(forms.Form):
 
 class EmptyModelForm(forms.Form):
     dataset = forms.ModelChoiceField(
-        Dataset.objects.filter(archived=False, current__isnull=False).order_by("name"),
+        USABLE_DATASETS,
         empty_label=None,
         help_text="It gives the inputs, their ranges and first terms, and a score after each edit.",
     )

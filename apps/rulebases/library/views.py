@@ -6,7 +6,7 @@ from django.shortcuts import redirect, render
 
 from apps.core.access import Request, member
 from apps.core.lists import owned_page
-from apps.rulebases.library.forms import EmptyModelForm, ListFilter, ModelUpload
+from apps.rulebases.library.forms import USABLE_DATASETS, EmptyModelForm, ListFilter, ModelUpload
 from apps.rulebases.library.uploading import store_upload
 from apps.rulebases.models import SEARCHED
 from fuzzyweb.engine import InputError
@@ -49,5 +49,5 @@ def start(request: Request) -> HttpResponse:
         else:
             stored.save()
             return redirect(stored)
-    context = {"form": form, "has_datasets": form.fields["dataset"].queryset.exists()}  # type: ignore[attr-defined]
+    context = {"form": form, "has_datasets": USABLE_DATASETS.exists()}
     return render(request, "rulebases/library/start.html", context)

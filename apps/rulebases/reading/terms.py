@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from apps.rulebases.analysis.model_analysis import ModelAnalysis, TrainingSample
+from apps.rulebases.analysis.model_analysis import ModelAnalysis, TrainingSample, cells_of
 from apps.rulebases.display.charts import terms_figure
 from apps.rulebases.display.colors import term_color
 from apps.ui.graphics import chip
@@ -25,8 +25,8 @@ class TermRow(NamedTuple):
 
 
 def input_card(analysis: ModelAnalysis, index: int, rows: TrainingSample | None) -> dict[str, Any]:
-    variable, cells = analysis.model.inputs[index], rows.columns[index] if rows else None
-    weights = rows.weights.values if rows else None
+    variable = analysis.model.inputs[index]
+    cells, weights = cells_of(analysis.model, rows, index)
     card = {"index": index, "name": variable.name, "is_used": index in analysis.model.used_inputs}
     if cells is not None and np.isnan(cells).any():
         card |= {
@@ -42,10 +42,7 @@ def output_card(analysis: ModelAnalysis, rows: TrainingSample | None) -> dict[st
     model = analysis.model
     output = model.output
     assert output is not None
-    cells, weights = None, None
-    if rows and not model.classes:
-        cells, weights = rows.rates, rows.weights.values
-    card = _number_card(output, cells, weights, "terms-output")
+    card = _number_card(output, *cells_of(model, rows, None), "terms-output")
     card["terms"] = [
         row._replace(stands_for=model.wording.stands_for(OutputTerm(at)))
         for at, row in zip(output.in_order, card["terms"], strict=True)

@@ -9,7 +9,6 @@ from django.contrib.auth.models import User
 
 from apps.core.disk import all_or_nothing
 from apps.core.jobs.attempt import Attempt, reconnecting
-from apps.datasets.models import DatasetVersion
 from apps.rulebases.analysis.rows import source_of, split
 from apps.rulebases.limits import require_within_limits
 from apps.rulebases.models import Origin, Refit, StoredModel
@@ -122,8 +121,7 @@ class RefitAttempt(Attempt[Refit]):
 
 def _folds(stored: StoredModel, contender: Contender) -> Folds | None:
     """The folds that an experiment would choose."""
-    version: DatasetVersion | None = stored.dataset
-    if version:
+    if version := stored.dataset:
         with suppress(InputError):  # as for too few rows, or other classes than the model's
             dataset = Dataset(str(version), version.filename, version.outline)
             positive, left_out = stored.rule_base.positive_class, stored.unread_columns

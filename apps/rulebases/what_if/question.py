@@ -86,7 +86,7 @@ class Question:
         model = self.model_page.model
         told = set() if case else parts_told_by_trends(model).keys() - self.changed.keys()
         case = case or self.case
-        ranked = self.model_page.analysis.ranked_inputs if model.used_inputs else ()
+        ranked = self.model_page.analysis.used_inputs
         cells = (*case.values, case.exposure)
         return [
             Control(
