@@ -313,9 +313,14 @@ def chance_scores(truth: Ints, chances: Floats, weights: Floats | None = None) -
     areas = [auc(truth == each, chances[:, each], weights) for each in classes]
     return {
         "auc": float(np.mean(areas)) if areas else np.nan,
-        "log_loss": _mean(-np.log(np.maximum(of_truth, LEAST_CHANCE)), weights),
+        "log_loss": _mean(log_losses(of_truth), weights),
         "brier": brier / 2 if n_classes == 2 else brier,
     }
+
+
+def log_losses(of_truth: Floats) -> Floats:
+    """For each row, from the chance that its true class was given."""
+    return -np.log(np.maximum(of_truth, LEAST_CHANCE))
 
 
 def auc(is_positive: Bools, scores: Floats, weights: Floats | None = None) -> float:

@@ -14,7 +14,7 @@ from fuzzyweb.engine.methods.compact.inputs.sample import Sample
 from fuzzyweb.engine.methods.compact.search.draft import rules_of
 from fuzzyweb.engine.methods.compact.search.settling import Plan
 from fuzzyweb.engine.methods.examples import Examples, Number
-from fuzzyweb.engine.methods.glm.limits import with_limits
+from fuzzyweb.engine.methods.glm.limits import target_limits, with_limits
 from fuzzyweb.engine.methods.glm.losses import Loss, PoissonLoss, SquaredLoss
 from fuzzyweb.engine.methods.glm.naming import names_for
 from fuzzyweb.engine.model.centring import centred
@@ -63,7 +63,7 @@ def publish(sample: Sample, loss: Loss, plan: Plan, is_balanced: bool = False) -
         model = _number(examples, inputs, antecedents, found, starts[0], loss)
     model = with_typical_start(model, range(len(found)), examples.knowledge.terms)
     model = in_reading_order(model).with_record(loss=loss.name)
-    return model if examples.classes else with_limits(model, examples.rates)
+    return model if examples.classes else with_limits(model, *target_limits(examples))
 
 
 def in_reading_order(model: RuleBase, table: Table | None = None) -> RuleBase:

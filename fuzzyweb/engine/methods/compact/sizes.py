@@ -25,7 +25,7 @@ def finished(sample: Sample, loss: Loss, plan: Plan, is_balanced: bool) -> Finis
     plan, solution = settled(sample, loss, plan)
     model, examples = publish(sample, loss, plan, is_balanced), sample.examples
     if not examples.classes:
-        model = with_true_mean(model, examples.table, examples.y)
+        model = with_true_mean(model, examples)
     return Finished(model, loss.error(solution.misfit))
 
 

@@ -29,7 +29,7 @@ from fuzzyweb.engine.methods.refit.tuning import Stage, tuned
 from fuzzyweb.engine.model.attaching import require_target
 from fuzzyweb.engine.model.centring import centred, uncentred
 from fuzzyweb.engine.model.directions import rules_against
-from fuzzyweb.engine.model.editing import set_positive, with_other_answers
+from fuzzyweb.engine.model.editing import with_other_answers
 from fuzzyweb.engine.model.reasoning.additive import Additive
 from fuzzyweb.engine.model.reasoning.winner import ClassContest
 from fuzzyweb.engine.model.rule_base import RuleBase
@@ -123,8 +123,6 @@ def search(
     start: RuleBase, examples: Examples, settings: RefitSettings, rng: np.random.Generator
 ) -> Search:
     """The steps at the top of this module. The table of `examples` must be `aligned`."""
-    if examples.table.positive:
-        start = set_positive(start, examples.table.positive)
     examples, notes = without_slips(examples)
     examples, more_notes = _with_known_classes(start, examples)
     directions = examples.knowledge.directions
@@ -135,7 +133,7 @@ def search(
         )
     locks = Locks.of(start, settings)._replace(directed=frozenset(directions))
     most_new = settings.most_new_rules(start)
-    limited = with_implied_limits(uncentred(start), examples.rates)
+    limited = with_implied_limits(uncentred(start), examples)
     stages = _Stages(limited, examples.table, most_new)
 
     def with_weights(model: RuleBase) -> Stage:

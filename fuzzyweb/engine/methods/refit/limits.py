@@ -4,16 +4,15 @@ let them pass others, such as zero for a price, or the end of a controller's ran
 import math
 from dataclasses import replace
 
-import numpy as np
-
-from fuzzyweb.engine.methods.glm.limits import target_limits
+from fuzzyweb.engine.methods.examples import Examples
+from fuzzyweb.engine.methods.glm.limits import target_limits, with_limits
 from fuzzyweb.engine.model.reasoning.additive import Sum
 from fuzzyweb.engine.model.reasoning.base import Limited
 from fuzzyweb.engine.model.rule_base import RuleBase
 
 
-def with_implied_limits(model: RuleBase, y: np.ndarray) -> RuleBase:
-    """State the record's limits, and each limit of the target `y` that the rules keep to anyway."""
+def with_implied_limits(model: RuleBase, examples: Examples) -> RuleBase:
+    """State the record's limits, and each limit of the target that the rules keep to anyway."""
     reasoning = model.reasoning
     if isinstance(reasoning, Limited) and model.record.limits:
         lowest, highest = model.record.limits
@@ -24,7 +23,7 @@ def with_implied_limits(model: RuleBase, y: np.ndarray) -> RuleBase:
         )
     if isinstance(reasoning, Sum):
         least, most = reasoning.reach(model, model.rules)
-        lowest, highest = target_limits(y)
+        lowest, highest = target_limits(examples)
         if reasoning.lowest is None and -math.inf < lowest <= least:
             reasoning = replace(reasoning, lowest=lowest)
         if reasoning.highest is None and most <= highest < math.inf:
@@ -37,9 +36,5 @@ def without_idle_limits(model: RuleBase, start: RuleBase) -> RuleBase:
     reasoning, given = model.reasoning, start.reasoning
     if not (isinstance(reasoning, Limited) and isinstance(given, Limited)):
         return model
-    least, most = reasoning.reach(model, model.rules)
-    if reasoning.lowest is not None and least >= reasoning.lowest:
-        reasoning = replace(reasoning, lowest=given.lowest)
-    if reasoning.highest is not None and most <= reasoning.highest:
-        reasoning = replace(reasoning, highest=given.highest)
-    return replace(model, reasoning=reasoning)
+    plain = replace(model, reasoning=replace(reasoning, lowest=given.lowest, highest=given.highest))
+    return with_limits(plain, *map(float, map(reasoning.limited, (-math.inf, math.inf))))

@@ -1,18 +1,18 @@
 """The rows of a refit, and the loss by which a model is fitted to them."""
 
-import math
 from typing import Any
 
 import numpy as np
 
 from fuzzyweb.engine.arrays import Floats
 from fuzzyweb.engine.methods.glm.losses import Loss, PoissonLoss, SoftmaxLoss, SquaredLoss
+from fuzzyweb.engine.metrics import log_losses, poisson_deviances, regression_scores
 from fuzzyweb.engine.model.reasoning.additive import Vote
 from fuzzyweb.engine.model.reasoning.base import Evidence
 from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.tables.table import Table
 
-TINY = 1e-12  # a chance, or a share of the mean rate
+TINY = 1e-12  # of the mean rate
 
 
 class RefitRows:
@@ -53,7 +53,7 @@ class RefitRows:
         answers = model.infer(self.columns).answers
         if model.classes:
             return self.mean(answers != self.y)
-        return math.sqrt(self.mean((answers - self.y) ** 2))
+        return regression_scores(self.y, answers, self.weights.values)["rmse"]
 
     def mean(self, values: np.ndarray) -> float:
         return float(np.average(values, weights=self.weights.values))
@@ -73,9 +73,8 @@ class CountedRows(RefitRows):
         return np.log(np.maximum(evidence.values[0] / self.loss.rate, TINY))
 
     def score(self, model: RuleBase) -> float:
-        answers = np.maximum(model.infer(self.columns).answers, TINY * self.loss.unit)
-        ratios = np.where(self.y > 0, self.y / answers, 1)
-        return 2 * self.mean(self.y * np.log(ratios) - self.y + answers)
+        answers, unit = model.infer(self.columns).answers, self.loss.unit
+        return unit * self.mean(poisson_deviances(self.y / unit, answers / unit))
 
     def _loss(self) -> Loss:
         PoissonLoss.require_possible(self.y, self.model.target)
@@ -90,7 +89,7 @@ class VotedRows(RefitRows):
 
     def score(self, model: RuleBase) -> float:
         chances: Any = model.infer(self.columns, with_chances=True).chances
-        return -self.mean(np.log(chances[np.arange(len(self.y)), self.y] + TINY))
+        return self.mean(log_losses(chances[np.arange(len(self.y)), self.y]))
 
     def _loss(self) -> Loss:
         return SoftmaxLoss(self.y[:, None] == np.arange(len(self.model.classes)), self.weights)

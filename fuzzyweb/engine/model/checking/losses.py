@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from fuzzyweb.engine.arrays import Floats
-from fuzzyweb.engine.metrics import LEAST_CHANCE, Metric, poisson_deviances
+from fuzzyweb.engine.metrics import Metric, log_losses, poisson_deviances
 from fuzzyweb.engine.model.checking.observations import Observations
 from fuzzyweb.engine.model.inference.prediction import Prediction
 
@@ -90,7 +90,7 @@ def _row_losses(metric: Metric, truth: np.ndarray, found: Prediction) -> Floats:
     if found.chances is not None:
         of_truth = found.chances[np.arange(len(truth)), truth]
         if metric.name == "log_loss":
-            return -np.log(np.maximum(of_truth, LEAST_CHANCE))
+            return log_losses(of_truth)
         return (found.chances**2).sum(axis=1) - 2 * of_truth + 1
     if metric.name == "poisson_deviance":
         return poisson_deviances(truth, found.answers)

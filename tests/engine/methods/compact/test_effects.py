@@ -162,6 +162,15 @@ def test_counts_give_the_model_of_the_rows_that_they_stand_for(rng):
     assert counted.predict(cells) == pytest.approx(repeated.predict(cells), abs=0.01)
 
 
+def test_a_target_piles_up_by_its_cases_and_not_by_its_rows(rng):
+    x = rng.uniform(0, 9, (2, 200))
+    y = np.minimum(x.sum(axis=0), 12)
+    counts = np.where(y == 12, 1, 100)
+    cells = {"a": x[0], "b": x[1], "y": y}
+    counted = learned(cells | {"n": counts}, target="y", weight="n", weight_kind="counts")
+    assert (learned(cells).reasoning.highest, counted.reasoning.highest) == (12, None)
+
+
 def test_the_scale_of_survey_weights_invents_no_certainty(rng):
     cells = {f"n{at}": rng.normal(size=400) for at in range(5)}
     cells |= {"y": rng.normal(size=400), "w": 1000 * rng.lognormal(0, 1, 400)}
