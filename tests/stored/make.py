@@ -14,7 +14,7 @@ from fuzzyweb.engine import read_table
 from fuzzyweb.engine.evaluation.experiments.contenders import Contender
 from tests.engine.samples import smooth
 from tests.fixtures.datasets import csv_bytes
-from tests.stored import workbench
+from tests.stored import weighted, workbench
 
 HERE = Path(__file__).parent
 QUICK = {"preset": "quick"}
@@ -94,7 +94,9 @@ def main(folder):
         experiment.share_links.create(creator=site.user, token="kept")
         back_up(folder / "team.backup")
         client.defaults["HTTP_AUTHORIZATION"] = f"Bearer {ApiToken.issue(user=site.user, name='a')}"
-        workbench.fill(client, folder)
+        questions = workbench.fill(client, folder) + weighted.fill(client, folder)
+        answers = [[path, body, workbench.ask(client, path, body)] for path, body in questions]
+        (folder / "workbench.json").write_text(json.dumps(answers), encoding="utf-8")
         back_up(folder / "workbench.backup")
 
 

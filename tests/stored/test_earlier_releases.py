@@ -20,11 +20,14 @@ from fuzzyweb.engine.evaluation.experiments.parallel import perform_all
 from fuzzyweb.engine.evaluation.experiments.runs import Record
 from fuzzyweb.engine.tables.validation.folds import Validation
 from tests.engine.tables.helpers import cells
+from tests.fixtures.datasets import csv_bytes
 from tests.fixtures.experiments import work
+from tests.stored.weighted import POLICIES, claims
 from tests.stored.workbench import ask
 
 RELEASES = [path.parent for path in Path(__file__).parent.glob("*/expected.json")]
 WORKBENCHES = [path.parent for path in Path(__file__).parent.glob("*/workbench.json")]
+WEIGHTED = [path.parent for path in Path(__file__).parent.glob("*/rates.zip")]
 
 
 @pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
@@ -74,8 +77,14 @@ def test_the_database_opens_with_everything_in_it(release, transactional_db, cli
         assert [page.status_code for page in pages] == [200] * count
 
 
-def test_a_bundle_is_repeated_on_the_folds_that_it_had(release):
-    bundle = read_bundle(release / "experiment.zip")
+@pytest.mark.parametrize(
+    "path",
+    [release / "experiment.zip" for release in RELEASES]
+    + [release / name for release in WEIGHTED for name in ("rates.zip", "survey.zip")],
+    ids=lambda path: f"{path.parent.name}-{path.stem}",
+)
+def test_a_bundle_is_repeated_on_the_folds_that_it_had(path):
+    bundle = read_bundle(path)
     datasets = prepare(bundle.manifest, bundle.contents())
     definition = bundle.manifest.definition
     cells = [run.cell for run in bundle.runs if definition.contenders[run.cell[1]].is_baseline]
@@ -139,3 +148,29 @@ def test_folds_terms_imports_refits_and_checks_open_as_they_were(release, transa
     bundle = read_bundle(release / "workbench.zip")
     assert bundle.manifest.definition.validation.scheme == "published"
     assert len([RuleBase.from_json(run.model) for run in bundle.runs if run.model]) == 9
+
+
+@pytest.mark.parametrize("release", WEIGHTED, ids=lambda folder: folder.name)
+def test_a_bundle_keeps_its_weights_exposure_and_time_order(release):
+    [rates], [survey] = (
+        prepare(bundle.manifest, bundle.contents())
+        for bundle in map(read_bundle, (release / "rates.zip", release / "survey.zip"))
+    )
+    assert rates.validation.time == "sold"
+    assert rates.table.exposures.tolist() == rates.table["years"].values.tolist()
+    assert rates.table.input_names == ["sold (trend)", "sold (day of year)", "agent", "age"]
+    assert rates.table["age"].kind == "number" and rates.table["age"].missing.any()
+    represents = survey.table["represents"].values
+    assert survey.table.weights.values == pytest.approx(represents / represents.mean())
+
+
+@pytest.mark.parametrize("release", WEIGHTED, ids=lambda folder: folder.name)
+def test_a_model_keeps_its_exposure_what_it_was_told_and_the_rows_it_has_seen(release):
+    model, bundle = RuleBase.load(release / "refitted.json"), read_bundle(release / "rates.zip")
+    record = model.record
+    assert (record.directions, record.locked_rules, record.loss) == ({"age": -1}, (0,), "poisson")
+    assert [term.name for term in record.own_terms["age"]] == ["young"]
+    assert model.has_learned_from(prepare(bundle.manifest, bundle.contents())[0].table)
+    assert not model.has_learned_from(read_table(csv_bytes(claims(300, seed=1)), exposure="years"))
+    one, three = (model.explain(POLICIES[0] | {"years": n}).prediction for n in (1, 3))
+    assert three == pytest.approx(3 * one) and one > 0

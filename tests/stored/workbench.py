@@ -1,7 +1,6 @@
-"""Work of the kinds that release 0.2.0 added, made through the API, and what the API says of it."""
+"""Work of the kinds that release 0.2.0 added, made through the API."""
 
 import io
-import json
 import zipfile
 
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -44,8 +43,8 @@ def ask(client, path, body=None):
     return answer.json()
 
 
-def upload(client, path, name, content):
-    answer = client.post(f"/api{path}", {"file": SimpleUploadedFile(name, content)})
+def upload(client, path, name, content, **fields):
+    answer = client.post(f"/api{path}", {"file": SimpleUploadedFile(name, content), **fields})
     assert answer.status_code < 300, answer.content
     return answer.json()
 
@@ -63,7 +62,7 @@ def folds_archive(task):
 
 
 def fill(client, folder):
-    """Do the work. Write its bundle, and each question with its answer."""
+    """Do the work, write its bundle, and return the questions to keep."""
     numbers, classes = (
         upload(client, "/datasets", f"{task}-folds.zip", folds_archive(task))["version"]
         for task in ("regression", "classification")
@@ -90,7 +89,5 @@ def fill(client, folder):
     models = [*learned, imported, ask(client, f"/refits/{refit}")["version_id"]]
     paths = [f"/datasets/{numbers['dataset_id']}", f"/refits/{refit}", f"/checks/{check}"]
     questions = [(path, None) for path in (*paths, *(f"{each}/runs" for each in experiments))]
-    questions += [(f"/models/{pk}/predict", {"rows": ROWS}) for pk in models]
-    answers = [[path, body, ask(client, path, body)] for path, body in questions]
-    (folder / "workbench.json").write_text(json.dumps(answers), encoding="utf-8")
     (folder / "workbench.zip").write_bytes(client.get(f"/api{experiments[0]}/bundle").getvalue())
+    return questions + [(f"/models/{pk}/predict", {"rows": ROWS}) for pk in models]
