@@ -10,6 +10,7 @@ from fuzzyweb.engine.model.reasoning.additive import Sum
 from fuzzyweb.engine.model.reasoning.winner import SingleWinner
 from fuzzyweb.engine.model.rules import Condition, Rule
 from fuzzyweb.engine.model.terms.shapes import Triangle
+from fuzzyweb.engine.model.variables.categories import CategoryInput
 from fuzzyweb.engine.model.variables.numbers import NumberInput
 
 VALUES = np.random.default_rng(0).random(300)
@@ -46,3 +47,20 @@ def test_competing_rules_must_name_the_same_class_in_whatever_order_the_classes_
 
     assert has_like_rule(voting(0, ("x", "z")), [voting(1, ("z", "x"))], TABLE).all()
     assert not has_like_rule(voting(0, ("x", "z")), [voting(0, ("z", "x"))], TABLE).any()
+
+
+@pytest.mark.parametrize(("amount", "is_found"), [(5.0, True), (1.0, False), (-5.0, False)])
+def test_a_category_s_rule_is_found_in_a_model_that_groups_it_with_others(amount, is_found):
+    shops = tuple("abcdefghij")
+    table = read_table({"shop": shops * 30, "y": VALUES})
+
+    def grouped(*groups):
+        rules = tuple(Rule(Condition(0, places), each) for places, each in groups)
+        return RuleBase("y", (CategoryInput("shop", shops, 9),), rules, Sum(0.0))
+
+    own, other = (
+        grouped(((0,), 4.0), ((1, 2, 3), 6.0), ((4,), 3.0)),
+        grouped(((0, 1, 2, 3), amount)),
+    )
+    [[first, _, absent]] = has_like_rule(own, [other], table).tolist()
+    assert (first, absent) == (is_found, False)
