@@ -2,7 +2,6 @@
 
 from datetime import timedelta
 from functools import cached_property, lru_cache
-from pathlib import PurePath
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -15,6 +14,7 @@ from apps.core.models import Blob, FileJob, Owned
 from fuzzyweb.engine.methods.knowledge.own_terms import NamedCorners
 from fuzzyweb.engine.tables.options import DATE_PARTS
 from fuzzyweb.engine.tables.profiling.profile import describe_origin
+from fuzzyweb.engine.tables.readers.compression import table_name
 from fuzzyweb.engine.tables.serialization import unpack
 from fuzzyweb.engine.tables.table import Table
 from fuzzyweb.engine.tables.typing.dates import part_name
@@ -203,4 +203,4 @@ class Draft(Reading, FileJob):
 
 
 def name_of(filename: str) -> str:
-    return PurePath(filename).stem[:NAME_LENGTH] or "Table"
+    return table_name(filename)[:NAME_LENGTH] or "Table"

@@ -1,7 +1,5 @@
 """The files that the pages and the API give out."""
 
-from pathlib import PurePath
-
 from django.http import Http404, HttpResponse, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
@@ -12,6 +10,7 @@ from apps.rulebases.caches import digest, remembered
 from apps.rulebases.models import Batch, StoredModel
 from fuzzyweb.engine import InputError
 from fuzzyweb.engine.model import exports
+from fuzzyweb.engine.tables.readers.compression import table_name
 
 MOST_CONDITIONS_CHECKED = 10_000
 
@@ -58,7 +57,7 @@ def exported(stored: StoredModel, format: str, viewer: Viewer, prefix: str = "")
 def predictions(batch: Batch) -> StreamingHttpResponse:
     if batch.state != State.FINISHED or not batch.result_id:
         raise Http404
-    headers = _attachment(f"{slugify(PurePath(batch.filename).stem, True)}-predictions.csv")
+    headers = _attachment(f"{slugify(table_name(batch.filename), True)}-predictions.csv")
     return StreamingHttpResponse(
         Blob.stream(batch.result_id), "text/csv; charset=utf-8", headers=headers
     )

@@ -22,6 +22,7 @@ from fuzzyweb.cli.common import (
     time_option,
 )
 from fuzzyweb.cli.reading import reading_options, weighting_options
+from fuzzyweb.engine.tables.readers.compression import table_name
 
 if TYPE_CHECKING:
     from fuzzyweb.engine.evaluation.bundles.manifest import Source
@@ -169,9 +170,9 @@ def _read(path: Path, among: Sequence[Path], start: RuleBase | None, **options: 
     if start:  # A bundle's data is read by its options alone.
         kind = table.weight_kind if table.weight else None
         options |= {"weight": table.weight, "weight_kind": kind, "exposure": table.exposure}
-    has_namesake = sum(other.stem == path.stem for other in among) > 1
+    has_namesake = sum(table_name(other.name) == table_name(path.name) for other in among) > 1
     source = Source(
-        name=str(path) if has_namesake else path.resolve().stem,
+        name=str(path) if has_namesake else table_name(path.resolve().name),
         filename=f"{path.resolve().name}.zip" if path.is_dir() else path.name,
         sha256=checksum(content),
         task=table.task or "regression",

@@ -10,6 +10,7 @@ import pyreadstat
 import pytest
 from openpyxl import Workbook
 
+from fuzzyweb.engine.tables.readers.compression import table_name
 from fuzzyweb.engine.tables.readers.sources import is_heavy
 from fuzzyweb.engine.tables.serialization import pack, unpack
 from tests.engine.tables.helpers import cells, read, refusal, workbook, written
@@ -170,3 +171,11 @@ def test_a_labelled_cell_reads_the_same_whatever_the_other_cells_are(format, tmp
     assert mostly_not.codes(mostly_labelled.labels).tolist()[:3] == [0, 1, -2]
     assert mostly_labelled.numbers(mostly_not.format).tolist() == [1, 2, 3, 4]
     assert mostly_labelled.codes(["2", "1"]).tolist() == [1, 0, -2, -2]
+
+
+@pytest.mark.parametrize(
+    ("filename", "name"),
+    [("flights.csv.xz", "flights"), ("A.XLSX.ZIP", "A"), ("v1.2.gz", "v1.2"), ("a.b.csv", "a.b")],
+)
+def test_a_packed_table_is_named_without_either_extension(filename, name):
+    assert table_name(filename) == name

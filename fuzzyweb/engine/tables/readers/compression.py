@@ -22,6 +22,7 @@ OPENERS: dict[bytes, Any] = {
     rb"BZh\d1AY": bz2.open,
     rb"\xfd7zXZ\x00": lzma.open,
 }
+PACKED = re.compile(r"(\.[a-z]+)\.(?:gz|bz2|xz|zip)$", re.IGNORECASE)
 WORKBOOK_PARTS = {"[Content_Types].xml", "mimetype", "content.xml", "xl/workbook.xml"}
 NO_TABLE = re.compile(
     r"(?:\.|~\$).*|desktop\.ini|thumbs\.db|icon\r"  # what a system or an open workbook leaves
@@ -60,6 +61,11 @@ def refusing_damage() -> Iterator[None]:
         raise InputError(
             f"The file cannot be unpacked: it is damaged or protected by a password ({error})."
         ) from None
+
+
+def table_name(filename: str) -> str:
+    """A file's name without its extensions: "flights" for "flights.csv.xz"."""
+    return PurePosixPath(PACKED.sub(r"\1", filename)).stem
 
 
 def may_be_table(path: str) -> bool:
