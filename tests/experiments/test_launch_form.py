@@ -174,6 +174,17 @@ def test_a_teammate_clones_an_experiment_whole(teammate, launch, regression_data
     assert (copy.plan, copy.versions) == (original.plan, original.versions)
 
 
+def test_a_setting_is_offered_only_for_the_task_that_uses_it(
+    owner, classification_data, regression_data
+):
+    names = {"compact-class_weights", "compact-effects"}
+    classes, numbers = (
+        names.intersection(fields_of(owner.get(NEW, {"dataset": data.pk})))
+        for data in (classification_data, regression_data)
+    )
+    assert (classes, numbers) == ({"compact-class_weights"}, {"compact-effects"})
+
+
 @pytest.mark.parametrize(("given", "used"), [("", "balanced"), ("none", "none")])
 def test_class_weights_follow_the_metric_unless_they_are_set(
     owner, form, classification_data, given, used

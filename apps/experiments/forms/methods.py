@@ -79,7 +79,10 @@ class MethodForm(forms.Form):
                 required=False,
                 help_text=_describe(learner.presets),
             )
+        tasks = {outline.task for outline in outlines}
         for name, info in learner.settings.model_fields.items():
+            if (task := learner.settings.only_for.get(name)) and tasks and task not in tasks:
+                continue
             shared = {"required": False, "help_text": info.description or ""}
             options = options_of(info)
             self.fields[name] = (

@@ -1,10 +1,12 @@
 """The settings of `compact`, and the ceiling on a model's size that follows from them."""
 
-from typing import Literal, NamedTuple
+from collections.abc import Mapping
+from typing import ClassVar, Literal, NamedTuple
 
 from pydantic import Field
 
 from fuzzyweb.engine.methods.method import Settings
+from fuzzyweb.engine.tables.table import Task
 
 USUAL_CONDITIONS, CONDITIONS_A_CLASS = 60, 4
 
@@ -28,6 +30,11 @@ class Ceiling(NamedTuple):
 
 
 class CompactSettings(Settings):
+    only_for: ClassVar[Mapping[str, Task]] = {
+        "effects": "regression",
+        "class_weights": "classification",
+    }
+
     max_rules: int | None = Field(
         None,
         ge=1,
