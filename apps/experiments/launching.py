@@ -115,7 +115,8 @@ def launch(
 def usual_name(versions: Sequence[DatasetVersion], plan: Definition) -> str:
     fuzzy = [each for each in plan.contenders if not each.is_baseline] or plan.contenders
     methods = list(dict.fromkeys(each.method for each in fuzzy))
-    what = " and ".join(methods) if len(methods) < 3 else f"{len(methods)} methods"
+    kind = "baselines" if fuzzy[0].is_baseline else "fuzzy methods"
+    what = " and ".join(methods) if len(methods) < 3 else f"{len(methods)} {kind}"
     where = versions[0].dataset.name if len(versions) == 1 else f"{len(versions)} datasets"
     return f"{what} on {where}"[:200]
 

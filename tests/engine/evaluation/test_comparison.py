@@ -72,7 +72,7 @@ def test_only_folds_that_all_finished_are_compared_and_the_rest_is_counted():
     text = str(result.verdict)
     assert "6 runs failed. 1 run is unfinished" in text
     assert "no score: broken" in text
-    assert "Only 3 of 5 folds" in text
+    assert "only 3 of the 5 folds" in text and "The plan is 5 folds." in text
 
 
 @pytest.mark.parametrize("scores", [[[UNFINISHED] * 2] * 2, [[1, FAILED], [FAILED, 1]]])

@@ -288,3 +288,10 @@ def test_numbers_and_chances_read_plainly():
 @pytest.mark.parametrize("count", range(1, MAX_TERMS + 1))
 def test_each_term_of_a_partition_has_its_own_name(count):
     assert len(set(term_names(count))) == count
+
+
+def test_a_match_below_the_typical_one_says_how_it_comes_to_be_negative():
+    model = on_bmi(bmi(22, 32, None), Sum(0), 10, is_centred=True)
+    [rule], [firing] = model.rules, model.explain({"bmi": 24}).firings
+    assert model.wording.match_words(rule, firing) == "-30%"
+    assert model.wording.effect_note(rule, firing) == "20% less the typical 50%"

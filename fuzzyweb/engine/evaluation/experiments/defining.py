@@ -60,10 +60,12 @@ def define(
     if any(BALANCED.items() <= each.settings.items() for each in contenders):
         # Otherwise the lead over the baselines would come from the decision, not from the model.
         fields["balances_baselines"] = metric == "balanced_accuracy"
-        too = ", and so do the baselines" if fields["balances_baselines"] else ""
+        others = "The other methods do not."
+        if fields["balances_baselines"]:
+            others = "Baselines do the same, and other fuzzy methods do not."
         reasons.append(
             f"With class_weights=balanced, {DEFAULT} decides as if all classes were equally"
-            f" common{too}. The other methods do not."
+            f" common. {others}"
         )
     fields |= _with_directions_of_starts(fields, contenders, outlines)
     if fields.get("increasing") or fields.get("decreasing"):

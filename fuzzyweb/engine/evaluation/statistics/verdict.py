@@ -104,7 +104,9 @@ class _Words:
             elif unclear:
                 yield f"There is no clear difference from {_labels(unclear)}."
             elif len(ranking.leaders) < len(ranking.places):
-                yield "The lead over the other methods is unlikely to be chance."
+                behind = [place for place in ranking.places if place not in ranking.leaders]
+                others = "the other methods" if behind[1:] else _labels(behind)
+                yield f"The lead over {others} is unlikely to be chance."
         yield from self._guessing()
 
     def _guessing(self) -> Iterator[str]:
@@ -207,7 +209,7 @@ class _Words:
             f" by {TESTS[ranking.test]}{overall}, on {self.evidence} at the {LEVEL:.0%} level."
         )
         if not self.is_across and ranking.tied and len(self.table.folds) < FEW_FOLDS:
-            text += " So few folds show only large differences."
+            text += " With so few folds, only a large difference can be detected."
         return text
 
     def _needed(self) -> str:
@@ -219,7 +221,8 @@ class _Words:
 
 
 def _setup(definition: Definition, tables: Sequence[Standings], test_file: str) -> str:
-    sentences = [f"Tested with {definition.validation_in_words}."]
+    is_done = not any(row.unfinished for table in tables for row in table.rows)
+    sentences = [f"{'Tested with' if is_done else 'The plan is'} {definition.validation_in_words}."]
     if test_file:
         sentences = [f"Tested on the file “{test_file}”."]
     elif len(tables) == 1 and tables[0].validation.time and tables[0].trials:
@@ -274,7 +277,7 @@ def _gaps(tables: Sequence[Standings], ranking: Ranking) -> Iterator[str]:
         yield f"Only {len(ranking.tables)} of {len(tables)} datasets have scores from every method."
     finished = sum(len(table.folds) + table.undefined_folds for table in ranking.tables)
     if finished < (planned := sum(table.validation.n_folds for table in ranking.tables)):
-        yield f"Only {finished} of {planned} folds were finished by every method and are compared."
+        yield f"The comparison rests on only {finished} of the {planned} folds."
 
 
 def _labels(places: Sequence[Place]) -> str:

@@ -104,8 +104,11 @@ class AdditiveWording(Wording[A]):
         return (firing.degree - firing.neutral) / (slope.share if slope else 1) + 0.0
 
     def effect_note(self, rule: Rule, firing: Firing) -> str:
-        if self.slope(rule) or not firing.neutral:
+        slope = self.slope(rule)
+        if not firing.neutral or (slope and slope.step):
             return ""
+        if slope:
+            return f"{percent(firing.degree)} less the typical {percent(firing.neutral)}"
         return f"counted from a match of {percent(firing.neutral)}"
 
     def _amount_help(self, rule: Rule | None, usual: str) -> str:

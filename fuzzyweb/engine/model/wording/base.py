@@ -151,6 +151,8 @@ class Wording(Generic[R]):
 
     # An input's push from the average row, where rules add up
 
+    origin_remark = ""  # why that row's answer is not the mean of the answers
+
     def moved(self, label: int) -> str:
         """What pushes move, given the class that they are about: "price", "odds of bad"."""
         raise NotImplementedError

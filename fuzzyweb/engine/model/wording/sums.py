@@ -171,7 +171,12 @@ class ProductWording(SumWording):
         if (power := self._times(rule, firing)) in (0, 1):
             return super().effect_note(rule, firing)
         note = f"{number(math.exp(firing.gain / power))} to the power {number(power)}"
-        return ", ".join(filter(None, (note, super().effect_note(rule, firing))))
+        return "; ".join(filter(None, (super().effect_note(rule, firing), note)))
+
+    origin_remark = (
+        "Rules multiply, so the first line is the geometric mean of the rows’ answers, which is"
+        " smaller than their ordinary mean."
+    )
 
     def push_figures(self, pushes: Floats) -> Floats:
         return rounded(np.exp(np.minimum(pushes, LARGEST_EXPONENT)), PUSH_DIGITS)

@@ -76,6 +76,11 @@ class VoteWording(AdditiveWording[Vote]):
         note = f"{last.note}, which is 1 ÷ (1 + e to the power {signed(-last.amount, 3)})"
         return Working(firings, first=first, last=last._replace(note=note))
 
+    origin_remark = (
+        "The first line has the rows’ average evidence, so its chance differs from the class’s"
+        " share of the rows."
+    )
+
     def moved(self, label: int) -> str:
         return f"odds of “{self.model.classes[label]}”"
 
