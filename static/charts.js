@@ -5,6 +5,8 @@ const drawn = new WeakMap(); // Each plot's last figure, as text.
 let plotly;
 
 const CONFIG = { displayModeBar: false, showSendToCloud: false, showTips: false };
+const TALLEST_LEGEND = 160;
+const LEGEND_LINE = 30;
 const AXIS = {
   automargin: true,
   gridcolor: "var(--line)",
@@ -26,7 +28,7 @@ const THEME = {
   xaxis: { ...AXIS, showline: true },
   yaxis: AXIS,
   barcornerradius: 2,
-  legend: { orientation: "h", x: 0, y: 1.02, yanchor: "bottom", font: { color: "var(--text)" } },
+  legend: { orientation: "h", x: 0, y: 1.02, yanchor: "bottom", maxheight: TALLEST_LEGEND, font: { color: "var(--text)" } },
   hovermode: "closest",
   hoverlabel: {
     bgcolor: "var(--surface)",
@@ -79,9 +81,15 @@ const resizer = new ResizeObserver((entries) => {
     if (!target.isConnected) {
       resizer.unobserve(target);
       Plotly.purge(target);
-    } else if (contentRect.width) Plotly.Plots.resize(target);
+    } else if (contentRect.width) Plotly.Plots.resize(target).then(() => makeRoomForLegend(target));
   }
 });
+
+// A legend that wraps makes the chart taller, and does not squeeze the plot.
+function makeRoomForLegend(plot) {
+  const height = plot.querySelector(".legend .bg")?.getAttribute("height") ?? 0;
+  plot.style.setProperty("--legend", `${Math.max(0, height - LEGEND_LINE)}px`);
+}
 
 async function draw(chart, force) {
   const plot = chart.querySelector(".chart-plot");
@@ -95,6 +103,7 @@ async function draw(chart, force) {
   const dragmode = matchMedia("(hover: none)").matches ? false : "zoom";
   const themed = { uirevision: "kept", dragmode, template: { layout: THEME }, ...layout };
   await Plotly.react(plot, paint(data), paint(themed), CONFIG);
+  makeRoomForLegend(plot);
   resizer.observe(plot);
 }
 

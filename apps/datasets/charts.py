@@ -8,8 +8,8 @@ import numpy as np
 from apps.ui import charts
 from apps.ui.charts import Figure
 from fuzzyweb.engine.arrays import Floats, Ints
+from fuzzyweb.engine.model.variables.calendars import CALENDARS
 from fuzzyweb.engine.tables.associations import informative
-from fuzzyweb.engine.tables.cells.dates import iso_date
 from fuzzyweb.engine.tables.cells.spellings import shorten
 from fuzzyweb.engine.tables.positive import positive_among
 from fuzzyweb.engine.tables.profiling.profile import bins_of
@@ -64,8 +64,10 @@ class Relations:
         column = self.table[about["name"]]
         if column.kind == "number":
             drawn = self._histogram(column, about) if self.classes else self._scatter(column.name)
-            is_trend = column.format.date_part == "trend" and "min" in about
-            ticks = _date_ticks(about) if is_trend else {}
+            calendar = CALENDARS.get(column.format.date_part or "")
+            ticks = (
+                charts.day_ticks(calendar, (about["min"], about["max"])) if "min" in about else {}
+            )
         else:
             shown = self._commonest(column, MOST_CATEGORIES)
             drawn = (self._bars if self.classes else self._boxes)(column, shown)
@@ -137,12 +139,6 @@ class Relations:
 def _weights_of(table: Table) -> Floats:
     """A rate counts as much as its exposure."""
     return table.weights.values * (1 if table.exposures is None else table.exposures)
-
-
-def _date_ticks(about: dict[str, Any]) -> dict[str, Any]:
-    """A trend counts days. Two dates are all that fit under a small chart."""
-    days = [about["min"] + share * (about["max"] - about["min"]) for share in (0.2, 0.8)]
-    return {"tickvals": days, "ticktext": [iso_date(day) for day in days]}
 
 
 def _ticks(labels: list[str]) -> dict[str, Any]:

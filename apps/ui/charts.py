@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from fuzzyweb.engine.model.variables.calendars import Calendar
+
 Figure = dict[str, Any]
 Trace = dict[str, Any]
 
@@ -104,6 +106,14 @@ def texts(values: Iterable[object]) -> list[str]:
 def axis(title: str = "", **options: Any) -> dict[str, Any]:
     """An axis with its title escaped. Give `type="category"` to one that holds labels."""
     return {"title": {"text": text(title)}, **options}
+
+
+def day_ticks(calendar: Calendar | None, window: tuple[float, float]) -> dict[str, Any]:
+    """What makes an axis show dates, if its numbers stand for days."""
+    if not calendar:
+        return {}
+    ticks = calendar.ticks(*window)
+    return {"tickvals": list(ticks), "ticktext": list(ticks.values())}
 
 
 def figure(traces: Iterable[Trace], **layout: Any) -> Figure:

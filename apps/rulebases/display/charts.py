@@ -5,12 +5,11 @@ from typing import Any
 import numpy as np
 
 from apps.rulebases.display.colors import term_color
-from apps.ui.charts import Figure, Style, Trace, axis, bars, faded, figure, line, texts
+from apps.ui.charts import Figure, Style, Trace, axis, bars, day_ticks, faded, figure, line, texts
 from fuzzyweb.engine.arrays import Floats
 from fuzzyweb.engine.model.explaining.explanation import Explanation
 from fuzzyweb.engine.model.explaining.histograms import number_histogram
 from fuzzyweb.engine.model.reasoning.mamdani import Mamdani
-from fuzzyweb.engine.model.variables.calendars import Calendar
 from fuzzyweb.engine.model.variables.scale import Scale
 
 CURVE_STEPS = 200
@@ -43,14 +42,6 @@ def terms_figure(
         "yaxis": axis("How true (membership)", **TRUTH_AXIS),
     }
     return figure(traces, bargap=0.08, **axes)
-
-
-def day_ticks(calendar: Calendar | None, window: tuple[float, float]) -> dict[str, Any]:
-    """What makes an axis show dates, if its numbers stand for days."""
-    if not calendar:
-        return {}
-    ticks = calendar.ticks(*window)
-    return {"tickvals": list(ticks), "ticktext": list(ticks.values())}
 
 
 def centroid_figure(explanation: Explanation) -> Figure:

@@ -1,17 +1,19 @@
 """The response of a model around one case, as charts."""
 
+import zlib
 from typing import Any
 
 import numpy as np
 
 from apps.rulebases.analysis.model_analysis import TrainingSample
-from apps.rulebases.display.charts import INK, day_ticks
+from apps.rulebases.display.charts import INK
 from apps.rulebases.display.colors import answer_color
 from apps.ui.charts import (
     Figure,
     Style,
     axis,
     class_style,
+    day_ticks,
     faded,
     figure,
     line,
@@ -104,7 +106,8 @@ def surface_figure(
         edge = {"color": faded("var(--text)", 0.6), "width": 0.7}
         marker = {"color": rows.rates, "colorscale": SCALE, "cmin": low, "cmax": high, "line": edge}
         look = {"marker": marker, "hovertemplate": "Actual: %{marker.color:,.4~g}<extra></extra>"}
-        traces.append(points(rows.columns[across], rows.columns[up], "Rows", INK, **look))
+        xs, ys = (_spread_out(model.inputs[index], rows.columns[index]) for index in (across, up))
+        traces.append(points(xs, ys, "Rows", INK, **look))
     return figure(
         traces,
         xaxis=_axis_of(model.inputs[across], showgrid=False),
@@ -112,6 +115,14 @@ def surface_figure(
         showlegend=False,
         uirevision=f"{across}-{up}",
     )
+
+
+def _spread_out(variable: Input, cells: Floats) -> Floats:
+    """The rows of one category would hide each other on one line, so they fill its band."""
+    if not variable.labels:
+        return cells
+    rng = np.random.default_rng(zlib.crc32(variable.name.encode()))
+    return cells + rng.uniform(-0.35, 0.35, len(cells))
 
 
 def _steps(variable: Input, count: int) -> Floats:

@@ -127,7 +127,8 @@ def _points(rows: Sequence[Standing]) -> tuple[Floats, Floats]:
 def _size_axis(sizes: Floats) -> dict[str, Any]:
     typical = max(float(np.median(sizes)), 1)
     if sizes.max() > WIDE * max(sizes.min(), 1) and sizes.max() > 5 * typical:
-        return charts.axis("Conditions", type="log", dtick="D2", minorloglabels="complete")
+        step = "D2" if sizes.max() < 200 else 1  # 1, 2, 5, 10, or only the powers of ten
+        return charts.axis("Conditions", type="log", dtick=step, minorloglabels="complete")
     return charts.axis("Conditions", range=[-0.02 * sizes.max() - 0.1, 1.06 * sizes.max() + 0.5])
 
 

@@ -19,9 +19,10 @@ ROWS, MUTED = "var(--line, #e4e7ec)", "var(--muted, #6b7587)"
 SERIES = ("#3a50d0", "#dd9100", "#009673", "#d55e00", "#3fa5e0", "#cc6fa5")
 
 THINNEST = 1.0  # the height of a bar that has any row
-WIDTH, HEIGHT, LINE_HEIGHT = 320, 110, 19  # of an effect, its curve, and a group of categories
+WIDTH, HEIGHT, LINE_HEIGHT = 280, 96, 17  # of an effect, its curve, and a group of categories
 MOST_GROUPS = 12  # of more, only the highest and the lowest are drawn
 MOST_LETTERS = 19  # of a group's name
+LETTER = 6.2  # the width of one
 
 
 def effect_picture(model: InferenceSystem, effect: Effect) -> str:
@@ -47,7 +48,10 @@ def shows_every_name(effect: Effect) -> bool:
 
 def _curves(model: InferenceSystem, effect: Effect) -> tuple[str, int]:
     rows, is_known = effect.histogram, ~np.isnan(effect.cells)
-    left, top = 52, 8
+    ends = {
+        push: model.wording.push_words(push) for push in (effect.curves.max(), effect.curves.min())
+    }
+    left, top = _room("average", *ends.values()), 8
     width = WIDTH - left - (4 if is_known.all() else 46)
     low, high = _extent(effect)
     across = (effect.cells[is_known] - rows.window[0]) / np.ptp(rows.window) * width
@@ -69,16 +73,16 @@ def _curves(model: InferenceSystem, effect: Effect) -> tuple[str, int]:
     parts = [_fill(bars, ROWS), _stroke(f"M0 {HEIGHT}h{width}", FAINT, 1)]
     parts.append(_stroke(f"M0 {down(0):.1f}H{WIDTH - left}", FAINT, 1, dashes="3 3"))
     parts.append(_text(-5, down(0), "average", "end"))
-    for push in (effect.curves.max(), effect.curves.min()):
+    for push, figure in ends.items():
         if abs(down(push) - down(0)) >= 11:
-            parts.append(_text(-5, down(push), model.wording.push_words(push), "end", INK))
+            parts.append(_text(-5, down(push), figure, "end", INK))
     parts += [f'<g opacity="0.25">{drawn(curves, 1)}</g>' for curves in effect.others]
     parts.append(drawn(effect.curves, 2.25))
     parts += [_text(0, HEIGHT + 10, rows.ends[0]), _text(width, HEIGHT + 10, rows.ends[1], "end")]
     if effect.variable.usual_cells:
         at = (effect.variable.fill - rows.window[0]) / np.ptp(rows.window) * width
         words = effect.variable.cell_words(effect.variable.fill)
-        room = [6 * len(end) + 3 * len(words) + 6 for end in rows.ends]
+        room = [LETTER * (len(end) + len(words) / 2 + 1) for end in rows.ends]
         if room[0] < at < width - room[1] and words not in rows.ends:
             parts.append(_stroke(f"M{at:.1f} {HEIGHT}v3", FAINT, 1))
             parts.append(_text(at, HEIGHT + 10, words, "middle"))
@@ -95,7 +99,10 @@ def _groups(model: InferenceSystem, effect: Effect) -> tuple[str, int]:
         by_figure = [groups[at] for at in np.argsort(np.negative(figures), kind="stable")]
         groups = [*by_figure[: MOST_GROUPS // 2], None, *by_figure[-MOST_GROUPS // 2 :]]
     is_one = len(effect.labels) == 1
-    left, width = 126, 100 if is_one else 146
+    names = [_name(effect, each) if each else f"{n_hidden:,} groups between" for each in groups]
+    left = _room(*names)
+    extremes = map(model.wording.push_words, (effect.curves.min(), effect.curves.max()))
+    width = max(WIDTH - left - 34 - is_one * _room("× 0.999", *extremes), 30)
     low, high = _extent(effect)
 
     def across(push: float) -> float:
@@ -103,12 +110,11 @@ def _groups(model: InferenceSystem, effect: Effect) -> tuple[str, int]:
 
     height = LINE_HEIGHT * len(groups)
     parts = [_stroke(f"M{across(0):.1f} 0v{height}", FAINT, 1, dashes="3 3")]
-    for line, group in enumerate(groups):
+    for line, (group, name) in enumerate(zip(groups, names, strict=True)):
         y = LINE_HEIGHT * (line + 0.5)
+        parts.append(_text(left - 8, y, name, "end", INK if group else MUTED))
         if group is None:
-            parts.append(_text(left - 8, y, f"{n_hidden:,} groups between", "end"))
             continue
-        parts.append(_text(left - 8, y, _name(effect, group), "end", INK))
         counts = np.append(effect.histogram.counts, 1)[group.places] + 1e-9
         for at, color in enumerate(curve_colors(effect)):
             for curves in effect.others:
@@ -117,10 +123,10 @@ def _groups(model: InferenceSystem, effect: Effect) -> tuple[str, int]:
             push = effect.curves[at, group.places[0]]
             if is_one:
                 parts.append(_stroke(f"M{across(0):.1f} {y}H{across(push):.1f}", color, 2))
-                parts.append(_text(WIDTH - 40, y, model.wording.push_words(push), "end", INK))
+                parts.append(_text(WIDTH - 34, y, model.wording.push_words(push), "end", INK))
             parts.append(_dot(across(push), y, color, 3.25))
         if group.share >= 0:
-            size = 34 * group.share
+            size = 28 * group.share
             parts.append(_fill(f"M{WIDTH} {y - 7}h-{size:.1f}v14h{size:.1f}z", ROWS))
             share = percent(round(group.share, 2)) if group.share >= 0.005 else "<1%"
             parts.append(_text(WIDTH - 1, y, share, "end"))
@@ -129,6 +135,11 @@ def _groups(model: InferenceSystem, effect: Effect) -> tuple[str, int]:
         _text(WIDTH - 1, height + 7, "rows" if effect.histogram.counts.any() else "", "end")
     )
     return "".join(parts), height + 14
+
+
+def _room(*labels: str) -> int:
+    """The width of a column of labels, with its gap."""
+    return round(LETTER * min(max(map(len, labels)), MOST_LETTERS - 1)) + 8
 
 
 def _extent(effect: Effect) -> tuple[float, float]:
