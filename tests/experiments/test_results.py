@@ -73,7 +73,7 @@ def test_failed_runs_are_counted_but_not_quoted(experiment, link_holder):
     lost.update(state=State.FAILED, error="secret cell", finished=timezone.now())
     page = look(link_holder(experiment), experiment)
     assert "1 failed" in page.find(id="methods").text
-    assert "Only 2 of 3 folds" in page.text
+    assert "only 2 of the 3 folds" in page.text
     assert "secret" not in str(page)
 
 
