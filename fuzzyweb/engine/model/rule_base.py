@@ -16,6 +16,7 @@ from fuzzyweb.engine.model.explaining.contributions import averaged, contributio
 from fuzzyweb.engine.model.explaining.explanation import Explanation, explain
 from fuzzyweb.engine.model.explaining.notebook import model_html
 from fuzzyweb.engine.model.explaining.sentences import MOST_LABELS, reading
+from fuzzyweb.engine.model.inference.assumptions import assumed
 from fuzzyweb.engine.model.inference.calibration import USUAL_LEVEL
 from fuzzyweb.engine.model.inference.prediction import Prediction
 from fuzzyweb.engine.model.parts import part
@@ -58,11 +59,11 @@ class RuleBase(RecordedSystem):
         """
         columns = self.read(table)
         found = self.infer(columns, with_chances=True)
-        assumed = (self.variables[at].assumptions(columns[at]) for at in self.used_variables)
+        by_variable = (assumed(self, at, columns[at]) for at in self.used_variables)
         return replace(
             found,
             interval=self.bounds(found.answers, level) if self.calibration else None,
-            assumptions=tuple(each for assumptions in assumed for each in assumptions),
+            assumptions=tuple(each for assumptions in by_variable for each in assumptions),
         )
 
     def covered(self, table: Data) -> Bools:

@@ -295,3 +295,17 @@ def test_a_match_below_the_typical_one_says_how_it_comes_to_be_negative():
     [rule], [firing] = model.rules, model.explain({"bmi": 24}).firings
     assert model.wording.match_words(rule, firing) == "-30%"
     assert model.wording.effect_note(rule, firing) == "20% less the typical 50%"
+
+
+@pytest.mark.parametrize("enabled", [True, False])
+def test_the_note_on_a_blank_tells_of_the_rule_for_blanks(enabled):
+    model = on_bmi(bmi(22, 32, None), Sum(0), 10)
+    model = replace(model, rules=(*model.rules, Rule(IsMissing(0), 5.0, enabled=enabled)))
+    [assumption] = model.prediction({"bmi": [None, 20.0]}).assumptions
+    for note in (assumption.sentence, *model.explain({"bmi": None}).notes):
+        assert note.endswith("has a rule about this value being missing.") == enabled
+
+
+def test_a_term_that_no_value_fully_matches_is_worded_by_where_it_begins():
+    assert bmi(None, -5, 20).phrase((0,)).text() == "bmi is below 20 (fully at -5)"
+    assert bmi(None, 12, 20).phrase((0,)).text() == "bmi is at most 12 (partly below 20)"

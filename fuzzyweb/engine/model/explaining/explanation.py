@@ -14,9 +14,9 @@ from fuzzyweb.engine.model.explaining.notebook import explanation_html
 from fuzzyweb.engine.model.explaining.reasons import UNCOVERED, Reason, main_reasons, ties
 from fuzzyweb.engine.model.explaining.sentences import opening
 from fuzzyweb.engine.model.explaining.waterfall import Waterfall, origin_notes, waterfall
+from fuzzyweb.engine.model.inference.assumptions import assumed
 from fuzzyweb.engine.model.inference.system import InferenceSystem
 from fuzzyweb.engine.model.rules import Join, Not
-from fuzzyweb.engine.model.variables.input import Input
 from fuzzyweb.engine.model.wording.records import Firing, Working
 
 
@@ -103,12 +103,12 @@ class Explanation:
     def _exposure_notes(self) -> list[str]:
         if not (exposure := self.model.exposure):
             return []
-        assumed = exposure.assumptions(np.array([self.case.exposure]))
+        doubts = exposure.assumptions(np.array([self.case.exposure]))
         rate, total = map(self.model.answer_words, (self.answer, self.total))
         size = exposure.cell_words(float(exposure.filled(self.case.exposure)))
         product = f"The rules give {rate}{self.model.per_exposure}, and {rate} × {size} is {total}."
         # Where rules add up, the steps from the average row end with that product.
-        return [*(each.sentence for each in assumed), *([] if self.waterfall else [product])]
+        return [*(each.sentence for each in doubts), *([] if self.waterfall else [product])]
 
     @property
     def _headline(self) -> str:
@@ -154,7 +154,7 @@ def explain(model: InferenceSystem, case: Case) -> Explanation:
         answer,
         covered,
         chances=tuple(chance.item() for chance in chances),
-        readings=tuple(_reading(model.inputs[index], index, case) for index in model.used_inputs),
+        readings=tuple(_reading(model, index, case) for index in model.used_inputs),
         working=working,
         totals=tuple(totals.bins[:, 0].tolist()),
         evidence=for_classes,
@@ -185,10 +185,10 @@ def _firings(model: InferenceSystem, degrees: Floats, gains: Floats, answer: flo
     return sorted(firings, key=lambda f: (-reasoning.influence(f.strength, f.contribution), f.rule))
 
 
-def _reading(variable: Input, index: int, case: Case) -> Reading:
+def _reading(model: InferenceSystem, index: int, case: Case) -> Reading:
     cell = np.array([case.values[index]])
-    degrees = variable.term_degrees(cell)[:, 0].tolist()
-    notes = [assumption.sentence for assumption in variable.assumptions(cell)]
+    degrees = model.inputs[index].term_degrees(cell)[:, 0].tolist()
+    notes = [assumption.sentence for assumption in assumed(model, index, cell)]
     if index in case.unseen:
         notes.append(f"It was written “{case.unseen[index]}”.")
     terms = {term: degree for term, degree in enumerate(degrees) if degree}

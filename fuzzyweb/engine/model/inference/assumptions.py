@@ -6,13 +6,27 @@ import numpy as np
 
 from fuzzyweb.engine.arrays import Floats
 from fuzzyweb.engine.model.inference.system import InferenceSystem
-from fuzzyweb.engine.model.variables.input import Input
+from fuzzyweb.engine.model.rules import IsMissing
+from fuzzyweb.engine.model.variables.input import Assumption, Input
 from fuzzyweb.engine.tables.cells.numerals import spell
 from fuzzyweb.engine.tables.cells.spellings import mark_values, shorten
 from fuzzyweb.engine.tables.table import UNSEEN, Column, Table
 from fuzzyweb.engine.tables.typing.missing import notes_on_codes
 
 UNSEEN_NAMED = 3
+
+
+def assumed(model: InferenceSystem, index: int, cells: Floats) -> list[Assumption]:
+    """About the cells of one variable. A blank does more than stand in, if a rule asks for it."""
+    found = model.variables[index].assumptions(cells)
+    for at, each in enumerate(found):
+        if each.cause == "blank" and any(
+            rule.is_active and IsMissing(index) in rule.antecedent.conditions
+            for rule in model.rules
+        ):
+            remark = "The model also has a rule about this value being missing."
+            found[at] = each._replace(sentence=f"{each.sentence} {remark}")
+    return found
 
 
 def assumptions(model: InferenceSystem, table: Table, columns: Sequence[Floats]) -> list[str]:
@@ -28,7 +42,7 @@ def assumptions(model: InferenceSystem, table: Table, columns: Sequence[Floats])
     for index in model.used_variables:
         variable, cells = model.variables[index], columns[index]
         column = table.find(variable.name, variable.format)
-        for assumption in variable.assumptions(cells):
+        for assumption in assumed(model, index, cells):
             names = f" {_unseen(column, cells)}" if assumption.cause == "unseen" else ""
             sentences.append(assumption.sentence + names)
         if variable.scale:

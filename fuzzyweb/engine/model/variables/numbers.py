@@ -160,6 +160,10 @@ class NumberInput(Scale, Input):
             return Phrase(self.name, "known")
         if self.terms[terms[0]].name and self.terms[terms[-1]].name:
             return Phrase(self.name, self._run_words(terms), self.meaning(outline))
+        # Tuning can move a core out of the range, and no amount is "at most -14,600".
+        is_beyond = outline.core[1] < self.low or outline.core[0] > self.high
+        if is_beyond and (gradual := self.gradual_phrase(terms)):
+            return gradual
         words = self.core_words(outline)
         return Phrase(self.name, words, self.fading_words(outline), is_named=False)
 
