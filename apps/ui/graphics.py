@@ -7,7 +7,7 @@ from django import template
 from django.utils.html import format_html
 
 from apps.ui import charts
-from apps.ui.formatting import is_defined
+from apps.ui.formatting import breakable, is_defined
 
 register = template.Library()
 
@@ -75,4 +75,6 @@ def term(name: str, level: Any = None, class_index: Any = None) -> str:
 
 def chip(words: str, color: str, title: str = "") -> str:
     hint = format_html(' title="{}"', title) if title else ""
-    return format_html('<span class="term" style="--color: {}"{}>{}</span>', color, hint, words)
+    return format_html(
+        '<span class="term" style="--color: {}"{}>{}</span>', color, hint, breakable(words)
+    )

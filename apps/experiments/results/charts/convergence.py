@@ -147,7 +147,7 @@ def _stages(
         "marker": {"color": "var(--surface)", "symbol": "diamond", "size": 9, "line": edge},
         "text": charts.texts(stages),
         "textfont": {"color": "var(--text)"},
-        "textposition": "top right",
+        "textposition": ["top left" if each > x[-1] / 2 else "top right" for each in at],
         "hoverinfo": "text+x+name",
         "showlegend": False,
     }
