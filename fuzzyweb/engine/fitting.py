@@ -11,8 +11,8 @@ import numpy as np
 
 from fuzzyweb.engine.analysis.checking.measuring import measured
 from fuzzyweb.engine.errors import FitWarning, InputError
-from fuzzyweb.engine.methods.compact.disagreements import disagreements
 from fuzzyweb.engine.methods.compact.learner import COMPACT
+from fuzzyweb.engine.methods.disagreements import disagreements
 from fuzzyweb.engine.methods.examples import Examples
 from fuzzyweb.engine.methods.knowledge.given import NO_KNOWLEDGE, Knowledge
 from fuzzyweb.engine.methods.knowledge.own_terms import NamedCorners

@@ -8,6 +8,7 @@ import pytest
 from fuzzyweb.engine.methods.compact.inputs.categories import prior_variances
 from fuzzyweb.engine.methods.compact.inputs.clauses import OPEN, Clause, rising, trapezoids
 from fuzzyweb.engine.methods.compact.inputs.knots import locate, round_knots
+from fuzzyweb.engine.methods.compact.inputs.quadratic import moments
 from fuzzyweb.engine.methods.compact.inputs.sample import Sample
 from fuzzyweb.engine.methods.compact.search.draft import Draft, Part, prior_of
 from fuzzyweb.engine.methods.compact.search.jumps import largest_jump
@@ -73,7 +74,7 @@ def test_a_condition_gains_what_least_squares_on_the_rows_would(kind, index, gon
     sample, old = draft.sample, None if gone is None else draft.parts[gone]
     parent = sample.degrees((sample.axes[0].seeds[-1],))
     axis, found = sample.axes[index].arranged(draft.quadratic(index, parent, old), is_effect=False)
-    menu = axis.with_blank(axis.conditions(None))
+    menu = axis.exception_menu(None)
 
     kept = [part for part in draft.parts if part is not old]
     columns = [sample.everywhere, *(sample.degrees(part.rules[0]) for part in kept)]
@@ -87,6 +88,13 @@ def test_a_condition_gains_what_least_squares_on_the_rows_would(kind, index, gon
         ridges = np.diag([*prior_of(kept).diagonal(), RIDGE])
         expected = without - plain.least_cost([*columns, added], ridges, *rows)
         assert gain == pytest.approx(expected, rel=0.01, abs=0.002)
+
+
+def test_the_moments_of_profiles_are_their_matrix_products():
+    rng = np.random.default_rng(0)
+    profiles, lines = rng.random((7, 13)), rng.normal(size=(2, 13))
+    expected = np.array([lines @ profiles.T, lines @ profiles.T**2])
+    assert moments(profiles, lines) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("sign", [0, 1, -1])

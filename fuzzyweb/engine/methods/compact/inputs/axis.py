@@ -98,6 +98,9 @@ class Axis:
         """What an exception may ask of the input, with more choice `near` what it asks now."""
         raise NotImplementedError
 
+    def exception_menu(self, near: Clause | None) -> Menu:
+        return self.with_blank(self.conditions(near))
+
     def with_blank(self, menu: Menu) -> Menu:
         """The menu with "is missing" at its end."""
         count = len(menu.costs)

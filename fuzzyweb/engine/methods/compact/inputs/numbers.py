@@ -74,8 +74,9 @@ class NumberAxis(Axis):
         menu = self._menu(corners, self._costs[lows, highs])
         return menu._replace(extents=_pairs(len(self.knots)))
 
-    def effect_menu(self) -> Menu:
-        return _effect_menu(self)
+    # These are asked for again and again, but all those of a wide table would fill the memory.
+    effect_menu = lru_cache(maxsize=64)(Axis.effect_menu)
+    exception_menu = lru_cache(maxsize=32)(Axis.exception_menu)
 
     def positions(self, clauses: Sequence[Clause]) -> list[int]:
         count = len(self.knots)
@@ -184,11 +185,6 @@ class TermAxis(NumberAxis):
         corners = np.array([clause.corners for clause in self.wordings])
         is_plain = np.array([clause in self.seeds for clause in self.wordings])
         return self._menu(corners, math.log(len(self.seeds)) + CORNER * ~is_plain)
-
-
-@lru_cache(maxsize=64)  # All those of a wide table would fill the memory.
-def _effect_menu(axis: NumberAxis) -> Menu:
-    return axis.with_blank(axis.pieces())
 
 
 @cache

@@ -86,6 +86,21 @@ def _add(sums: Floats, share: float, own: Floats, curvature: float, degrees: Flo
         sums[8 + rule] += share * curvature * degrees[rule]
 
 
+@finite_kernel
+def moments(profiles: Floats, lines: Floats) -> Floats:
+    """Σ profile x line and Σ profile² x line, over the levels. Each is lines x profiles."""
+    sums = np.empty((2, len(lines), len(profiles)))
+    for at in range(len(profiles)):
+        for line in range(len(lines)):
+            first = second = 0.0
+            for level in range(profiles.shape[1]):
+                term = profiles[at, level] * lines[line, level]
+                first += term
+                second += term * profiles[at, level]
+            sums[0, line, at], sums[1, line, at] = first, second
+    return sums
+
+
 @dataclass(frozen=True)
 class Quadratic:
     """The loss near a fitted draft, as a function of a profile that is added to it.
@@ -135,11 +150,10 @@ class Quadratic:
         """
         if self.variance == self.curvature:
             return np.ones(len(profiles))
-        lines = np.column_stack([self.variances, self.totals.curvatures])
-        firsts = profiles @ lines
-        means = firsts[:, 1:] / self.curvature
-        wholes = np.array([self.variance, self.curvature])
-        variances, curvatures = (profiles**2 @ lines - means * (2 * firsts - means * wholes)).T
+        firsts, seconds = moments(profiles, np.array([self.variances, self.totals.curvatures]))
+        means = firsts[1] / self.curvature
+        wholes = np.array([[self.variance], [self.curvature]])
+        variances, curvatures = seconds - means * (2 * firsts - means * wholes)
         return np.maximum(variances / (curvatures + 1e-12), self.usual_inflation)
 
     def merged(self, groups: Ints) -> Self:

@@ -15,7 +15,7 @@ import numpy as np
 
 from fuzzyweb.engine.arrays import Bools, Floats
 from fuzzyweb.engine.methods.compact.inputs.clauses import Clause, Clauses
-from fuzzyweb.engine.methods.compact.inputs.quadratic import Totals
+from fuzzyweb.engine.methods.compact.inputs.quadratic import Totals, moments
 from fuzzyweb.engine.methods.compact.search.draft import Draft, Part, rules_of
 from fuzzyweb.engine.methods.compact.search.effects import Proposal
 from fuzzyweb.engine.methods.compact.search.prices import Prices
@@ -27,7 +27,6 @@ MOST_SHARE = 0.3  # of the rows, that an exception may hold for
 MANY_BLANKS = 0.05  # of a rule's rows; so many may not pass as the typical cell
 MOST_KEPT = 0.8  # of a rule's rows, by a condition that was turned round to save another rule
 MOST_LIKE_PARENT = MOST_ALIKE - 0.02  # with room for the roughness of the levels
-MARGINS = (1, 1.12, 1.25, 1.5, 2, 4)
 HOPE = 0.25  # of its price, by which an exception may fall short and still be tried
 THIRDS = 2  # so many inputs are tried for a third condition
 
@@ -164,7 +163,7 @@ class Refiner:
         parent = sample.degrees(others)
         found = self.draft.quadratic(index, parent, self.old)
         axis, found = sample.axes[index].arranged(found, is_effect=False)
-        menu = axis.with_blank(axis.conditions(near))
+        menu = axis.exception_menu(near)
         offered = np.flatnonzero(_are_selective(menu.profiles, found.totals))
         profiles = menu.profiles[offered]
 
@@ -179,7 +178,7 @@ class Refiner:
 
         # The levels tell only roughly how many cases match fully, so the rows have the last word.
         n_full = (profiles >= FULL_DEGREE) @ found.totals.full_cases
-        for margin in MARGINS:
+        for margin in (1, 2):
             if not (allowed := obeys & (n_full >= margin * sample.fewest_cases)).any():
                 break
             best = np.where(allowed, values, -np.inf).argmax()
@@ -194,9 +193,10 @@ class Refiner:
 def _are_selective(profiles: Floats, totals: Totals) -> Bools:
     """Which conditions narrow a rule's other ones enough, and pass off few blanks as typical."""
     parent, parent_square = totals.weights.sum(), totals.squared_weights.sum()
-    share = profiles @ totals.weights
-    covariance = profiles @ totals.squared_weights - share * parent
-    variances = (profiles**2 @ totals.squared_weights - share**2) * (parent_square - parent**2)
+    lines = np.array([totals.weights, totals.squared_weights])
+    (share, product), (_, square) = moments(profiles, lines)
+    covariance = product - share * parent
+    variances = (square - share**2) * (parent_square - parent**2)
     has_few_blanks = profiles[:, -1] * totals.weights[-1] <= MANY_BLANKS * parent
     has_few_blanks[-1] = True  # which is "is missing" itself
     is_narrow = share <= min(MOST_COVERED * parent, MOST_SHARE)

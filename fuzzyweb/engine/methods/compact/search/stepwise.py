@@ -110,7 +110,7 @@ class Stepwise:
             misses = 0
             for gain, first, second in islice(seeds.pairs(before), PAIRS_A_SCREEN):
                 prices = self.prices
-                is_faint = gain < prices.caution * (prices.choice / 2 + prices.reading)
+                is_faint = gain < prices.caution * (prices.choice + 2 * prices.reading)
                 if is_faint or misses == PATIENCE or self.draft.n_conditions + 2 > self.room:
                     break
                 proposal = Refiner(self.draft, prices).from_pair(first, second, seeds)
