@@ -24,6 +24,7 @@ from fuzzyweb.engine.simd import (
 
 WIDTH = 32  # rows
 NO_ROW = -1  # the class of the rows that fill up the last block
+NEXT = np.uint64(1)  # An unsigned index needs no test of whether it counts from the end.
 
 Pair = tuple[Any, Any]  # of vectors
 
@@ -106,7 +107,7 @@ def _penalty(selection: Bools, class_starts: Ints, size_penalty: float) -> float
 class Selected(NamedTuple):
     """The rules of either of two selections, in order of class, and the terms that they name."""
 
-    itemsets: Ints
+    conditions: Ints  # each rule's terms, and then ANY to mark its end
     weights: Floats  # rules x 2: the weight in each selection, or 0 where that lacks the rule
     class_starts: Ints
     terms: Ints
@@ -121,8 +122,7 @@ def count_outcomes(problem: SelectionProblem, selections: Bools, shifts: Floats)
     """
     n_terms = len(problem.inputs)
     outcomes = np.zeros((len(shifts), shifts.shape[1], 2, 2), np.int64)
-    degrees = aligned_zeros(n_terms + 1, WIDTH)
-    store(degrees, n_terms, broadcast(ONE, WIDTH))
+    degrees = aligned_zeros(n_terms, WIDTH)
     feet = np.empty((n_terms, 2), np.float32)
     for family in range(len(selections)):
         selected = _selected(problem, selections[family, 0], selections[family, -1])
@@ -137,27 +137,30 @@ def count_outcomes(problem: SelectionProblem, selections: Bools, shifts: Floats)
 
 @kernel
 def _selected(problem: SelectionProblem, first: Bools, second: Bools) -> Selected:
-    itemsets = np.empty_like(problem.itemsets)
+    itemsets, n_terms = problem.itemsets, len(problem.inputs)
+    conditions = np.full(itemsets.size + len(itemsets), n_terms, np.uint32)
     weights = np.empty((len(first), 2), np.float32)
     class_starts = np.zeros(len(problem.class_starts), np.uint32)
-    is_named = np.zeros(len(problem.inputs) + 1, np.bool_)
-    count = 0
+    is_named = np.zeros(n_terms + 1, np.bool_)
+    count = at = 0
     for label in range(len(class_starts) - 1):
         for rule in range(problem.class_starts[label], problem.class_starts[label + 1]):
             if first[rule] or second[rule]:
                 for place in range(itemsets.shape[1]):
-                    itemsets[count, place] = problem.itemsets[rule, place]
-                    is_named[problem.itemsets[rule, place]] = True
+                    conditions[at] = itemsets[rule, place]
+                    is_named[conditions[at]] = True
+                    at += conditions[at] < n_terms
+                at += 1
                 weights[count, 0] = problem.weights[rule] * first[rule]
                 weights[count, 1] = problem.weights[rule] * second[rule]
                 count += 1
         class_starts[label + 1] = count
     terms = np.empty(len(is_named), np.uint32)
     count = 0
-    for term in range(len(problem.inputs)):
+    for term in range(n_terms):
         terms[count] = term
         count += is_named[term]
-    return Selected(itemsets, weights, class_starts, terms[:count])
+    return Selected(conditions, weights, class_starts, terms[:count])
 
 
 @inplace_kernel
@@ -166,7 +169,7 @@ def _count_both(
 ) -> None:
     """A class's strength is the sum over its rules of weight x the product of their degrees."""
     cells = problem.cells
-    itemsets, weights, class_starts, terms = selected
+    conditions, weights, class_starts, terms = selected
     zeros = broadcast(ZERO, WIDTH)
     first_counts = second_counts = (zeros, zeros)
     for block in range(len(cells)):
@@ -175,13 +178,17 @@ def _count_both(
             x = load(cells, line + problem.inputs[term], WIDTH)
             degree = minimum(minimum(x - feet[term, 0], feet[term, 1] - x), ONE)
             store(degrees, term, above(degree, np.float32(ROUNDING)))
+        at = np.uint64(0)
         first_lead = second_lead = (zeros, broadcast(problem.otherwise, WIDTH))
         for label in range(len(class_starts) - 1):
             first = second = zeros
             for rule in range(class_starts[label], class_starts[label + 1]):
-                degree = load(degrees, itemsets[rule, 0], WIDTH)
-                for place in range(np.uint32(1), np.uint32(itemsets.shape[1])):
-                    degree = degree * load(degrees, itemsets[rule, place], WIDTH)
+                degree = load(degrees, conditions[at], WIDTH)
+                at += NEXT
+                while conditions[at] < len(feet):
+                    degree = degree * load(degrees, conditions[at], WIDTH)
+                    at += NEXT
+                at += NEXT
                 first = first + degree * weights[rule, 0]
                 second = second + degree * weights[rule, 1]
             first_lead = _stronger(first_lead, first, label)

@@ -53,7 +53,8 @@ def even_triangles(low: float, high: float, count: int) -> tuple[Triangle, ...]:
 
 def with_outer_shoulders(terms: Sequence[Triangle | Gaussian]) -> tuple[Triangle | Gaussian, ...]:
     """Let the first and the last term stay fully true outward, for values beyond the range."""
+    last = len(terms) - 1
     return tuple(
-        term.with_shoulders(left=position == 0, right=position == len(terms) - 1)
-        for position, term in enumerate(terms)
+        term.with_shoulders(left=at == 0, right=at == last) if at in (0, last) else term
+        for at, term in enumerate(terms)
     )

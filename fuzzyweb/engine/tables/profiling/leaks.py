@@ -93,13 +93,14 @@ def _deciding_pair(x: Floats, target: Column, weights: Floats) -> list[int]:
 def _may_tell(values: Floats, is_class: Bools) -> bool:
     """A quick first test: in their order, the class changes far less often than by chance.
 
-    It may also change between any two values that recur.
+    Where values recur, it may change from any one to the next, so only equal values count.
     """
     order = np.argsort(values)
-    n_changes = np.count_nonzero(np.diff(is_class[order]))
-    n_values = np.count_nonzero(np.diff(values[order])) + 1
-    by_chance = 2 * len(values) * is_class.mean() * (1 - is_class.mean())
-    return bool(n_changes <= by_chance / 4 + 2 + n_values * (2 * n_values <= len(values)))
+    changes, are_equal = np.diff(is_class[order]), np.diff(values[order]) == 0
+    if 2 * are_equal.sum() >= len(values):
+        changes = changes[are_equal]
+    by_chance = 2 * len(changes) * is_class.mean() * (1 - is_class.mean())
+    return bool(changes.sum() <= by_chance / 4 + 2)
 
 
 def _by_coefficient(x: Floats, y: Floats, weights: Floats) -> list[int]:
