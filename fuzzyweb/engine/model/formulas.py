@@ -84,7 +84,7 @@ def largest(values: Sequence[Value]) -> Value:
 
 def first_largest(values: Sequence[Value]) -> Value:
     """The position of the largest value. A tie goes to the earlier one."""
-    if not is_symbolic(*values) and (lines := np.array(values)).ndim == 2:
+    if (lines := np.asarray(values)).ndim == 2:
         return _argmax(lines)
     top, position = named("highest", largest(values)), len(values) - 1
     for earlier in reversed(range(position)):

@@ -111,6 +111,8 @@ class Circuit:
             len(given),
             *np.split(gates, [len(self._gates)]),
         )
+        self._n_lines = len(self._lines) + len(given)
+        self._most_rows = BLOCK * max(FEWEST_BLOCKS, CHUNK_CELLS // BLOCK // (self._n_lines or 1))
 
     def degrees(self, columns: Sequence[Floats]) -> Floats:
         """Antecedents x rows."""
@@ -121,9 +123,7 @@ class Circuit:
 
     def chunks(self, columns: Sequence[Floats]) -> Iterator[tuple[slice, Floats]]:
         """Runs of rows that stay in a cache, each as lines x blocks x BLOCK."""
-        n_rows = len(columns[0])
-        n_lines = len(self._lines) + self.wiring.n_given
-        size = BLOCK * max(FEWEST_BLOCKS, CHUNK_CELLS // BLOCK // (n_lines or 1))
+        n_rows, n_lines, size = len(columns[0]), self._n_lines, self._most_rows
         for start in range(0, n_rows, size):
             count = min(size, n_rows - start)
             rows = slice(start, start + count)

@@ -133,7 +133,6 @@ class InferenceSystem(Vocabulary):
         are_all_on = len(self.aggregator.positions) == len(self.rules)
         return (self.aggregator if are_all_on else self._every_antecedent).degrees(columns)
 
-    @np.errstate(all="ignore")  # in the branches of a formula that are not taken
     def evidence(self, totals: Totals) -> Evidence:
         return self.reasoning.evidence(self, self.aggregator.tally, *totals)  # type: ignore[arg-type]
 

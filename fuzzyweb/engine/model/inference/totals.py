@@ -83,15 +83,19 @@ class Aggregator:
             np.array(weights),
             np.array(self.tally.offsets, np.float64),
         )
+        # numba takes a microsecond longer to find the types of named tuples.
+        self._add_up = partial(
+            _add_up,
+            tuple(self.circuit.wiring),
+            tuple(self.gains),
+            len(self.tally.positions),
+            self.tally.aggregation == MAXIMUM,
+        )
 
     def totals(self, columns: Sequence[Floats]) -> Iterator[tuple[slice, Totals]]:
         """The totals of a run of rows at a time."""
-        n_bins, keep_largest = len(self.tally.positions), self.tally.aggregation == MAXIMUM
-        # numba takes a microsecond longer to find the types of named tuples.
-        wiring, gains = tuple(self.circuit.wiring), tuple(self.gains)
         for rows, chunk in self.circuit.chunks(columns):
-            count = rows.stop - rows.start  # the last block has rows to spare
-            bins, strength = _add_up(wiring, gains, n_bins, keep_largest, chunk, count)
+            bins, strength = self._add_up(chunk, rows.stop - rows.start)
             yield rows, Totals(np.ascontiguousarray(bins), strength)
 
     def degrees(self, columns: Sequence[Floats]) -> Floats:
@@ -135,6 +139,7 @@ def _add_up(
 ) -> tuple[Floats, Floats]:
     """Each bin's sum, or maximum, of degree x gain, and the sum of degree x weight over all rules.
 
+    They are given for the first `count` rows, as the last block has rows to spare.
     Both are centred as by `Tally.centred`. The rules of a bin must be adjacent, so that its total
     stays in registers.
     """

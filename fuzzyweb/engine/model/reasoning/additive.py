@@ -148,8 +148,7 @@ class Vote(Additive):
     def evidence(
         self, model: Vocabulary, tally: Tally, totals: Sequence[Value], strength: Value
     ) -> Evidence:
-        pairs = zip(totals, self.start, strict=True)
-        return Evidence([each + start for each, start in pairs], strength > 0)
+        return Evidence((np.asarray(totals).T + self.start).T, strength > 0)
 
     def _from_totals(self, totals: Floats) -> Self:
         return replace(self, start=tuple((self.start + totals).tolist()))

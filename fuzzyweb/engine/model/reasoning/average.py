@@ -40,6 +40,7 @@ class Average(Competing, Limited):
         is_term = isinstance(rule.consequent, OutputTerm)
         require(is_term or not model.output, "Where there are output terms, each rule needs one.")
 
+    @np.errstate(all="ignore")  # A row that is not covered divides by 0.
     def evidence(
         self, model: Vocabulary, tally: Tally, totals: Sequence[Value], strength: Value
     ) -> Evidence:

@@ -17,7 +17,7 @@ NEAR_ANSWER = 0.1  # of the span of the rules' answers
 
 
 class Evidence(NamedTuple):
-    values: Sequence[Value]  # the number alone, or one for each class, where the largest wins
+    values: Value  # a line for the number or for each class, of which the largest wins
     covered: Value  # whether any rule had a say
     point: Value = None  # the place on the output axis, if the answer is read from there
 

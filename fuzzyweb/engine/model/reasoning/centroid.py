@@ -42,6 +42,7 @@ class Pieces(NamedTuple):
         spans = _spans(edges - edges[0], starts, rises)
         return Pieces(edges, starts, rises, spans, _neighbouring_triangles(output))
 
+    @np.errstate(all="ignore")  # A row with no area divides by 0.
     def centroids(
         self, terms: Sequence[int], heights: Floats, is_cut: bool, is_summed: bool
     ) -> Floats:

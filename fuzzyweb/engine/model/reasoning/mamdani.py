@@ -99,5 +99,4 @@ class Mamdani(Competing):
 def _lone_centroids(output: Output) -> list[float]:
     """The centroid of each term at full height, or NaN for one that lies outside the range."""
     terms = range(len(output.terms))
-    with np.errstate(all="ignore"):
-        return Pieces.of(output).centroids(terms, np.eye(len(terms)), False, False).tolist()
+    return Pieces.of(output).centroids(terms, np.eye(len(terms)), False, False).tolist()

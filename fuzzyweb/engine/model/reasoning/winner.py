@@ -29,7 +29,7 @@ class ClassContest(Competing):
     def evidence(
         self, model: Vocabulary, tally: Tally, totals: Sequence[Value], strength: Value
     ) -> Evidence:
-        covered, evidence = strength > 0, list(totals)
+        covered, evidence = strength > 0, np.array(totals)
         evidence[self.otherwise] = np.where(covered, totals[self.otherwise], 1.0)
         return Evidence(evidence, covered)
 
