@@ -15,6 +15,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 ENGINE = Path(__file__).parents[1]
 CACHE = Path(os.environ.get("FUZZYWEB_CACHE") or platformdirs.user_cache_dir("fuzzyweb"))
+COMPILER = [str(path) for path in Path(__file__).parent.glob("*.py")]
 ENGINE_IMPORT = re.compile(r"^from fuzzyweb\.engine\.([\w.]+) import (\([^)]*\)|.*)", re.MULTILINE)
 
 
@@ -26,7 +27,7 @@ class Kernel:
         self._function = function
         self._options = options
         # Hashed now, since the files may be upgraded while this process runs.
-        self._folder = CACHE / _fingerprint(Path(function.__code__.co_filename))
+        self._folder = CACHE / _fingerprint(function.__code__.co_filename)
 
     @cached_property
     def dispatcher(self) -> Any:
@@ -64,21 +65,22 @@ def inplace_kernel(function: F) -> F:
 
 
 @cache
-def _fingerprint(module: Path) -> str:
+def _fingerprint(module: str) -> str:
     """A hash of a module and the engine code it imports; numba itself watches the one file."""
-    sources = set()
-    pending = [module, *Path(__file__).parent.glob("*.py")]
+    digests: dict[str, bytes] = {}
+    pending = [module, *COMPILER]
     while pending:
-        if (path := pending.pop()) not in sources:
-            sources.add(path)
-            pending += _imports(path)
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(sources))).hexdigest()[:16]
+        if (path := pending.pop()) not in digests:
+            digests[path], imports = _digest_and_imports(path)
+            pending += imports
+    return hashlib.sha256(b"".join(sorted(digests.values()))).hexdigest()[:16]
 
 
 @cache
-def _imports(module: Path) -> list[Path]:
-    candidates = []
-    for dotted, names in ENGINE_IMPORT.findall(module.read_text(encoding="utf-8")):
-        parent = ENGINE.joinpath(*dotted.split("."))
-        candidates += [parent, *(parent / name for name in re.findall(r"\w+", names))]
-    return [path.with_suffix(".py") for path in candidates if path.with_suffix(".py").exists()]
+def _digest_and_imports(module: str) -> tuple[bytes, list[str]]:
+    """Paths are plain text here, since `Path` would add a tenth of a second to a start."""
+    source, files = Path(module).read_bytes(), []
+    for dotted, names in ENGINE_IMPORT.findall(source.decode()):
+        parent = f"{ENGINE}/{dotted.replace('.', '/')}"
+        files += [f"{parent}.py", *(f"{parent}/{name}.py" for name in re.findall(r"\w+", names))]
+    return hashlib.sha256(source).digest(), list(filter(os.path.exists, files))
