@@ -55,7 +55,9 @@ def command(
 
 
 def _score_lines(score: CheckedScore) -> Iterator[str]:
-    yield f"{score.metric.heading} on {score.n_rows:,} rows: {score.value_text}"
+    from fuzzyweb.engine.model.words import counted
+
+    yield f"{score.metric.heading} on {counted(score.n_rows, 'row')}: {score.value_text}"
     if score.range_text:
         yield f"  {score.range_text}, allowing for chance"
     if score.harmful_text:
@@ -82,7 +84,7 @@ def _input_lines(result: CheckResult) -> Iterator[str]:
             rows.append([name, _index(shift.psi), "", "", "", _changed(shift.has_shifted)])
     yield from _table(rows)
     if (more := len(result.inputs) - MOST_LISTED) > 0:
-        yield f"and {more:,} more inputs"
+        yield f"and {more:,} more"
 
 
 def _rule_lines(result: CheckResult) -> Iterator[str]:

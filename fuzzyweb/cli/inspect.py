@@ -34,9 +34,10 @@ def command(
 
 
 def _lines(found: dict[str, Any]) -> Iterator[str]:
+    from fuzzyweb.engine.model.words import counted
     from fuzzyweb.engine.tables.profiling.profile import describe_origin
 
-    yield f"{found['rows']:,} rows, {len(found['columns']):,} columns"
+    yield f"{counted(found['rows'], 'row')}, {counted(len(found['columns']), 'column')}"
     yield "Read as " + ", ".join(describe_origin(found["origin"]))
     if found["target"] is not None:
         yield f"Target: {found['target']} ({found['task']}, since {found['task_reason']})"

@@ -34,3 +34,7 @@ def test_a_stray_word_is_shown_and_fails_the_command(inspect):
     result = inspect(TEXT + "9;oops;a\n")
     assert (result.exit_code, result.stdout.split(",")[0]) == (1, "10 rows")
     assert "“oops” on line 12" in result.stderr
+
+
+def test_one_row_and_one_column_are_named_in_the_singular(inspect):
+    assert inspect("size\n3\n").stdout.startswith("1 row, 1 column\n")

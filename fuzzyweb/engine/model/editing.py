@@ -22,9 +22,7 @@ from fuzzyweb.engine.model.terms.shapes import AnyTerm
 from fuzzyweb.engine.model.variables.scale import Scale
 from fuzzyweb.engine.model.variables.vocabulary import AnyInput
 from fuzzyweb.engine.model.wording.records import Entered
-from fuzzyweb.engine.model.words import listed
-
-MOST_NAMED = 5  # rules, in a refusal
+from fuzzyweb.engine.tables.wording import first_few
 
 
 @contextmanager
@@ -230,12 +228,10 @@ def remove_term(model: RuleBase, index: int | None, position: int) -> RuleBase:
     if not 0 <= position < len(scale.terms):
         raise InputError(f"There is no term {position + 1}.")
     if users := rules_using(model, index, position):
-        numbers = [str(at + 1) for at in users[:MOST_NAMED]]
-        if len(users) > MOST_NAMED:
-            numbers.append(f"{len(users) - MOST_NAMED:,} more")
+        numbers = first_few([str(at + 1) for at in users])
         raise InputError(
             f"“{scale.term_names[position]}” is used by rule{'s' if users[1:] else ''}"
-            f" {listed(numbers)}. Change or delete {'those' if users[1:] else 'that'} first."
+            f" {numbers}. Change or delete {'those' if users[1:] else 'that'} first."
         )
     return _reordered(model, index, scale, [at for at in range(len(scale.terms)) if at != position])
 

@@ -17,11 +17,11 @@ from fuzzyweb.engine.model.inference.assumptions import assumptions
 from fuzzyweb.engine.model.inference.prediction import Prediction
 from fuzzyweb.engine.model.record.system import RecordedSystem
 from fuzzyweb.engine.model.words import counted, listed
-from fuzzyweb.engine.tables.cells.spellings import shorten
 from fuzzyweb.engine.tables.matching import require_known_class
 from fuzzyweb.engine.tables.reading import Data
 from fuzzyweb.engine.tables.table import Column, Table
 from fuzzyweb.engine.tables.validation.dependence import with_found_group
+from fuzzyweb.engine.tables.wording import listed_names
 
 MOST_IN_HEADLINE, MOST_NOTES = 3, 100
 MOST_RULES = 200
@@ -149,9 +149,7 @@ def _target_check(scoring: ScoreCheck, tests: Tests) -> TargetCheck | None:
 
 def _other_outcomes(model: RecordedSystem, target: Column | None) -> Iterator[str]:
     if target and (others := target.labels[len(model.classes) :]):
-        named = listed([f"“{shorten(label)}”" for label in others[:MOST_IN_HEADLINE]])
-        more = ", among others" if len(others) > MOST_IN_HEADLINE else ""
-        yield f"The outcomes that are not scored are written {named}{more}."
+        yield f"The outcomes that are not scored are written {listed_names(others)}."
 
 
 def _input_limits(model: RecordedSystem, inputs: Sequence[InputCheck]) -> Iterator[str]:
