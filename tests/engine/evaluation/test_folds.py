@@ -71,6 +71,24 @@ def test_a_few_yes_or_no_inputs_are_not_taken_for_copies():
     assert len(folds.rows(0)[1]) == 20
 
 
+def test_rows_that_are_equal_by_chance_are_parted_so_that_noise_scores_as_guessing_does():
+    """Kept together, a teacher's test ratings would be just those that their training rows lack."""
+    teachers, ratings = np.random.default_rng(0).integers([[100], [3]], size=(2, 3000))
+    columns = {
+        "teacher": [f"t{each}" for each in teachers],
+        "y": [*map("abc".__getitem__, ratings)],
+    }
+
+    def accuracy(**fields):
+        train, test = splits(columns, folds=2, **fields)[0]
+        counts = np.zeros((100, 3))
+        np.add.at(counts, (teachers[train], ratings[train]), 1)
+        return np.mean(counts.argmax(axis=1)[teachers[test]] == ratings[test])
+
+    assert accuracy() == pytest.approx(1 / 3, abs=0.05)
+    assert accuracy(splitter=2) < 0.1  # An earlier release's experiment keeps its folds.
+
+
 def test_groups_stay_together_and_are_no_input():
     columns = smooth("regression") | {"patient": [f"p{row % 12}" for row in range(150)]}
     assert not any(set(a % 12) & set(b % 12) for a, b in splits(columns, group="patient"))

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from fuzzyweb.engine.tables.copies import repeats_in
 from fuzzyweb.engine.tables.profiling.leaks import GIVES_AWAY, joint_giveaway
-from fuzzyweb.engine.tables.profiling.repeats import copied_rows
 from fuzzyweb.engine.tables.table import Column, Table
 from fuzzyweb.engine.tables.typing import roles
 from fuzzyweb.engine.tables.typing.categories import MOST_CATEGORIES
@@ -83,7 +83,7 @@ def _giveaways(table: Table, strengths: Mapping[str, float]) -> Iterator[Caution
 
 
 def _duplicates(table: Table) -> Iterator[Caution]:
-    if repeats := copied_rows(table):
+    if repeats := repeats_in(table).copied:
         yield Caution(
             "duplicates",
             f"{_rows(repeats)} of {table.n_rows:,} repeat an earlier row.",

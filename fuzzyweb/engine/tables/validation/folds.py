@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from fuzzyweb.engine.arrays import Bools, Floats, Ints
 from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.tables.cells.equality import patterns_of
+from fuzzyweb.engine.tables.copies import repeats_in
 from fuzzyweb.engine.tables.equal_rows import few_values, rows_must_repeat
 from fuzzyweb.engine.tables.matching import matched, require_testable
 from fuzzyweb.engine.tables.table import Column, Table
@@ -294,6 +295,10 @@ class Folds:
             return np.arange(len(rows))
         inputs = self._input_patterns[0]
         if inputs.max() + 1 == len(inputs):
+            return np.arange(len(rows))
+        # Separate cases must be parted. Otherwise a fold tests just the outcomes that its training
+        # rows lack for those inputs, and a sound model scores below guessing.
+        if self.validation.splitter > 2 and repeats_in(self.table).by_chance:
             return np.arange(len(rows))
         copies = patterns_of([inputs[rows], self.target.values[rows]])
         # Numbered by first row, not by value, so that leaving out an input keeps the same folds.

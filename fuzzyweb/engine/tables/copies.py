@@ -1,6 +1,7 @@
 """Tell rows that were copied from separate cases that happen to be equal."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,8 +14,15 @@ MOST_TRIED = 8
 BEYOND_CHANCE = 3  # times as many equal pairs as chance gives, since columns are related
 
 
-def copied_rows(table: Table) -> int:
-    """How many rows repeat an earlier one, or 0 if they are few or chance would make as many.
+class Repeats(NamedTuple):
+    """The rows that equal an earlier one, by their cause. Both are 0 if they are few."""
+
+    copied: int = 0
+    by_chance: int = 0
+
+
+def repeats_in(table: Table) -> Repeats:
+    """Count the rows that repeat an earlier one, and judge whether chance would make as many.
 
     Where rows are equal by chance, as two students' ratings of one course are, there are also rows
     that differ in just one column. Their number tells how many equal ones to expect.
@@ -24,15 +32,15 @@ def copied_rows(table: Table) -> int:
     sizes = _sizes(columns)
     n_repeats = table.n_rows - len(sizes)
     if n_repeats < max(FEWEST, LEAST_SHARE * table.n_rows):
-        return 0
+        return Repeats()
     n_equal = _pairs(sizes)
     for column in columns[:MOST_TRIED]:
         agreeing = _pairs(_sizes([column]))
         differing = _pairs(np.array([table.n_rows])) - agreeing
         nearly_equal = _pairs(_sizes([other for other in columns if other is not column])) - n_equal
         if differing and n_equal <= BEYOND_CHANCE * nearly_equal * agreeing / differing:
-            return 0
-    return n_repeats
+            return Repeats(by_chance=n_repeats)
+    return Repeats(copied=n_repeats)
 
 
 def _sizes(columns: Sequence[Column]) -> np.ndarray:
