@@ -34,3 +34,11 @@ def test_a_rule_is_named_by_a_few_of_its_categories(towns, owner):
     [change] = differences(towns.rule_base, change_rule(towns.rule_base, 0, enabled=False))
     assert "or 13 others" in change
     assert "or 13 others" in opened(owner, "new_refit", towns).text
+
+
+def test_the_response_shows_the_case_s_category_and_the_extremes_and_counts_them(towns, owner):
+    figure = opened(owner, "response", towns, v0=57).context["curve"]
+    (curve, case), names = figure["data"], figure["layout"]["xaxis"]["ticktext"]
+    assert names[int(case["x"][0])] == "t57" and names[-1] == "t59"
+    assert list(curve["y"]) == sorted(curve["y"]) and set(curve["y"]) == {10, 11, 15}
+    assert f"{len(names)} of 60 categories" in str(figure["layout"]["xaxis"]["title"])

@@ -1,7 +1,7 @@
 """The response of a model around one case, as charts."""
 
 import zlib
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -29,18 +29,53 @@ from fuzzyweb.engine.model.rule_base import RuleBase
 from fuzzyweb.engine.model.variables.input import Input
 
 CURVE_STEPS, SURFACE_STEPS = 200, 61
-MOST_CATEGORIES = 50
+MOST_CATEGORIES = 20
 SCALE = [[0, "var(--scale-low)"], [0.5, "var(--sunken)"], [1, "var(--scale-high)"]]
 RING = {"color": INK.color, "symbol": "circle-open", "size": 14, "line": {"width": 2}}
+
+
+class _Steps(NamedTuple):
+    """The cells of one input at which the model is asked, and the axis that shows them."""
+
+    variable: Input
+    cells: Floats
+
+    @property
+    def places(self) -> Floats:
+        return self.places_of(self.cells)
+
+    def places_of(self, cells: Floats) -> Floats:
+        """A category that is not shown has the place NaN."""
+        if not self.variable.labels:
+            return cells
+        is_at = cells[:, None] == self.cells
+        return np.where(is_at.any(axis=1), is_at.argmax(axis=1), np.nan)
+
+    def scattered(self, cells: Floats) -> Floats:
+        """The rows of one category would hide each other on one line, so they fill its band."""
+        rng = np.random.default_rng(zlib.crc32(self.variable.name.encode()))
+        reach = 0.35 if self.variable.labels else 0
+        return self.places_of(cells) + rng.uniform(-reach, reach, len(cells))
+
+    def axis(self, **options: Any) -> dict[str, Any]:
+        variable, title, count = self.variable, self.variable.name, len(self.cells)
+        if not variable.labels:
+            ticks = day_ticks(variable.calendar, variable.span)
+            return axis(title, range=variable.span, **ticks, **options)
+        if count < len(variable.labels):
+            title += f" ({count} of {len(variable.labels):,} categories)"
+        names = texts(variable.labels[int(cell)] for cell in self.cells)
+        ticks = {"tickvals": range(count), "ticktext": names, "range": [-0.5, count - 0.5]}
+        return axis(title, **ticks, **options)
 
 
 def response_figure(model: RuleBase, case: Case, index: int) -> Figure:
     """The answer along one input, with the others as in the case."""
     variable = model.inputs[index]
-    x = _steps(variable, CURVE_STEPS)
+    steps = _steps(model, case, index, CURVE_STEPS)
     if not variable.labels:
-        x = np.union1d(x, variable.landmarks)
-    found = vary(model, case, {index: x})
+        steps = steps._replace(cells=np.union1d(steps.cells, variable.landmarks))
+    x, found = steps.places, vary(model, case, {index: steps.cells})
     known = model.reasoning.answered(found.covered)
     draw = points if variable.labels else line
     curves = _curves(model, found)
@@ -52,7 +87,8 @@ def response_figure(model: RuleBase, case: Case, index: int) -> Figure:
         now = model.infer(case.columns(), with_chances=True)
         shown = model.positive if model.positive_class else now.answers[0]
         y = now.answers[0] if now.chances is None else now.chances[0, shown]
-        traces.append(points([case.values[index]], [y], "This case", INK, marker=RING))
+        place = steps.places_of(np.array([case.values[index]]))
+        traces.append(points(place, [y], "This case", INK, marker=RING))
     for trace in traces if variable.calendar else ():
         trace["text"] = [variable.cell_words(cell) for cell in trace["x"]]
         trace["hovertemplate"] = "%{text}: %{y:,.4~g}"
@@ -60,7 +96,7 @@ def response_figure(model: RuleBase, case: Case, index: int) -> Figure:
     if model.classes:
         title = model.wording.chance_title.capitalize()
         y_axis = axis(title, range=[-0.03, 1.03], tickformat=".0%")
-    return figure(traces, xaxis=_axis_of(variable), yaxis=y_axis, uirevision=str(index))
+    return figure(traces, xaxis=steps.axis(), yaxis=y_axis, uirevision=str(index))
 
 
 def _curves(model: RuleBase, found: Prediction) -> list[tuple[str, Style, Floats]]:
@@ -78,8 +114,8 @@ def surface_figure(
     model: RuleBase, case: Case, across: int, up: int, rows: TrainingSample | None
 ) -> Figure:
     """The answer over two inputs as colour, with rows of data coloured by their true value."""
-    y, x = (_steps(model.inputs[index], SURFACE_STEPS) for index in (up, across))
-    found = vary(model, case, {up: y, across: x})
+    y, x = (_steps(model, case, index, SURFACE_STEPS) for index in (up, across))
+    found = vary(model, case, {up: y.cells, across: x.cells})
     answers = found.answers
     known = model.reasoning.answered(found.covered)
     low, high = np.percentile(np.append(answers, rows.rates if rows else []), [1, 99])
@@ -88,9 +124,9 @@ def surface_figure(
     # Each trace has the scale for itself: Plotly hangs if contours and markers share a colour axis.
     surface = {
         "type": "heatmap",
-        "x": x,
-        "y": y,
-        "z": np.where(known, answers, np.nan).reshape(len(y), len(x)),
+        "x": x.places,
+        "y": y.places,
+        "z": np.where(known, answers, np.nan).reshape(len(y.cells), len(x.cells)),
         "zmin": low,
         "zmax": high,
         "hovertemplate": "%{z:,.4~g}<extra></extra>",
@@ -106,39 +142,28 @@ def surface_figure(
         edge = {"color": faded("var(--text)", 0.6), "width": 0.7}
         marker = {"color": rows.rates, "colorscale": SCALE, "cmin": low, "cmax": high, "line": edge}
         look = {"marker": marker, "hovertemplate": "Actual: %{marker.color:,.4~g}<extra></extra>"}
-        xs, ys = (_spread_out(model.inputs[index], rows.columns[index]) for index in (across, up))
+        xs, ys = x.scattered(rows.columns[across]), y.scattered(rows.columns[up])
         traces.append(points(xs, ys, "Rows", INK, **look))
     return figure(
         traces,
-        xaxis=_axis_of(model.inputs[across], showgrid=False),
-        yaxis=_axis_of(model.inputs[up], showgrid=False),
+        xaxis=x.axis(showgrid=False),
+        yaxis=y.axis(showgrid=False),
         showlegend=False,
         uirevision=f"{across}-{up}",
     )
 
 
-def _spread_out(variable: Input, cells: Floats) -> Floats:
-    """The rows of one category would hide each other on one line, so they fill its band."""
+def _steps(model: RuleBase, case: Case, index: int, count: int) -> _Steps:
+    """Of many categories, the case's own and others from the lowest answer to the highest."""
+    variable = model.inputs[index]
     if not variable.labels:
-        return cells
-    rng = np.random.default_rng(zlib.crc32(variable.name.encode()))
-    return cells + rng.uniform(-0.35, 0.35, len(cells))
-
-
-def _steps(variable: Input, count: int) -> Floats:
-    if not variable.labels:
-        return np.linspace(*variable.span, count)
-    return variable.centres[:MOST_CATEGORIES]
-
-
-def _axis_of(variable: Input, **options: Any) -> dict[str, Any]:
-    if not variable.labels:
-        return axis(
-            variable.name,
-            range=variable.span,
-            **day_ticks(variable.calendar, variable.span),
-            **options,
-        )
-    names = texts(variable.labels[:MOST_CATEGORIES])
-    ticks = {"tickvals": range(len(names)), "ticktext": names, "range": [-0.5, len(names) - 0.5]}
-    return axis(variable.name, **ticks, **options)
+        return _Steps(variable, np.linspace(*variable.span, count))
+    cells = variable.centres
+    if len(cells) <= MOST_CATEGORIES:
+        return _Steps(variable, cells)
+    if not variable.is_ordered:
+        *_, answers = _curves(model, vary(model, case, {index: cells}))[0]
+        cells = cells[np.argsort(answers, kind="stable")]
+    is_shown = cells == case.values[index]
+    is_shown[np.linspace(0, len(cells) - 1, MOST_CATEGORIES).round().astype(int)] = True
+    return _Steps(variable, cells[is_shown])

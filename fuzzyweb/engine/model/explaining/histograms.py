@@ -42,7 +42,10 @@ def histogram_of(variable: Input, cells: Floats | None, weights: Floats | None =
     ends = names[0], names[-1]
     ranks = np.arange(len(names))
     if len(names) > 2 and not variable.is_ordered:
-        ranks, ends = np.argsort(-counts, kind="stable").argsort(), (f"{len(names)} categories", "")
+        ranks, ends = (
+            np.argsort(-counts, kind="stable").argsort(),
+            (f"{len(names):,} categories", ""),
+        )
     n_bars = min(len(names), MOST_BARS)
     bars = ranks * n_bars // len(names)
     return Histogram((0, n_bars), ends, n_bars, variable.centres, counts, bars, n_blank)
