@@ -4,27 +4,29 @@ import numpy as np
 import pytest
 
 from fuzzyweb.engine.model.reasoning.centroid import Pieces
+from fuzzyweb.engine.model.reasoning.summed_centroid import summed_centroids
 from fuzzyweb.engine.model.terms.shapes import Triangle
 from fuzzyweb.engine.model.variables.output import Output
 from tests.engine.model import plain_inference
 from tests.engine.model.random_models import every_shape, random_triangles
 
 
-def integrated(terms, heights, low, high):
+def integrated(terms, heights, low, high, combine):
     """By the midpoint rule, in fine steps between the corners, where the outline may jump."""
     corners = [(term.left, term.peak, term.right) for term in terms]
     knots = np.unique(np.clip([low, high, *np.ravel(corners)], low, high))
     edges = np.interp(np.arange(5000 * len(knots)) / 5000, range(len(knots)), knots)
     x, widths = (edges[1:] + edges[:-1]) / 2, np.diff(edges)
     degrees = np.array([np.interp(x, each, [0, 1, 0], left=0, right=0) for each in corners])
-    areas = np.minimum(degrees, heights[:, None]).max(axis=0) * widths
+    areas = combine(np.minimum(degrees, heights[:, None]), axis=0) * widths
     return x @ areas / areas.sum() if areas.any() else np.nan
 
 
-def centroids(heights, corners, low, high):
+def centroids(heights, corners, low, high, combine):
     output = Output(low, high, tuple(Triangle("", *each) for each in corners.tolist()))
-    with np.errstate(invalid="ignore"):
-        return Pieces.of(output).centroids(range(len(corners)), heights, True, False)
+    if combine is np.sum:
+        return summed_centroids(output, range(len(corners)), heights, is_cut=True)
+    return Pieces.of(output).centroids(heights, is_cut=True)
 
 
 def any_terms(rng, count):
@@ -42,22 +44,25 @@ def neighbourly_terms(rng, count):
     return [Triangle("t", *corners) for corners in zip(left, peaks[1:-1], right, strict=True)]
 
 
+@pytest.mark.parametrize("combine", [np.max, np.sum])
 @pytest.mark.parametrize("make", [any_terms, neighbourly_terms])
 @pytest.mark.parametrize("seed", range(20))
-def test_the_centroid_matches_numerical_integration(make, seed):
+def test_the_centroid_matches_numerical_integration(combine, make, seed):
     rng = np.random.default_rng(seed)
     terms = make(rng, 1 + seed % 6)
     heights = rng.random((len(terms), 4)) * (rng.random((len(terms), 4)) < 0.8)
     heights[:, 0] = heights[:, 0].round()
     corners = np.array([(term.left, term.peak, term.right) for term in terms])
-    expected = [integrated(terms, column, 0.0, 1.0) for column in heights.T]
+    expected = [integrated(terms, column, 0.0, 1.0, combine) for column in heights.T]
     for scale, shift in ((1, 0), (1e-9, 0), (1e12, 0), (1, 1e6)):
-        found = centroids(heights, corners * scale + shift, float(shift), float(scale + shift))
+        ends = float(shift), float(scale + shift)
+        found = centroids(heights, corners * scale + shift, *ends, combine)
         np.testing.assert_allclose((found - shift) / scale, expected, atol=1e-6)
 
 
-def test_a_whole_triangle_a_faint_one_and_none():
-    found = centroids(np.array([[1.0, 1e-12, 0.0]]), np.array([[0.0, 0.0, 3.0]]), 0.0, 3.0)
+@pytest.mark.parametrize("combine", [np.max, np.sum])
+def test_a_whole_triangle_a_faint_one_and_none(combine):
+    found = centroids(np.array([[1.0, 1e-12, 0.0]]), np.array([[0.0, 0.0, 3.0]]), 0.0, 3.0, combine)
     np.testing.assert_allclose(found, [1.0, 1.5, np.nan])
 
 
@@ -69,12 +74,16 @@ def test_curved_terms_balance_within_a_ten_thousandth_of_the_range(implication, 
         output = Output(0, 1, every_shape(rng))
         terms = rng.integers(len(output.terms), size=4).tolist()
         heights = rng.random((4, 3)) ** [1, 3, 8]
-        ways = implication == "minimum", aggregation == "sum"
         expected = [
             plain_inference.centroid(
                 asdict(output), zip(terms, column, strict=True), implication, aggregation
             )
             for column in heights.T
         ]
-        found = Pieces.of(output).centroids(terms, heights, *ways)
+        if aggregation == "sum":
+            found = summed_centroids(output, terms, heights, implication == "minimum")
+        else:
+            highest = np.zeros((len(output.terms), 3))
+            np.maximum.at(highest, terms, heights)
+            found = Pieces.of(output).centroids(highest, implication == "minimum")
         np.testing.assert_allclose(found, expected, atol=1e-4)

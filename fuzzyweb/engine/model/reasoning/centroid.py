@@ -1,12 +1,11 @@
 """The Mamdani centroid: exact for straight sides, and within 0.01% of the range for curves."""
 
-from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from fuzzyweb.engine.arrays import Floats, Ints
+from fuzzyweb.engine.arrays import Floats
 from fuzzyweb.engine.compiling import inplace_kernel, kernel
 from fuzzyweb.engine.model.terms.membership import HALF, ZERO
 from fuzzyweb.engine.model.terms.outline import GAUSS_POINTS
@@ -42,19 +41,11 @@ class Pieces(NamedTuple):
         spans = _spans(edges - edges[0], starts, rises)
         return Pieces(edges, starts, rises, spans, _neighbouring_triangles(output))
 
-    @np.errstate(all="ignore")  # A row with no area divides by 0.
-    def centroids(
-        self, terms: Sequence[int], heights: Floats, is_cut: bool, is_summed: bool
-    ) -> Floats:
-        """For each column of `heights` (a line for each of `terms`) the centroid, or NaN."""
-        if len(self.triangles) and is_cut and not is_summed:
+    def centroids(self, heights: Floats, is_cut: bool) -> Floats:
+        """For each column of `heights`, terms x rows, the centroid of the largest term, or NaN."""
+        if len(self.triangles) and is_cut:
             return self.edges[0] + _of_neighbours(heights, self.triangles - self.edges[0])
-        positions, heights = np.array(terms, np.int64), np.ascontiguousarray(heights, np.float64)
-        size = 1 if is_summed else len(terms)  # of a group, whose largest is taken
-        area, moment = integrals = np.zeros((2, heights.shape[1]))
-        for at in range(0, len(terms), size):
-            _integrate(self, positions[at : at + size], heights[at : at + size], is_cut, integrals)
-        return self.edges[0] + np.where(area > 0, moment / area, np.nan)
+        return self.edges[0] + _of_any(self, np.ascontiguousarray(heights, np.float64), is_cut)
 
 
 def _neighbouring_triangles(output: Output) -> Floats:
@@ -130,30 +121,29 @@ def _spans(edges: Floats, starts: Floats, rises: Floats) -> Floats:
 
 
 @kernel
-def _integrate(
-    pieces: Pieces, terms: Ints, heights: Floats, is_cut: bool, integrals: Floats
-) -> None:
-    """Add each row's integrals of f(x) and of (x - low) f(x), where f is the largest of the
+def _of_any(pieces: Pieces, heights: Floats, is_cut: bool) -> Floats:
+    """Each row's integral of (x - low) f(x) over that of f(x), where f is the largest of the
     terms, each cut off at its height or scaled by it."""
-    scales, ceilings = np.ones(len(terms)), np.full(len(terms), np.inf)
-    lines = np.empty((len(terms), 3))  # a start, a rise and a ceiling
-    bends = np.empty(2 + 2 * len(terms) ** 2)
+    n_terms, n_rows = heights.shape
+    scales, ceilings = np.ones(n_terms), np.full(n_terms, np.inf)
+    lines = np.empty((n_terms, 3))  # a start, a rise and a ceiling
+    bends, centroids = np.empty(2 + 2 * n_terms**2), np.empty(n_rows)
     raised = ceilings if is_cut else scales
     area = moment = 0.0
-    for row in range(heights.shape[1]):
+    for row in range(n_rows):
         is_new = row == 0  # The same row without each of its rules often repeats these heights.
-        for line in range(len(terms)):
-            is_new |= raised[line] != heights[line, row]
-            raised[line] = heights[line, row]
+        for term in range(n_terms):
+            is_new |= raised[term] != heights[term, row]
+            raised[term] = heights[term, row]
         if is_new:
-            area, moment = _over_range(pieces, terms, scales, ceilings, lines, bends)
-        integrals[0, row] += area
-        integrals[1, row] += moment
+            area, moment = _over_range(pieces, scales, ceilings, lines, bends)
+        centroids[row] = moment / area if area > 0 else np.nan
+    return centroids
 
 
 @inplace_kernel
 def _over_range(
-    pieces: Pieces, terms: Ints, scales: Floats, ceilings: Floats, lines: Floats, bends: Floats
+    pieces: Pieces, scales: Floats, ceilings: Floats, lines: Floats, bends: Floats
 ) -> tuple[float, float]:
     """Walk the tree from left to right. Where one term is on top all along a node, and is all
     below or all above its ceiling, the integrals are known. Otherwise the node is halved."""
@@ -163,13 +153,13 @@ def _over_range(
     node, first, size = 1, 0, n_leaves  # a node, its first piece, and its number of leaves
     while first < n_pieces:
         top, peak, rival = 0, 0.0, 0.0
-        for line in range(len(terms)):
-            highest = min(scales[line] * spans[node, HIGHEST, terms[line]], ceilings[line])
-            top = line if highest > peak else top
+        for term in range(len(scales)):
+            highest = min(scales[term] * spans[node, HIGHEST, term], ceilings[term])
+            top = term if highest > peak else top
             rival = max(rival, min(peak, highest))
             peak = max(peak, highest)
-        scale, ceiling, term = scales[top], ceilings[top], terms[top]
-        lowest = scale * spans[node, LOWEST, term]
+        scale, ceiling = scales[top], ceilings[top]
+        lowest = scale * spans[node, LOWEST, top]
         if peak == 0:
             pass
         elif lowest >= ceiling:
@@ -177,16 +167,16 @@ def _over_range(
             area += ceiling * (high - low)
             moment += ceiling * (high - low) * (high + low) / 2
         elif lowest >= rival and peak < ceiling:
-            area += scale * spans[node, AREA, term]
-            moment += scale * spans[node, MOMENT, term]
+            area += scale * spans[node, AREA, top]
+            moment += scale * spans[node, MOMENT, top]
         elif size > 1:
             node, size = 2 * node, size // 2
             continue
         else:
             count, floor = 0, min(lowest, ceiling)
-            for line in range(len(terms)):
-                scale, ceiling, term = scales[line], ceilings[line], terms[line]
-                if line == top or min(scale * spans[node, HIGHEST, term], ceiling) > floor:
+            for term in range(len(scales)):
+                scale, ceiling = scales[term], ceilings[term]
+                if term == top or min(scale * spans[node, HIGHEST, term], ceiling) > floor:
                     lines[count, 0] = scale * pieces.starts[first, term]
                     lines[count, 1] = scale * pieces.rises[first, term]
                     lines[count, 2] = ceiling

@@ -14,6 +14,7 @@ from fuzzyweb.engine.model.formulas import Expression, Value, is_symbolic, named
 from fuzzyweb.engine.model.parts import part, require
 from fuzzyweb.engine.model.reasoning.base import Competing, Evidence
 from fuzzyweb.engine.model.reasoning.centroid import Pieces
+from fuzzyweb.engine.model.reasoning.summed_centroid import summed_centroids
 from fuzzyweb.engine.model.reasoning.tally import MAXIMUM, SUM, Tally
 from fuzzyweb.engine.model.rules import Rule
 from fuzzyweb.engine.model.variables.output import Output
@@ -73,7 +74,9 @@ class Mamdani(Competing):
         if is_symbolic(*heights):
             operands = model.output, pieces.edges, tally.positions, is_cut, is_summed
             return named("centroid", Expression("centroid", *operands))
-        return pieces.centroids(tally.positions, np.asarray(heights), is_cut, is_summed)
+        if is_summed:
+            return summed_centroids(model.output, tally.positions, np.asarray(heights), is_cut)
+        return pieces.centroids(np.asarray(heights), is_cut)
 
     def lone_answer(self, model: Vocabulary, consequent: Consequent) -> float:
         """Only the part of a term that lies within the output's range has weight."""
@@ -98,5 +101,4 @@ class Mamdani(Competing):
 @lru_cache(maxsize=16)
 def _lone_centroids(output: Output) -> list[float]:
     """The centroid of each term at full height, or NaN for one that lies outside the range."""
-    terms = range(len(output.terms))
-    return Pieces.of(output).centroids(terms, np.eye(len(terms)), False, False).tolist()
+    return Pieces.of(output).centroids(np.eye(len(output.terms)), is_cut=False).tolist()
