@@ -4,6 +4,8 @@ import gc
 
 import pytest
 
+gc.set_threshold(50_000)  # as in a web process
+
 pytest_plugins = [
     "tests.fixtures.browser",
     "tests.fixtures.people",

@@ -1,5 +1,6 @@
 """`make test-install`: the product as users install it. It downloads, so `make test` omits it."""
 
+import compileall
 import json
 import os
 import re
@@ -55,9 +56,10 @@ def test_an_installed_copy_works_and_writes_nothing_into_itself(source, tmp_path
     monkeypatch.delenv("PYTHONPATH", raising=False)
     venv = tmp_path / "venv"
     uv("venv", "--python", sys.executable, venv)
-    uv("pip", "install", "--python", venv, "--compile-bytecode", *source(tmp_path))
+    uv("pip", "install", "--python", venv, *source(tmp_path))
     uv("pip", "install", "--python", venv, the_manuals_plugin(tmp_path / "plugin"))
     (package,) = venv.glob("lib/*/site-packages/fuzzyweb")
+    compileall.compile_dir(package, quiet=1)  # as pip would, but not for every dependency too
     subprocess.run(["chmod", "-R", "a-w", package], check=True)
     before = files(package)
 
