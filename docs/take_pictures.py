@@ -117,7 +117,8 @@ def main():
 
         file = site.folder / "diabetes.csv"
         file.write_bytes(EXAMPLES["diabetes"].content())
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        chromium = shutil.which("chromium-headless-shell") or shutil.which("chromium")
+        browser = playwright.chromium.launch(executable_path=chromium)
         page, url = browser.new_page(viewport=SCREEN, device_scale_factor=2), site.serve().url
         name, _, session = site.headers["Cookie"].partition("=")
         page.context.add_cookies([{"name": name, "value": session, "url": url}])
