@@ -103,6 +103,20 @@ def test_a_repeat_names_the_columns_that_are_now_read_differently(release):
     assert "differently: see “a” in" in discrepancies(bundle, datasets, again)[-1]
 
 
+@pytest.mark.parametrize(("name", "has_changed"), [("0.2.0", True), ("0.3.0", False)])
+def test_another_guess_fails_a_repeat_unless_guessing_has_changed_since(name, has_changed):
+    bundle = read_bundle(Path(__file__).parent / name / "experiment.zip")
+    datasets = prepare(bundle.manifest, bundle.contents())
+    run = next(run for run in bundle.runs if run.cell.fold is not None)
+
+    def with_other(part):
+        again = run._replace(figures=run.figures | {part: run.figures[part] | {"accuracy": 0.01}})
+        return discrepancies(bundle, datasets, [again])
+
+    assert (with_other("guess") == []) == has_changed
+    assert with_other("test")[0] == "1 run of 1 gave other scores."
+
+
 def test_an_earlier_refit_is_not_repeated_nor_taken_for_another_reading():
     bundle = read_bundle(Path(__file__).parent / "0.2.0/workbench.zip")
     assert "refit has changed" in bundle.manifest.definition.contenders[-1].obstacle

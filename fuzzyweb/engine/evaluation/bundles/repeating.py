@@ -71,7 +71,9 @@ def discrepancies(bundle: Bundle, datasets: Sequence[Folds], again: Sequence[Rec
             found.append(f"The folds of {bundle.manifest.datasets[position].name} differ.")
     recorded = {run.cell: run for run in bundle.runs}
     pairs = [(recorded[run.cell], run) for run in again]
-    if scores := sum(not _same_figures(old.figures, new.figures) for old, new in pairs):
+    # Before version 3, the guess among even classes was another. It is no result of a method.
+    ignored = EFFORT if bundle.manifest.version >= 3 else (*EFFORT, "guess")
+    if scores := sum(not _same_figures(old.figures, new.figures, ignored) for old, new in pairs):
         found.append(f"{counted(scores, 'run')} of {len(pairs):,} gave other scores.")
     models = sum(
         not _same_model(old.model, new.model, datasets[old.cell.dataset].table)
@@ -115,9 +117,10 @@ def _fits(variable: Input | None, column: Column | None) -> bool:
     )
 
 
-def _same_figures(old: Any, new: Any) -> bool:
+def _same_figures(old: Any, new: Any, ignored: Sequence[str]) -> bool:
     if isinstance(old, dict) and isinstance(new, dict):
-        return all(_same_figures(old[key], new.get(key)) for key in old if key not in EFFORT)
+        keys = (key for key in old if key not in ignored)
+        return all(_same_figures(old[key], new.get(key), ignored) for key in keys)
     return old is new if None in (old, new) else math.isclose(old, new, rel_tol=TOLERANCE)
 
 
