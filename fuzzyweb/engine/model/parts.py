@@ -16,13 +16,13 @@ def part(cls: type[T]) -> type[T]:
     Where a part comes in several kinds, its field `kind` tells JSON which class it has.
     """
     config = ConfigDict(extra="forbid", allow_inf_nan=False, defer_build=True)
-    cls.__getstate__ = _fields_only  # type: ignore[method-assign]
+    cls.__getstate__ = field_values  # type: ignore[method-assign]
     cls.__copy__ = _copy_with_caches  # type: ignore[attr-defined]
     return dataclass(cls, frozen=True, config=config)  # type: ignore[return-value]
 
 
-def _fields_only(self: Any) -> dict[str, Any]:
-    """What is pickled. A part works out again whatever it has cached, such as its circuits."""
+def field_values(self: Any) -> dict[str, Any]:
+    """A part's fields by name, uncopied. Only these are pickled, and not what it has cached."""
     return {each.name: getattr(self, each.name) for each in fields(self)}
 
 

@@ -10,7 +10,7 @@ import json
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from copy import copy
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from typing import Any, NamedTuple, Self
 
@@ -21,7 +21,7 @@ from fuzzyweb.engine.model.consequents import Cells
 from fuzzyweb.engine.model.formulas import Value
 from fuzzyweb.engine.model.inference.circuit import Circuit
 from fuzzyweb.engine.model.inference.norms import Conjunction, Disjunction
-from fuzzyweb.engine.model.parts import part
+from fuzzyweb.engine.model.parts import field_values, part
 from fuzzyweb.engine.model.reasoning.additive import Additive
 from fuzzyweb.engine.model.rules import Antecedent, Join, Leaf, Rule
 from fuzzyweb.engine.model.variables.input import Input
@@ -272,7 +272,7 @@ class _Meaning:
         variable, terms = self.inputs[condition.input], condition.terms
         if not (scale := variable.scale):
             return [self.of_input(condition.input), [variable.labels[term] for term in terms]]
-        ends = [asdict(scale.terms[term]) | {"name": ""} for term in terms[:1] + terms[-1:]]
+        ends = [field_values(scale.terms[at]) | {"name": ""} for at in terms[:1] + terms[-1:]]
         return [self.of_input(condition.input), ends]
 
     def negation(self, part: list[Any]) -> list[Any]:
