@@ -27,7 +27,8 @@ KEYWORD = re.compile(r"@(\w+)\s*(.*)")
 ATTRIBUTE = re.compile(rf"({QUOTED}|[^\s{{]+)\s*(.*)")
 SPACED_NAME = re.compile(r"([^{\[]+) ((?:real|integer|numeric)\b[^{]*|\{.*)", re.I)
 # A percent sign opens a comment, unless it is quoted or follows a digit, as in 50%.
-BEFORE_COMMENT = re.compile(rf"(?:(?<![^\s,{{])(?:{QUOTED})|[^%]|(?<=\d)%)*+")
+# Before Python 3.11.5, `*+` loses its place if the last alternative looks behind and fails.
+BEFORE_COMMENT = re.compile(rf"(?:(?<![^\s,{{])(?:{QUOTED})|(?<=\d)%|[^%])*+")
 BETWEEN_COMMAS = re.compile(rf"(?:^|,|\t)\s*+({QUOTED}|[^,\t]*+)[ ]*+(?:\t\s*+(?=,))?")
 BETWEEN_SPACES = re.compile(rf"{QUOTED}|[^\s,]+")
 SPARSE_ITEM = re.compile(rf"\s*+(\d{{1,9}})\s++({QUOTED}|[^,]+?)\s*+(?:,|$)")
