@@ -28,7 +28,7 @@ from fuzzyweb.engine.methods.method import Learned, Method, Snapshot
 from fuzzyweb.engine.tables import sampling
 
 SETTLING = 8  # the final weights are fitted on up to this many times the rows of the search
-RACE_MARGIN = 0.01  # a product must lower the RMSE by this share to be chosen
+RACE_MARGIN = 0.002  # a product must lower the RMSE by this share to be chosen
 FINDING, CALIBRATING = "Finding rules", "Measuring errors on held-out rows"
 
 T = TypeVar("T")

@@ -150,6 +150,20 @@ def test_a_forecast_keeps_the_trend_apart_from_the_season(rng):
     assert np.abs(errors).max() < 4
 
 
+def test_forecasts_from_two_noisy_years_keep_rising(rng):
+    def cells_and_truth(days, phase):
+        truth = np.exp(1 + days / 1000 + np.cos(2 * np.pi * days / 365.25 + phase) / 2)
+        return {"sold": (np.datetime64("2021-01-01") + days).astype(str)}, truth
+
+    errors = []
+    for phase in range(6):
+        cells, truth = cells_and_truth(rng.integers(0, 730, 3000), phase)
+        model = learned(cells | {"sales": rng.poisson(truth)}, task="regression")
+        later, truth = cells_and_truth(np.arange(730, 910), phase)
+        errors.append(np.abs(np.log(model.predict(later) / truth)).mean())
+    assert np.mean(errors) < 0.07
+
+
 def test_counts_give_the_model_of_the_rows_that_they_stand_for(rng):
     x, town, counts = (
         rng.uniform(0, 9, 150),

@@ -117,7 +117,7 @@ def test_the_pieces_are_about_the_best_of_all_that_do_not_overlap(seed, sign):
         if all(extents[a, 1] <= extents[b, 0] for a, b in pairwise(chosen)):
             at = list(chosen)
             value, weights = plain.value_of_pieces(profiles[at], hessian, scores, costs[at], RIDGE)
-            value -= 0.7 * np.count_nonzero(np.diff(np.sign(weights)))
+            value -= 0.7 * np.count_nonzero(np.diff(np.sign(weights))) ** 2
             values |= {chosen: value} if (sign * weights >= 0).all() else {}
     for start in ([], [0, 5, 9, 12]):  # nothing, and more pieces than it may keep
         value, _, chosen = best_pieces(pieces, np.array(start, np.int64), 3)

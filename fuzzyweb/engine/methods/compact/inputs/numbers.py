@@ -29,6 +29,7 @@ class NumberAxis(Axis):
     knots: Floats
     ranks: Floats  # for each knot, the share of the known cells that lie below it
     is_whole: bool
+    corner_cost: float = CORNER
 
     @classmethod
     def of(cls, index: int, direction: int, fill: float, knots: Floats, ordered: Floats) -> Self:
@@ -111,7 +112,8 @@ class NumberAxis(Axis):
 
     def with_knots(self, more: Sequence[float], ordered: Floats) -> Self:
         knots = np.union1d(self.knots, more)
-        return type(self).of(self.input, self.direction, self.fill, knots, ordered)
+        axis = self.of(self.input, self.direction, self.fill, knots, ordered)
+        return replace(axis, corner_cost=self.corner_cost)
 
     @cached_property
     def _costs(self) -> Floats:
@@ -121,7 +123,7 @@ class NumberAxis(Axis):
         if self.is_whole:  # they have no more steps to choose from than they have knots
             choices = np.minimum(choices, math.log(len(self.knots) - 1))
         is_inside = np.pad(np.ones(len(self.knots) - 2), 1)
-        return STEEP * choices + CORNER * (is_inside[:, None] + is_inside)
+        return STEEP * choices + self.corner_cost * (is_inside[:, None] + is_inside)
 
     def _menu(self, corners: Floats, costs: Floats) -> Menu:
         profiles = trapezoids(corners, np.append(self.knots, self.fill))

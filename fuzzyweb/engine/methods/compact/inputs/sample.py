@@ -1,6 +1,7 @@
 """The rows that a search sees, and the degrees of conditions on them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -152,7 +153,11 @@ class Sample:
                 return TermAxis.of_terms(index, direction, feature.fill, terms, ordered)
             knots = round_knots(ordered, self.fewest_cases)
             typical = float(knots[np.abs(knots - feature.fill).argmin()])
-            return NumberAxis.of(index, direction, typical, knots, ordered)
+            axis = NumberAxis.of(index, direction, typical, knots, ordered)
+            if feature.format.date_part == "trend":
+                # A forecast rests on its last piece, so a corner must beat the luck of every knot.
+                return replace(axis, corner_cost=np.log(len(knots)))
+            return axis
 
         count, is_known = len(feature.categories), cells >= 0
         shares = np.bincount(cells[is_known].astype(np.intp), self.shares[is_known], count) + 1e-12

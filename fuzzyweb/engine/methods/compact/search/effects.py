@@ -71,9 +71,8 @@ def clear_lines(empty: Draft, prices: Prices) -> Draft:
     ]
     weights = np.append(empty.solution.weights, np.zeros(len(parts)))
     linear = Draft.of(sample, empty.loss, Sketch(tuple(parts), weights))
-    kept = [
-        lines.index(part.rules[0][0]) for part in linear.parts
-    ]  # A direction may have ruled some out.
+    # A direction may have ruled some out.
+    kept = [lines.index(part.rules[0][0]) for part in linear.parts]
     together = linear.certainties[1:] / 2
     alone = (rows.residuals @ centred) ** 2 / (2 * curvatures)
     is_clear = together > CLEAR * (prices.reading + inflations[kept] * prices.choice)
@@ -90,11 +89,14 @@ def _priced(
 ) -> Pieces:
     """Uneven scatter raises what a piece gains by chance, and what the choice of a new input does.
 
-    A curve that turns is both less likely and harder to read than one that keeps its way.
+    A curve that turns is both less likely and harder to read than one that keeps its way, and a
+    zigzag far more so.
     """
     profiles, cases = menu.profiles, found.totals.cases
     inflation = found.inflation(profiles)
-    chance = menu.costs * inflation + is_new * (inflation - 1) * prices.choice
+    chance = (
+        menu.costs * inflation + is_new * (inflation - 1) * prices.choice
+    )
     is_grounded = np.abs(profiles @ cases - cases.sum() / 2) < cases.sum() / 2 - (FEWEST_CASES - 1)
     curved = profiles @ found.hessian
     return Pieces(

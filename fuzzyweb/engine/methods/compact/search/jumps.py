@@ -15,7 +15,7 @@ from fuzzyweb.engine.methods.compact.search.prices import Prices
 from fuzzyweb.engine.methods.glm.rounding import roundest
 
 # What a step must gain over a ramp, in log likelihood: so much, and so many reading prices.
-LEAST_GAIN, READING_PRICES = 8, 2
+LEAST_GAIN, READING_PRICES = 8, 4
 STEEP = 3  # A ramp across at most so many knots may be a jump.
 
 

@@ -26,7 +26,7 @@ class Pieces(NamedTuple):
     signs: Floats  # that each weight needs, or 0
     extents: Ints  # The last piece ends highest.
     ways: Floats  # 1 for a piece that rises, -1 for one that falls, and 0 for one outside the curve
-    turn: float  # the cost of each place where the curve turns from up to down, or back
+    turn: float  # A curve that turns n times, from up to down or back, costs n² times this.
 
 
 @finite_kernel
@@ -139,7 +139,7 @@ def _value(pieces: Pieces, chosen: Ints) -> float:
         if weights[place] * pieces.signs[chosen[place]] < 0:
             return IMPOSSIBLE
         value += whitened[place] ** 2 / 2 - pieces.costs[chosen[place]]
-    return value - pieces.turn * _n_turns(pieces, chosen, weights)
+    return value - pieces.turn * _n_turns(pieces, chosen, weights) ** 2
 
 
 @finite_kernel

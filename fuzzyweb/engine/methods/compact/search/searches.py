@@ -16,9 +16,7 @@ from fuzzyweb.engine.methods.compact.search.stepwise import Stepwise, Work
 from fuzzyweb.engine.methods.compact.settings import Ceiling, Size
 from fuzzyweb.engine.methods.glm.losses import Loss, SoftmaxLoss
 
-# Many classes take their clearest rules first, so that none runs ahead. For each of those rounds:
-# what the prices are multiplied by, and the most rules of an effect.
-CAUTIONS = ((8, 1), (3, 3))
+CAUTION = 4  # what the prices are multiplied by, while many classes take their first rules
 LARGEST_EVIDENCE = 100
 
 
@@ -160,6 +158,8 @@ class ClassSearch(Search):
         rest = self._odds[:output].sum(axis=0) + self._odds[output + 1 :].sum(axis=0)
         loss = self._losses[output].with_offsets(-np.log(rest))
         stepwise.draft = stepwise.draft.with_loss(loss, self._weights[output])
+        # A rule is as much to read for a rare class, so its price is a share of the whole loss.
+        stepwise.reading_share *= self._error / stepwise.draft.error
         return stepwise
 
     def _first_drafts(self, plan: Plan | None) -> list[Draft]:
@@ -168,10 +168,10 @@ class ClassSearch(Search):
 
     def _grow(self) -> Work:
         outputs, inputs = range(len(self.sums)), range(len(self.sample.axes))
-        for caution, most in CAUTIONS if not self.inputs else ():
+        if not self.inputs:  # Each class takes its clearest rules first, so that none runs ahead.
             for stepwise in map(self.focused, outputs):
-                stepwise.caution = caution
-                yield from stepwise.improve(inputs, most)
+                stepwise.caution = CAUTION
+                yield from stepwise.improve(inputs, most=1)
                 stepwise.caution = 1
             self._fit_together()
         for stepwise in map(self.focused, outputs):
