@@ -11,6 +11,7 @@ from fuzzyweb.engine.methods.compact.inputs.clauses import Clause
 from fuzzyweb.engine.methods.compact.inputs.quadratic import Located, Quadratic
 
 SEED_SHARES = np.array([0.25, 0.5, 0.75])  # of the rows, that lie below each seed
+BLANK = 1  # the cost of "is missing", in log likelihood: Akaike's price of a weight
 
 
 class Menu(NamedTuple):
@@ -107,7 +108,7 @@ class Axis:
         extent = menu.extents.max(initial=0) + np.array([[1, 2]])
         return Menu(
             np.vstack([menu.profiles, np.arange(self.n_levels) == self.n_levels - 1]),
-            np.append(menu.costs, 0),
+            np.append(menu.costs, BLANK),
             np.append(menu.ways, 0),
             lambda at: menu.clause(at) if at < count else self.blank,
             np.vstack([menu.extents, extent]),

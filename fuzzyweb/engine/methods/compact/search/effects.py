@@ -94,9 +94,7 @@ def _priced(
     """
     profiles, cases = menu.profiles, found.totals.cases
     inflation = found.inflation(profiles)
-    chance = (
-        menu.costs * inflation + is_new * (inflation - 1) * prices.choice
-    )
+    chance = menu.costs * inflation + is_new * (inflation - 1) * prices.choice
     is_grounded = np.abs(profiles @ cases - cases.sum() / 2) < cases.sum() / 2 - (FEWEST_CASES - 1)
     curved = profiles @ found.hessian
     return Pieces(

@@ -13,13 +13,10 @@ from fuzzyweb.engine.methods.compact.inputs.sample import Sample
 from fuzzyweb.engine.methods.compact.search.draft import Draft, Part
 
 READING_SHARE = 0.0005  # of the log loss, or of a number's deviance
-CROWDING = 1.5  # reading prices, by which each exception is dearer than the one before it
+CROWDING = 2  # reading prices, by which each exception is dearer than the one before it
 COPY = 200  # reading prices, for an input that is nearly a copy of another in use
 FIRST_PART = 1.3  # so that a table of noise gets none
-# Each part pays OCCAM x log(max(z² / FAINT, 2)), for the median z of the rules so far. That is at
-# least about Akaike's price of a weight.
-OCCAM = 1.2
-FAINT = 18
+FAINT = 18  # Each later part pays log(max(z² / FAINT, 2)), for the median z of the rules so far.
 
 
 class Prices(NamedTuple):
@@ -44,7 +41,7 @@ class Prices(NamedTuple):
         reading = reading_share * draft.loss.scale(draft.solution.misfit)
         if not draft.parts:
             return cls(draft.sample, reading, FIRST_PART)
-        return cls(draft.sample, reading, OCCAM * math.log(max(draft.usual_certainty / FAINT, 2)))
+        return cls(draft.sample, reading, math.log(max(draft.usual_certainty / FAINT, 2)))
 
     @property
     def choice(self) -> float:

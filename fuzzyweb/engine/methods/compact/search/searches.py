@@ -108,6 +108,7 @@ class Search:
         yield from stepwise.sharpen()
         yield from stepwise.revise_exceptions(stepwise.draft.inputs)
         yield from stepwise.find_effects()
+        stepwise.drop_needless()
         stepwise.drop_unsound()
 
     def _improve(self, inputs: Iterable[int]) -> Work:
@@ -182,6 +183,7 @@ class ClassSearch(Search):
         for stepwise in map(self.focused, outputs):
             yield from stepwise.revise_exceptions(stepwise.draft.inputs)
             yield from stepwise.improve(stepwise.draft.inputs)
+            stepwise.drop_needless()
             stepwise.drop_unsound()
         self._fit_together()
 

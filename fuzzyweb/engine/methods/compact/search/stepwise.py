@@ -120,13 +120,9 @@ class Stepwise:
                 return
 
     def revise_exceptions(self, inputs: Set[int]) -> Work:
-        """Later rules may have changed what an exception had best say, or made it needless.
-
-        Only those that read one of the `inputs` are revised.
-        """
+        """Later rules may have changed what an exception had best say, if it reads these inputs."""
+        self.drop_needless()
         for part in self._exceptions_on(inputs):
-            if part in self.draft.parts and dropping(self.draft, part, self.prices).gain > 0:
-                self._take(self.draft.replaced(part, None))
             if part in self.draft.parts:
                 proposal = Refiner(self.draft, self.prices, part).revised()
                 if proposal and proposal.new and proposal.new.rules != part.rules:
@@ -148,6 +144,12 @@ class Stepwise:
             yield from self.revise_exceptions(set(inputs))
             if self.draft is before:
                 return
+
+    def drop_needless(self) -> None:
+        """Drop each exception that later rules have left short of its price."""
+        for part in self.draft.exceptions:
+            if part in self.draft.parts and dropping(self.draft, part, self.prices).gain > 0:
+                self._take(self.draft.replaced(part, None))
 
     def drop_unsound(self) -> None:
         while unsound := unsound_exceptions(self.draft):
