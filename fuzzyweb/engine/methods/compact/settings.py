@@ -11,6 +11,10 @@ from fuzzyweb.engine.tables.table import Task
 USUAL_CONDITIONS, CONDITIONS_A_CLASS = 60, 4
 
 
+def usual_conditions(n_classes: int) -> int:
+    return max(USUAL_CONDITIONS, CONDITIONS_A_CLASS * n_classes)
+
+
 class Size(NamedTuple):
     rules: int
     conditions: int
@@ -61,5 +65,5 @@ class CompactSettings(Settings):
         rules, conditions = self.max_rules or 0, self.max_conditions or 0
         if rules or conditions:
             return Ceiling(Size(rules or conditions, conditions or 3 * rules), is_asked_for=True)
-        usual = max(USUAL_CONDITIONS, CONDITIONS_A_CLASS * n_classes)
+        usual = usual_conditions(n_classes)
         return Ceiling(Size(usual, usual), is_asked_for=False)

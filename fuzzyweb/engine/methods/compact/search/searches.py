@@ -13,7 +13,12 @@ from fuzzyweb.engine.methods.compact.search.draft import Draft, Sketch
 from fuzzyweb.engine.methods.compact.search.prices import READING_SHARE
 from fuzzyweb.engine.methods.compact.search.settling import Plan, fit_classes
 from fuzzyweb.engine.methods.compact.search.stepwise import Stepwise, Work
-from fuzzyweb.engine.methods.compact.settings import Ceiling, Size
+from fuzzyweb.engine.methods.compact.settings import (
+    USUAL_CONDITIONS,
+    Ceiling,
+    Size,
+    usual_conditions,
+)
 from fuzzyweb.engine.methods.glm.losses import Loss, SoftmaxLoss
 
 CAUTION = 4  # what the prices are multiplied by, while many classes take their first rules
@@ -135,6 +140,8 @@ class ClassSearch(Search):
         self._losses = [loss.of_class(output) for output in range(len(loss.mean))]
         plan = plan or tuple(Sketch((), np.log([share + 1e-9])) for share in loss.mean)
         super().__init__(sample, loss, ceiling, plan)
+        # Very many classes need a longer model, in which each condition can save less.
+        self.reading_share *= USUAL_CONDITIONS / usual_conditions(len(plan))
         self._weights = [sketch.weights for sketch in plan]  # of each class, as they are held
         self._odds = np.empty((len(plan), len(sample.y)))
         self._last: int | None = None  # the class that was searched last, which is not yet held
