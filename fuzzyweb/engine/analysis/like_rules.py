@@ -22,9 +22,7 @@ class _Summary(NamedTuple):
     labels: np.ndarray  # the class that each speaks of, or ""
     numbers: Floats  # its push from the start, or else the number that it stands for
     inputs: list[set[str]]
-    effects: dict[
-        str, Floats
-    ]  # by input, rows x classes, scaled by the rows' weights as degrees are
+    effects: dict[str, Floats]  # by input: rows x classes, weighted as the degrees are
 
 
 def has_like_rule(model: RuleBase, others: Sequence[RuleBase], table: Table) -> Bools:

@@ -185,14 +185,18 @@ def visits(n_patients, each, seed):
 
 @pytest.mark.parametrize("told", ["as a group", "by its name", "by copies"])
 def test_the_interval_of_a_fit_holds_for_new_patients(told):
-    columns, new = visits(60, 8, 0), visits(1000, 1, 1)
-    who = columns.pop("who")
-    if told != "by copies":
-        columns["y"] = columns["y"] + np.random.default_rng(2).normal(0, 0.1, len(who))
-        columns = {"patient_id" if told == "by its name" else "who": who} | columns
-    model = fit(read_table(columns), group="who" if told == "as a group" else None).rule_base
-    lower, upper = model.interval(read_table(new))
-    assert np.mean((lower <= new["y"]) & (new["y"] <= upper)) > 0.8
+    """From 60 patients, one interval's share is 90% give or take 5, so several are averaged."""
+    new, shares = visits(1000, 1, 99), []
+    for seed in range(5):
+        columns = visits(60, 8, seed)
+        who = columns.pop("who")
+        if told != "by copies":
+            columns["y"] = columns["y"] + np.random.default_rng(2).normal(0, 0.1, len(who))
+            columns = {"patient_id" if told == "by its name" else "who": who} | columns
+        model = fit(read_table(columns), group="who" if told == "as a group" else None).rule_base
+        lower, upper = model.interval(read_table(new))
+        shares.append(np.mean((lower <= new["y"]) & (new["y"] <= upper)))
+    assert np.mean(shares) > 0.85
 
 
 def test_a_time_that_gives_no_order_is_refused():

@@ -164,6 +164,25 @@ def test_forecasts_from_two_noisy_years_keep_rising(rng):
     assert np.mean(errors) < 0.07
 
 
+@pytest.mark.parametrize("unit", ["patient", "day"])
+def test_luck_that_rows_share_makes_no_rules(rng, unit):
+    """Each of 80 patients or days has its own level, which two idle inputs could memorise."""
+    sizes = []
+    for _ in range(4):
+        who = np.repeat(np.arange(80), 25)
+        idle, also_idle, luck = rng.normal(size=(3, 80))[:, who]
+        dose = rng.normal(size=len(who))
+        cells = {"idle": idle, "also idle": also_idle, "dose": dose}
+        cells["y"] = who / 20 + dose / 5 + luck + rng.normal(0, 0.5, len(who))
+        if unit == "patient":
+            model = fit(read_table({"who": who, "age": who} | cells), group="who").rule_base
+        else:
+            model = learned({"on": (np.datetime64("2024-01-01") + who).astype(str)} | cells)
+        assert "dose" in str(model) and ("age" in str(model) or "on (trend)" in str(model))
+        sizes.append(model.n_conditions)
+    assert np.mean(sizes) < 3.5
+
+
 def test_counts_give_the_model_of_the_rows_that_they_stand_for(rng):
     x, town, counts = (
         rng.uniform(0, 9, 150),

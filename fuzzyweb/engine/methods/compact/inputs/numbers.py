@@ -19,7 +19,7 @@ from fuzzyweb.engine.model.terms.shapes import Trapezoid
 
 # Costs in log likelihood:
 CORNER = 0.5  # for a corner that is not an end of the range
-BAND = 0.5
+BAND = 0.5  # for a condition with two sides, beyond what each costs
 STEEP = 1.2  # times the log of how many ramps as steep would fit in the rows
 NARROWEST = 1e-3  # of the rows: a steeper ramp costs no more
 

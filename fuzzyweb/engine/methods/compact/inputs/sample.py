@@ -11,6 +11,7 @@ from fuzzyweb.engine.errors import InputError
 from fuzzyweb.engine.methods.compact.inputs.axis import Axis
 from fuzzyweb.engine.methods.compact.inputs.categories import CategoryAxis, StepAxis
 from fuzzyweb.engine.methods.compact.inputs.clauses import Clause, Clauses
+from fuzzyweb.engine.methods.compact.inputs.groups import groupings_of
 from fuzzyweb.engine.methods.compact.inputs.knots import round_knots
 from fuzzyweb.engine.methods.compact.inputs.numbers import NumberAxis, TermAxis
 from fuzzyweb.engine.methods.compact.inputs.quadratic import Located
@@ -56,6 +57,7 @@ class Sample:
         self.fewest_cases = fewest_cases(examples.weights.counts.sum())
         target = table[examples.target]
         self.y: np.ndarray = target.codes(examples.classes) if examples.classes else target.values
+        self.groupings = groupings_of(examples, table)
         self._cells: dict[int, Floats] = {}
         self._located: dict[Axis, Located] = {}
         self._copies: dict[int, set[int]] = {}

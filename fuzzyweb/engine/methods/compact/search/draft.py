@@ -217,7 +217,22 @@ class Draft:
         sums = level_sums(self.sample.located(index), n_levels, parent, self.rows)
         totals, crosses = Totals(*sums[:, :8].T), sums[:, 8:]
         scores = totals.residuals + crosses @ others.shift
-        return Quadratic(totals, scores, crosses @ others.whitening, *self._wholes)
+        (curvature, variance), factor = self._wholes, self.design_effect(index)
+        totals = totals._replace(variances=factor * totals.variances)
+        return Quadratic(totals, scores, crosses @ others.whitening, curvature, factor * variance)
+
+    def design_effect(self, index: int) -> float:
+        """How many times more a condition on this input gains by chance, as rows come in groups.
+
+        It is 1 + the residuals' correlation x the input's clustering (Moulton, 1986).
+        """
+        levels = self.sample.located(index).levels
+        pairs = zip(self._correlations, self.sample.groupings, strict=True)
+        return 1 + sum(each * groups.clustering(levels - levels.mean()) for each, groups in pairs)
+
+    @cached_property
+    def _correlations(self) -> list[float]:
+        return [groups.correlation(self.rows.residuals) for groups in self.sample.groupings]
 
     @cached_property
     def _wholes(self) -> tuple[float, float]:

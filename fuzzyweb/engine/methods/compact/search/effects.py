@@ -65,6 +65,7 @@ def clear_lines(empty: Draft, prices: Prices) -> Draft:
     centred -= sample.shares @ centred
     curvatures = rows.curvatures @ centred**2 + ridge
     inflations = np.maximum(rows.variances @ centred**2 / curvatures, 1)
+    inflations *= [empty.design_effect(line.input) for line in lines]
     parts = [
         Part(((line,),), (inflation - 1) * prices.choice, np.array([[ridge]]))
         for line, inflation in zip(lines, inflations.tolist(), strict=True)
