@@ -77,7 +77,7 @@ class NumberAxis(Axis):
 
     # These are asked for again and again, but all those of a wide table would fill the memory.
     effect_menu = lru_cache(maxsize=64)(Axis.effect_menu)
-    exception_menu = lru_cache(maxsize=32)(Axis.exception_menu)
+    exception_menu = lru_cache(maxsize=12)(Axis.exception_menu)
 
     def positions(self, clauses: Sequence[Clause]) -> list[int]:
         count = len(self.knots)
