@@ -33,7 +33,8 @@ def one_fold(name, training, test):
     else:
         baseline = LEARNERS[name]
         trained, seconds = timed(partial(train, training, baseline, baseline.configure(), 1))
-        answers, covered = trained.predict(test)[0], np.ones(test.n_rows, bool)
+        answers = trained.predict(test, is_balanced=False)[0]
+        covered = np.ones(test.n_rows, bool)
         scores, size = (
             score_answers(test[test.target], trained.rows.classes, answers, covered),
             (0, 0),
