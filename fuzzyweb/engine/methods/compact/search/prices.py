@@ -16,7 +16,9 @@ READING_SHARE = 0.0005  # of the log loss, or of a number's deviance
 CROWDING = 2  # reading prices, by which each exception is dearer than the one before it
 COPY = 200  # reading prices, for an input that is nearly a copy of another in use
 FIRST_PART = 1.3  # so that a table of noise gets none
-FAINT = 18  # Each later part pays log(max(z² / FAINT, 2)), for the median z of the rules so far.
+# Each later part pays OCCAM x log(max(z² / FAINT, 2)), for the median z of the rules so far.
+OCCAM = 1.2
+FAINT = 18
 
 
 class Prices(NamedTuple):
@@ -41,7 +43,7 @@ class Prices(NamedTuple):
         reading = reading_share * draft.loss.scale(draft.solution.misfit)
         if not draft.parts:
             return cls(draft.sample, reading, FIRST_PART)
-        return cls(draft.sample, reading, math.log(max(draft.usual_certainty / FAINT, 2)))
+        return cls(draft.sample, reading, OCCAM * math.log(max(draft.usual_certainty / FAINT, 2)))
 
     @property
     def choice(self) -> float:
