@@ -226,9 +226,9 @@ class Draft:
 
         It is 1 + the residuals' correlation x the input's clustering (Moulton, 1986).
         """
-        levels = self.sample.located(index).levels
+        axis, levels = self.sample.axes[index], self.sample.located(index).levels
         pairs = zip(self._correlations, self.sample.groupings, strict=True)
-        return 1 + sum(each * groups.clustering(levels - levels.mean()) for each, groups in pairs)
+        return 1 + sum(each * groups.clustering(axis, levels) for each, groups in pairs)
 
     @cached_property
     def _correlations(self) -> list[float]:
